@@ -1,0 +1,28 @@
+import { mkdirSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { errnoOf } from "./errors.ts";
+
+/** A file's bytes, or undefined if it does not exist. */
+export function readIfExists(path: string): Buffer | undefined {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (errnoOf(error) === "ENOENT" || errnoOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/**
+ * Leaves the old content or the new, whatever happens. An existing file keeps its mode and owner, and a
+ * symlink stays one. A new file and its new folders are private.
+ */
+export function writeAtomically(path: string, content: string | Buffer): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const umask = process.umask(0o077);
+  try {
+    writeFileAtomic.sync(path, content);
+  } finally {
+    process.umask(umask);
+  }
+}

@@ -1,0 +1,36 @@
+const NEWLINE = 0x0a;
+
+export interface LineHandlers {
+  /** A line as the chunks it arrived in, its newline included, so that a relay need not copy it. */
+  onLine(parts: Buffer[]): void;
+  /** A line past the limit has ended. Only its first and last chunks were kept. */
+  onOverflow(head: Buffer, tail: Buffer): void;
+}
+
+/** Splits a byte stream into lines in linear time, holding at most `maxBytes`. Returns the function to feed. */
+export function lineSplitter(maxBytes: number, handlers: LineHandlers): (chunk: Buffer) => void {
+  let parts: Buffer[] = [];
+  let size = 0;
+  return (chunk) => {
+    let start = 0;
+    while (start < chunk.length) {
+      const newline = chunk.indexOf(NEWLINE, start);
+      const end = newline < 0 ? chunk.length : newline + 1;
+      size += end - start;
+      parts.push(end - start === chunk.length ? chunk : chunk.subarray(start, end));
+      const overflowed = size > maxBytes;
+      if (overflowed) parts.splice(1, parts.length - 3);
+      if (newline < 0) return;
+      const line = parts;
+      parts = [];
+      size = 0;
+      start = end;
+      if (overflowed) handlers.onOverflow(line[0] as Buffer, Buffer.concat(line.slice(-2)));
+      else handlers.onLine(line);
+    }
+  };
+}
+
+export function joinParts(parts: Buffer[]): Buffer {
+  return parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts);
+}
