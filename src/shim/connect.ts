@@ -1,0 +1,36 @@
+import type { Socket } from "node:net";
+import { dial } from "../common/dial.ts";
+import { RigError } from "../common/errors.ts";
+import { mcpSocket } from "../common/home.ts";
+import type { Closing } from "../common/shim-protocol.ts";
+import { dialOrStart } from "../common/start-daemon.ts";
+import { isNewer, VERSION } from "../common/version.ts";
+
+/** Time for a newer version, or the service manager, to start the daemon before this shim does. */
+const SUCCESSOR_MS = 3000;
+const FOREIGN_SOCKET_WAIT_MS = 5000;
+
+export async function connectToOwnDaemon(after: Closing | undefined): Promise<Socket> {
+  if (after?.reason === "stop") {
+    const socket = await dial(mcpSocket());
+    if (socket) return socket;
+    throw new RigError("daemon_unavailable", "rig's daemon was stopped with `rigctl stop`.", {
+      next: "Ask the user to run `rigctl start`.",
+    });
+  }
+  const isSuccessor = after?.successor !== undefined && !isNewer(after.successor, VERSION);
+  return dialOrStart(mcpSocket, after?.reason === "replaced" && !isSuccessor ? SUCCESSOR_MS : 0);
+}
+
+/** Somebody else runs the daemon behind this socket, and may be restarting it. */
+export async function connectToSocket(path: string): Promise<Socket> {
+  const deadline = performance.now() + FOREIGN_SOCKET_WAIT_MS;
+  while (performance.now() < deadline) {
+    const socket = await dial(path);
+    if (socket) return socket;
+    await new Promise((resolve) => setTimeout(resolve, 100));
+  }
+  throw new RigError("daemon_unavailable", `Nothing listens on ${path}.`, {
+    next: "Check that rig runs on the host, and that the socket is shared and mounted or forwarded.",
+  });
+}

@@ -1,0 +1,170 @@
+import type { Socket } from "node:net";
+import type { Readable, Writable } from "node:stream";
+import { outcomeUnknown, type RigError, toRigError } from "../common/errors.ts";
+import { LIMITS } from "../common/limits.ts";
+import { joinParts, lineSplitter } from "../common/lines.ts";
+import { errorResult } from "../common/results.ts";
+import {
+  errorLine,
+  MAX_ID_BYTES,
+  messageLine,
+  type RequestId,
+  RPC_ERROR,
+  readIncoming,
+  resultLine,
+  tooLargeLine,
+} from "../common/rpc.ts";
+import { CLOSING, type Closing, HELLO, type Hello, OWN_LINE_START, type Remember } from "../common/shim-protocol.ts";
+import { answeredId, isRepeatable, type Request } from "./in-flight.ts";
+
+/** A connection that ends sooner than this counts as a failed start, and the next one waits. */
+const SHORT_LIFE_MS = 1000;
+const MAX_BACKOFF_MS = 1000;
+const HEAD_BYTES = MAX_ID_BYTES * 6 + 64;
+
+/** Gives a connection to a daemon, or throws. `after` is how the last one ended, if it said goodbye. */
+export type Connect = (after: Closing | undefined) => Promise<Socket>;
+
+/** Passes lines between one client and whichever daemon is alive, so that the client never sees one die. */
+export class Relay {
+  private readonly requests = new Map<RequestId, Request>();
+  private socket: Socket | undefined;
+  private connecting = false;
+  private closing: Closing | undefined;
+  private reads: readonly string[] = [];
+  private shortLives = 0;
+  private whenIdle: (() => void) | undefined;
+
+  constructor(
+    private readonly input: Readable,
+    private readonly output: Writable,
+    private readonly hello: Hello,
+    private readonly connect: Connect,
+  ) {
+    this.redial();
+    const feed = lineSplitter(LIMITS.requestBytes, {
+      onLine: (parts) => this.fromClient(joinParts(parts)),
+      onOverflow: (head, tail) => output.write(tooLargeLine(head, tail)),
+    });
+    input.on("data", feed).on("end", () => feed(Buffer.from("\n")));
+  }
+
+  /** Calls back once no request waits for its answer. */
+  onceIdle(callback: () => void): void {
+    this.whenIdle = callback;
+    if (this.requests.size === 0) callback();
+  }
+
+  private fromClient(line: Buffer): void {
+    const message = readIncoming(line);
+    if (typeof message === "string") this.output.write(message);
+    if (typeof message !== "object") return;
+    const { id, method } = message;
+    if (id === undefined || method === undefined) {
+      if (method === "notifications/cancelled") this.requests.delete(message.params?.requestId as RequestId);
+      this.socket?.write(line);
+    } else if (method === "server/discover") {
+      // Clients hold back `initialize` until this is refused.
+      this.output.write(errorLine(id, RPC_ERROR.methodNotFound, "Method not found: server/discover"));
+    } else if (this.requests.has(id)) {
+      this.output.write(errorLine(id, RPC_ERROR.invalidRequest, "Invalid request: its id is already in use."));
+    } else {
+      const request = { id, message, line, sent: false, sends: 0 };
+      this.requests.set(id, request);
+      if (this.socket) this.send(this.socket, request);
+      else this.redial();
+    }
+  }
+
+  private send(socket: Socket, request: Request): void {
+    if (!socket.writable) return;
+    request.sends++;
+    const flowing = socket.write(request.line);
+    // A write that failed on the spot provably delivered nothing.
+    request.sent = !socket.errored;
+    if (!flowing) this.input.pause();
+  }
+
+  private fromDaemon(parts: Buffer[]): void {
+    const first = parts[0] as Buffer;
+    const head = (first.length < HEAD_BYTES ? joinParts(parts) : first).toString("utf8", 0, HEAD_BYTES);
+    if (head.startsWith(OWN_LINE_START)) {
+      const { method, params } = JSON.parse(joinParts(parts).toString());
+      if (method === CLOSING) this.closing = params;
+      else this.remember(params);
+      return;
+    }
+    let flowing = true;
+    for (const part of parts) flowing = this.output.write(part);
+    if (!flowing) this.pauseUntilRead();
+    const request = this.requests.get(answeredId(head) ?? "");
+    if (!request) return;
+    if (request.message.method === "initialize") this.hello.initialize = request.message.params;
+    this.forget(request);
+  }
+
+  private pauseUntilRead(): void {
+    const { socket } = this;
+    if (!socket || socket.isPaused()) return;
+    socket.pause();
+    this.output.once("drain", () => socket.resume());
+  }
+
+  private remember({ reads, ownProject }: Remember): void {
+    this.reads = reads ?? this.reads;
+    this.hello.ownProject = ownProject ?? this.hello.ownProject;
+  }
+
+  private async redial(): Promise<void> {
+    if (this.connecting) return;
+    this.connecting = true;
+    try {
+      const backoffMs = Math.min(MAX_BACKOFF_MS, (this.shortLives - 1) * 100);
+      if (backoffMs > 0) await new Promise((resolve) => setTimeout(resolve, backoffMs));
+      this.attach(await this.connect(this.closing));
+    } catch (error) {
+      for (const request of this.requests.values()) this.fail(request, toRigError(error));
+    } finally {
+      this.connecting = false;
+    }
+  }
+
+  private attach(socket: Socket): void {
+    const openedAt = performance.now();
+    this.socket = socket;
+    this.closing = undefined;
+    const onLine = (parts: Buffer[]): void => this.fromDaemon(parts);
+    socket.on("data", lineSplitter(Number.POSITIVE_INFINITY, { onLine, onOverflow() {} }));
+    socket.on("drain", () => this.input.resume());
+    socket.on("close", () => {
+      this.shortLives = performance.now() - openedAt < SHORT_LIFE_MS ? this.shortLives + 1 : 0;
+      this.detach();
+    });
+    socket.write(messageLine(HELLO, this.hello));
+    for (const request of this.requests.values()) this.send(socket, request);
+  }
+
+  private detach(): void {
+    this.socket = undefined;
+    this.input.resume();
+    for (const request of this.requests.values()) {
+      if (request.sent && !this.closing && !isRepeatable(request, this.reads)) {
+        this.fail(request, outcomeUnknown("rig's daemon went away while this call was in flight."));
+      }
+      request.sent = false;
+    }
+    if (this.closing?.reason !== "stop" || this.requests.size > 0) this.redial();
+  }
+
+  private fail(request: Request, error: RigError): void {
+    const { id, message } = request;
+    const isCall = message.method === "tools/call";
+    this.output.write(isCall ? resultLine(id, errorResult(error)) : errorLine(id, RPC_ERROR.internal, error.text));
+    this.forget(request);
+  }
+
+  private forget({ id }: Request): void {
+    this.requests.delete(id);
+    if (this.requests.size === 0) this.whenIdle?.();
+  }
+}
