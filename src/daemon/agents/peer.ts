@@ -1,0 +1,86 @@
+import type { Socket } from "node:net";
+import type { JsonObject } from "../../common/json.ts";
+import { LIMITS } from "../../common/limits.ts";
+import { joinParts, lineSplitter } from "../../common/lines.ts";
+import {
+  type Incoming,
+  messageLine,
+  type RequestId,
+  readIncoming,
+  responseStart,
+  tooLargeLine,
+} from "../../common/rpc.ts";
+
+/** The JSON-RPC lines of one agent's socket, with a bound on what a slow reader can pile up. */
+export class Peer {
+  private readonly asked = new Map<RequestId, (result: JsonObject | undefined) => void>();
+  private corked = false;
+
+  constructor(
+    private readonly socket: Socket,
+    onMessage: (message: Incoming & { method: string }) => void,
+  ) {
+    const onLine = (parts: Buffer[]): void => {
+      const message = readIncoming(joinParts(parts));
+      if (typeof message === "string") this.write(message);
+      else if (message?.method !== undefined) onMessage(message as Incoming & { method: string });
+      else if (message) this.asked.get(message.id ?? "")?.(message.result);
+    };
+    const onOverflow = (head: Buffer, tail: Buffer): void => this.write(tooLargeLine(head, tail));
+    socket.on("data", lineSplitter(LIMITS.requestBytes, { onLine, onOverflow }));
+    socket.on("drain", () => socket.resume());
+    socket.on("error", () => socket.destroy());
+  }
+
+  get isBacklogged(): boolean {
+    return this.socket.writableLength > LIMITS.agentBacklogBytes;
+  }
+
+  /** Lines written in one turn of the event loop leave in one system call. */
+  write(data: string | Buffer): void {
+    const { socket } = this;
+    if (!socket.writable) return;
+    if (!this.corked) {
+      this.corked = true;
+      socket.cork();
+      setImmediate(() => {
+        this.corked = false;
+        socket.uncork();
+      });
+    }
+    socket.write(data);
+    if (this.isBacklogged) socket.pause();
+  }
+
+  answer(id: RequestId, resultJson: string | Buffer): void {
+    const start = `${responseStart(id)}"result":`;
+    if (typeof resultJson === "string") this.write(`${start}${resultJson}}\n`);
+    else for (const part of [start, resultJson, "}\n"]) this.write(part);
+  }
+
+  notify(method: string, params?: unknown): void {
+    this.write(messageLine(method, params));
+  }
+
+  /** Sends the client a request. Rejects if it answers with an error, or when `signal` aborts. */
+  ask(method: string, params: unknown, signal: AbortSignal): Promise<JsonObject> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      // Random, so that a late answer to an earlier daemon's question never passes for this one's.
+      const id = `rig-${crypto.randomUUID()}`;
+      const withdraw = (): void => {
+        this.asked.delete(id);
+        this.notify("notifications/cancelled", { requestId: id });
+        reject(signal.reason);
+      };
+      this.asked.set(id, (result) => {
+        this.asked.delete(id);
+        signal.removeEventListener("abort", withdraw);
+        if (result) resolve(result);
+        else reject(new Error(`the client refused ${method}`));
+      });
+      signal.addEventListener("abort", withdraw, { once: true });
+      this.write(messageLine(method, params, id));
+    });
+  }
+}

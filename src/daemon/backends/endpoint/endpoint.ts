@@ -1,0 +1,166 @@
+import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import { abortable, coalesced, Emitter } from "../../../common/async.ts";
+import { RigError } from "../../../common/errors.ts";
+import type { JsonObject } from "../../../common/json.ts";
+import type { EndpointSettings } from "../../../config/sections/endpoints.ts";
+import type { Adopter } from "../../link/adopter.ts";
+import { LinkError } from "../../link/errors.ts";
+import type { Link } from "../../link/link.ts";
+import type { Agent } from "../../model/agent.ts";
+import type {
+  Backend,
+  BackendCall,
+  BackendState,
+  BackendTool,
+  Notification,
+  RequestContext,
+} from "../../model/backend.ts";
+import type { Host } from "../../model/host.ts";
+import type { Reply } from "../../model/reply.ts";
+import { connectEndpoint, describeFailure, toolsOf } from "./connect.ts";
+
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 15_000;
+
+/** One configured MCP server, kept connected while the daemon is in use. */
+export class Endpoint implements Backend {
+  readonly kind = "endpoint";
+  readonly projects = [];
+  readonly notified = new Emitter<Notification>();
+  readonly product: string;
+  readonly toolPrefix: string;
+  state: BackendState = "starting";
+  tools: readonly BackendTool[] = [];
+  /** Why it is not connected, without secrets. */
+  failure: string | undefined;
+  /** Whether it is connected as an IDE, and so has no tools under its prefix. */
+  adopted = false;
+  private link: Link | undefined;
+  private attempt: Promise<void> | undefined;
+  private retryTimer: NodeJS.Timeout | undefined;
+  private retryMs = FIRST_RETRY_MS;
+  private retrying = false;
+  private closed = false;
+
+  constructor(
+    readonly name: string,
+    readonly settings: EndpointSettings,
+    private readonly host: Host,
+    private readonly adopt: Adopter,
+    readonly serves: (agent: Agent) => boolean,
+  ) {
+    this.product = `endpoint ${settings.id}`;
+    this.toolPrefix = settings.id;
+    host.registry.put(this);
+  }
+
+  /** Connects unless it is connected. Never rejects. */
+  connect(): Promise<void> {
+    if (this.link?.isOpen && !this.attempt) return Promise.resolve();
+    this.attempt ??= this.tryToConnect().finally(() => {
+      this.attempt = undefined;
+    });
+    return this.attempt;
+  }
+
+  /** Whether it reconnects by itself. It does not while nobody uses the daemon. */
+  setRetrying(retrying: boolean): void {
+    this.retrying = retrying;
+    if (!retrying) clearTimeout(this.retryTimer);
+  }
+
+  async ready(signal: AbortSignal): Promise<void> {
+    await abortable(this.connect(), signal);
+    if (this.state === "ready") return;
+    throw new RigError(
+      "backend_unavailable",
+      `The endpoint ${this.settings.id} is down: ${this.failure ?? "it was removed"}.`,
+      {
+        next: `Start its server, or check it with \`rigctl endpoint test ${this.settings.id}\`.`,
+      },
+    );
+  }
+
+  call(call: BackendCall): Promise<Reply> {
+    return this.openLink().callTool(call.tool, call.arguments, call);
+  }
+
+  async request(method: string, params: JsonObject, context: RequestContext): Promise<JsonObject> {
+    return this.openLink().request(method, params, context);
+  }
+
+  close(): void {
+    this.closed = true;
+    this.setRetrying(false);
+    this.link?.close();
+    this.host.registry.remove(this);
+  }
+
+  private openLink(): Link {
+    if (!this.link) throw new LinkError("it is not connected", { delivered: false });
+    return this.link;
+  }
+
+  private async tryToConnect(): Promise<void> {
+    clearTimeout(this.retryTimer);
+    if (this.closed) return;
+    let link: Link | undefined;
+    try {
+      link = await connectEndpoint(this.settings);
+      this.link = link;
+      if (this.closed) link.close();
+      else await this.use(link);
+    } catch (error) {
+      link?.close();
+      this.lose(error);
+    }
+  }
+
+  private async use(link: Link): Promise<void> {
+    const disown = await this.adopt(link, this.settings);
+    this.adopted = disown !== undefined;
+    if (!disown) {
+      const loadTools = coalesced(() => this.loadTools(link));
+      link.toolsChanged.on(() => loadTools().catch(() => {}));
+      link.notified.on((notification) => this.notified.emit(notification));
+      await loadTools();
+    }
+    const connectedAt = performance.now();
+    link.closed.then((reason) => {
+      disown?.();
+      // A server that dies straight after each handshake must not be restarted in a tight loop.
+      if (performance.now() - connectedAt > LONGEST_RETRY_MS) this.retryMs = FIRST_RETRY_MS;
+      if (this.link === link) this.lose(reason);
+    });
+    this.state = "ready";
+    this.failure = undefined;
+    this.publish();
+  }
+
+  private async loadTools(link: Link): Promise<void> {
+    const definitions = await toolsOf(link, this.settings);
+    this.tools = definitions.map((definition) => ({ definition, class: classOf(definition) }));
+    this.publish();
+  }
+
+  private lose(error: unknown): void {
+    if (this.closed) return;
+    const failure = describeFailure(error, this.settings);
+    if (failure !== this.failure) this.host.log.warn({ endpoint: this.settings.id, failure }, "endpoint is down");
+    this.failure = failure;
+    this.state = "lost";
+    this.publish();
+    clearTimeout(this.retryTimer);
+    if (this.retrying) this.retryTimer = setTimeout(() => this.connect(), this.retryMs);
+    this.retryMs = Math.min(LONGEST_RETRY_MS, this.retryMs * 2);
+  }
+
+  private publish(): void {
+    if (this.adopted) this.host.registry.remove(this);
+    else if (!this.closed) this.host.registry.put(this);
+  }
+}
+
+function classOf({ annotations }: Tool): BackendTool["class"] {
+  return annotations?.readOnlyHint === true ? "read" : "edit";
+}

@@ -1,0 +1,208 @@
+import { abortable, deferred, within } from "../../common/async.ts";
+import { RigError } from "../../common/errors.ts";
+import { checkoutAt } from "../../common/git.ts";
+import { isInside } from "../../common/paths.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import { type Entry, misfit, type Offer } from "../catalog/entries.ts";
+import type { Agent } from "../model/agent.ts";
+import type { Backend } from "../model/backend.ts";
+import type { Call, Launcher, Oversight } from "../model/call.ts";
+import type { Host } from "../model/host.ts";
+import type { Project } from "../model/project.ts";
+import { backendsFor, stateFor } from "../registry/listing.ts";
+import { answersTo, type Preferences, rankBackends } from "../routing/backend.ts";
+import { fileArguments } from "../routing/project.ts";
+import { passOneOf, type Target } from "./project-finder.ts";
+
+/** The servers inside one IDE do not all come up at the same moment. */
+const SIBLING_SERVER_MS = 3000;
+
+export interface Choice {
+  readonly backend: Backend;
+  readonly offer: Offer;
+  readonly why: string;
+}
+
+/** Decides which backend takes a call, waiting for one or having one launched if need be. */
+export class BackendFinder {
+  private readonly lastUsed = new WeakMap<Agent, Map<string, string | undefined>>();
+
+  constructor(
+    private readonly host: Pick<Host, "registry" | "presence" | "settings">,
+    private readonly catalog: Catalog,
+    private readonly launcher: Launcher,
+    private readonly oversight: Oversight,
+  ) {}
+
+  /** For rig's own tools, which never launch an IDE. */
+  ranked(call: Call, { project, pin }: Target): Backend[] {
+    const usable = backendsFor(this.host.registry, project.path).filter(
+      (backend) => (!pin || answersTo(backend, pin)) && backend.state !== "lost",
+    );
+    if (pin && usable.length === 0) {
+      throw new RigError("project_not_open", `${project.name} is not open in "${pin}".`, {
+        next: `Leave ":${pin}" out, or call open_project.`,
+      });
+    }
+    return rankBackends(usable, this.preferences(call, project)).ranked;
+  }
+
+  noteUse(agent: Agent, project: Project, backend: Backend): void {
+    if (!this.lastUsed.has(agent)) this.lastUsed.set(agent, new Map());
+    this.lastUsed.get(agent)?.set(project.path, backend.ide?.id);
+  }
+
+  /** A live backend that can take the call now, if there is one. */
+  choose(call: Call, entry: Entry, target: Target): Choice | undefined {
+    const offering = this.holders(target).flatMap((backend) => {
+      const offer = this.catalog.offersOf(backend).get(call.tool);
+      return offer ? [{ backend, offer, fault: misfit(offer, entry, call.arguments) }] : [];
+    });
+    const fitting = offering.filter(({ fault }) => !fault);
+    if (offering[0] && fitting.length === 0) {
+      const { backend, offer, fault } = offering[0];
+      throw new RigError("invalid_arguments", `${call.tool} in ${backend.product} ${fault}.`, {
+        next: `There it takes: ${JSON.stringify(offer.definition.inputSchema)}`,
+      });
+    }
+    const live = fitting.map(({ backend }) => backend).filter((backend) => isUp(backend, target.project));
+    const { ranked, why } = rankBackends(live, this.preferences(call, target.project));
+    const best = fitting.find(({ backend }) => backend === ranked[0]);
+    return best && { backend: best.backend, offer: best.offer, why: target.pin ? "pinned" : why };
+  }
+
+  /** For a call that `choose` had no backend for. */
+  async await(call: Call, entry: Entry, target: Target): Promise<Choice> {
+    const { registry, presence, settings } = this.host;
+    const { project, pin } = target;
+    const { ideWaitMs } = settings.current;
+    const look = (): Choice | undefined => this.choose(call, entry, target);
+    const patienceEnds = performance.now() + ideWaitMs;
+    await this.until(call, presence.rescan(), look);
+    let launched = false;
+    let launchFailure: unknown;
+    for (;;) {
+      const choice = look();
+      if (choice) return choice;
+      const holders = this.holders(target);
+      const known = registry.lastIde(project.path);
+      const last = !pin || known?.id === pin || holders.length > 0 ? known : undefined;
+      const unsettled = holders.find((backend) => !isUp(backend, project));
+      const crashed = last?.departure === "crashed" && !holders.some(({ ide }) => ide?.id === last.id);
+      if (!launched && !unsettled && (crashed || (holders.length === 0 && last?.departure !== "quit"))) {
+        launched = true;
+        launchFailure = await this.launch(call, entry, target, crashed ? last.id : undefined, look);
+        continue;
+      }
+      const graceMs = last?.departure ? ideWaitMs : holders.length > 0 ? Math.min(ideWaitMs, SIBLING_SERVER_MS) : 0;
+      const graceLeftMs = Math.min(graceMs, (last?.at ?? 0) + graceMs - Date.now());
+      const leftMs = unsettled ? Math.max(graceLeftMs, patienceEnds - performance.now()) : graceLeftMs;
+      if (leftMs <= 0) throw launchFailure ?? this.giveUp(call, target, holders, unsettled);
+      call.waitingFor(
+        `${unsettled?.product ?? last?.id} to ${last?.departure ? "come back with" : "serve"} ${project.name}`,
+      );
+      await this.nextChange(call, leftMs);
+    }
+  }
+
+  /** Returns why the launch failed, if it did: the IDE may still come back by itself. */
+  private async launch(
+    call: Call,
+    entry: Entry,
+    { project, pin }: Target,
+    crashed: string | undefined,
+    look: () => unknown,
+  ): Promise<unknown> {
+    this.refuseIfOpenInside(project);
+    this.oversight.screen(call);
+    const { agent, signal, progress, waitingFor } = call;
+    const kinds = [...new Set(entry.sources.map(({ kind }) => kind))];
+    const ide = pin && !kinds.includes(pin as never) ? pin : crashed;
+    try {
+      await this.until(
+        call,
+        this.launcher.launchFor({ project, ide, kinds, agent, signal, progress, waitingFor }),
+        look,
+      );
+      return undefined;
+    } catch (error) {
+      signal.throwIfAborted();
+      return error;
+    }
+  }
+
+  private refuseIfOpenInside(project: Project): void {
+    const { registry } = this.host;
+    if (registry.lastIde(project.path)?.departure === "crashed") return;
+    const open = new Set(registry.backends.flatMap((backend) => (backend.ide ? backend.projects : [])));
+    const inside = [...open].filter(
+      (path) => path !== project.path && isInside(path, project.path) && checkoutAt(path)?.kind !== "worktree",
+    );
+    if (inside.length === 0) return;
+    throw new RigError("ambiguous_project", `${project.path} is not open itself, but projects inside it are.`, {
+      next: passOneOf(inside.map((path) => `${registry.project(path).name} (${path})`)),
+    });
+  }
+
+  private giveUp(call: Call, { project, pin }: Target, holders: readonly Backend[], unsettled?: Backend): RigError {
+    if (unsettled) {
+      return new RigError("backend_unavailable", `${unsettled.product} has ${project.name} open but does not answer.`, {
+        next: "Ask the user to look at the IDE, or try again later.",
+      });
+    }
+    if (holders.length > 0) {
+      const products = [...new Set(holders.map(({ product }) => product))].join(" and ");
+      return new RigError(
+        "tool_unavailable",
+        `${call.tool} is not offered for ${project.name}, which is open in ${products}.`,
+        {
+          next: "Call search_ide_tools to see this project's tools.",
+        },
+      );
+    }
+    const last = this.host.registry.lastIde(project.path);
+    const cause =
+      last?.departure === "quit" ? ` The user closed it in ${last.id}, so rig does not reopen it unasked.` : "";
+    return new RigError("project_not_open", `${project.name} is not open in ${pin ? `"${pin}"` : "any IDE"}.${cause}`, {
+      next: `Call open_project with path ${project.path}.`,
+    });
+  }
+
+  /** Waits for `work`, or until `look` finds a backend: a slow IDE must not delay a call for another. */
+  private async until(call: Call, work: Promise<void>, look: () => unknown): Promise<void> {
+    const found = deferred();
+    const stop = this.host.registry.changed.on(() => {
+      try {
+        if (look()) found.resolve();
+      } catch {
+        // The caller looks again, and reports it.
+        found.resolve();
+      }
+    });
+    await abortable(Promise.race([work, found.promise]), call.signal).finally(stop);
+  }
+
+  private async nextChange(call: Call, withinMs: number): Promise<void> {
+    const changed = deferred();
+    const stop = this.host.registry.changed.on(changed.resolve);
+    await within(withinMs, abortable(changed.promise, call.signal)).finally(stop);
+  }
+
+  private holders({ project, pin }: Target): Backend[] {
+    const open = this.host.registry.backendsOf(project.path);
+    return open.filter((backend) => !backend.servesAnyFolder && (!pin || answersTo(backend, pin)));
+  }
+
+  private preferences(call: Call, project: Project): Preferences {
+    return {
+      prefer: this.host.settings.current.prefer,
+      file: fileArguments(call.arguments)[0],
+      lastUsed: this.lastUsed.get(call.agent)?.get(project.path),
+    };
+  }
+}
+
+function isUp(backend: Backend, project: Project): boolean {
+  const state = stateFor(backend, project.path);
+  return state === "ready" || state === "indexing";
+}

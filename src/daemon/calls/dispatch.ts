@@ -1,0 +1,200 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod";
+import { abortable } from "../../common/async.ts";
+import { outcomeUnknown, RigError } from "../../common/errors.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Entry, Offer } from "../catalog/entries.ts";
+import { LinkError, RpcError } from "../link/errors.ts";
+import type { Backend } from "../model/backend.ts";
+import type { Oversight } from "../model/call.ts";
+import type { Host } from "../model/host.ts";
+import type { Project } from "../model/project.ts";
+import type { Reply } from "../model/reply.ts";
+import type { OwnTool, ToolContext } from "../model/tool.ts";
+import type { BackendFinder } from "./backend-finder.ts";
+import type { ProjectFinder, Target } from "./project-finder.ts";
+import type { RunningCall } from "./running-call.ts";
+
+/** The pause before each further try on a backend that still claims to be up. */
+const RETRY_PAUSES_MS = [10, 100, 400];
+const MAX_TRIES = 30;
+
+/** The backend went away while the call was in review. */
+const MOVED = Symbol("moved");
+
+/** The one way of a call: project, backend, policy, link. */
+export class Dispatcher {
+  constructor(
+    private readonly host: Pick<Host, "registry" | "presence">,
+    private readonly catalog: Catalog,
+    private readonly projects: ProjectFinder,
+    private readonly backends: BackendFinder,
+    private readonly oversight: Oversight,
+  ) {}
+
+  async dispatch(call: RunningCall): Promise<Reply> {
+    const entry = this.catalog.find(call.tool) ?? (await this.awaitTool(call));
+    call.class = entry.class;
+    const { own } = entry;
+    if (own?.scope === "global") return this.runOwn(call, own);
+    const prefix = entry.sources[0]?.toolPrefix;
+    if (prefix) return this.atMostOnce(call, () => this.toEndpoint(call, prefix));
+
+    const { project_name: projectName, ...input } = call.given;
+    call.arguments = input;
+    const target = await this.projects.find(call, projectName);
+    call.project = target.project;
+    const { remote } = target;
+    if (remote) return this.atMostOnce(call, () => this.toRemote(call, remote.backend, remote.project));
+    return this.atMostOnce(call, () => (own ? this.runOwn(call, own, target) : this.toIde(call, entry, target)));
+  }
+
+  /** Sends a call again only if it provably was not delivered, or only reads. */
+  private async atMostOnce(call: RunningCall, attempt: () => Promise<Reply | typeof MOVED>): Promise<Reply> {
+    let failing: Backend | undefined;
+    let failures = 0;
+    for (let tries = 1; ; tries++) {
+      try {
+        const reply = await attempt();
+        if (reply !== MOVED) return reply;
+      } catch (error) {
+        call.signal.throwIfAborted();
+        const server = call.backend?.product ?? "The backend";
+        if (error instanceof RpcError) throw refusedBy(server, error);
+        if (!(error instanceof LinkError)) throw error;
+        if (error.delivered && call.class !== "read") {
+          throw outcomeUnknown(`The connection to ${server} was lost during the call: ${error.message}.`, error);
+        }
+        call.delivered = false;
+        failures = call.backend === failing ? failures + 1 : 0;
+        failing = call.backend?.state === "lost" ? undefined : call.backend;
+        const pause = RETRY_PAUSES_MS[failures];
+        if (pause === undefined || tries >= MAX_TRIES) {
+          throw new RigError("backend_unavailable", `${server} does not take the call: ${error.message}.`, {
+            next: "Run `rigctl status` to see what is wrong.",
+          });
+        }
+        await sleep(pause);
+      }
+    }
+  }
+
+  /** A tool that nobody knows may belong to a server that is only now connecting. */
+  private async awaitTool(call: RunningCall): Promise<Entry> {
+    const endpoint = this.host.registry.backends.find(
+      ({ toolPrefix }) => toolPrefix && call.tool.startsWith(`${toolPrefix}__`),
+    );
+    await (endpoint?.ready?.(call.signal) ?? abortable(this.host.presence.scanned(), call.signal));
+    const entry = this.catalog.find(call.tool);
+    if (!entry) throw this.catalog.missing(call.tool);
+    return entry;
+  }
+
+  private async toEndpoint(call: RunningCall, prefix: string): Promise<Reply | typeof MOVED> {
+    const backend = this.host.registry.backends.find(
+      (each) => each.toolPrefix === prefix && (each.serves?.(call.agent) ?? true),
+    );
+    if (backend && backend.state !== "ready") {
+      call.waitingFor(`${backend.product} to connect`);
+      await backend.ready?.(call.signal);
+    }
+    const offer = backend && this.catalog.offersOf(backend).get(call.tool);
+    if (!offer) throw this.catalog.missing(call.tool);
+    return this.send(call, backend, "its own endpoint", offer);
+  }
+
+  private async toRemote(call: RunningCall, backend: Backend, theirProject: Project): Promise<Reply | typeof MOVED> {
+    if (backend.state !== "ready") {
+      call.waitingFor(`${backend.product} to connect`);
+      await backend.ready?.(call.signal);
+    }
+    if (!this.host.registry.backends.includes(backend)) throw this.catalog.missing(call.tool);
+    return this.send(
+      call,
+      backend,
+      "the project's remote",
+      this.catalog.offersOf(backend).get(call.tool),
+      theirProject,
+    );
+  }
+
+  private async toIde(call: RunningCall, entry: Entry, target: Target): Promise<Reply | typeof MOVED> {
+    const { backend, offer, why } =
+      this.backends.choose(call, entry, target) ?? (await this.backends.await(call, entry, target));
+    this.backends.noteUse(call.agent, target.project, backend);
+    return this.send(call, backend, why, offer, target.project);
+  }
+
+  private async send(
+    call: RunningCall,
+    backend: Backend,
+    why: string,
+    offer?: Offer,
+    project?: Project,
+  ): Promise<Reply | typeof MOVED> {
+    call.backend = backend;
+    call.why = why;
+    call.asksItself = offer?.tool.asksItself === true;
+    // The stricter class stands, whichever server's word it is.
+    if (offer && call.class !== "execute" && offer.tool.class !== "read") call.class = offer.tool.class;
+    const review = this.oversight.admit(call);
+    if (review) {
+      await review;
+      const { registry } = this.host;
+      const present = project && !backend.remote ? registry.backendsOf(project.path) : registry.backends;
+      if (!present.includes(backend) || backend.state === "lost") return MOVED;
+    }
+    this.begin(call);
+    const { agent, signal, progress } = call;
+    const tool = offer?.tool.definition.name ?? call.tool;
+    return backend.call({ tool, arguments: call.arguments, project, agent, signal, progress });
+  }
+
+  private async runOwn(call: RunningCall, tool: OwnTool, target?: Target): Promise<Reply> {
+    checked(tool, call);
+    await this.oversight.admit(call);
+    const { agent, signal, progress, waitingFor } = call;
+    const servedBy: ToolContext["servedBy"] = (backend, why) => {
+      call.backend = backend;
+      call.why = why;
+    };
+    const context = { agent, signal, progress, waitingFor, servedBy };
+    // Checked again, since a reviewer may have edited the arguments.
+    const input = checked(tool, call);
+    if (tool.scope === "project" && target) {
+      if (target.pin) await this.host.presence.scanned();
+      const backends = this.backends.ranked(call, target);
+      this.begin(call);
+      return tool.run(input, { ...context, project: target.project, pin: target.pin, backends });
+    }
+    this.begin(call);
+    return (tool as Extract<OwnTool, { scope: "global" }>).run(input, context);
+  }
+
+  private begin(call: RunningCall): void {
+    call.signal.throwIfAborted();
+    call.delivered = true;
+    call.waiting = undefined;
+  }
+}
+
+function checked(tool: OwnTool, call: RunningCall): Record<string, unknown> {
+  // Some models fill every optional argument with null.
+  const given = Object.entries(call.arguments).filter(([, value]) => value !== null);
+  const parsed = tool.input.safeParse(Object.fromEntries(given));
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || "arguments"}: ${message}`);
+  throw new RigError("invalid_arguments", `Wrong arguments for ${tool.name}. ${faults.join("; ")}.`, {
+    next: `It takes: ${Object.keys(tool.input.shape).join(", ") || "no arguments"}.`,
+  });
+}
+
+function refusedBy(server: string, error: RpcError): RigError {
+  const beforeRunning = error.code === -32601 || error.code === -32602;
+  return new RigError("backend_error", `${server} answered with error ${error.code}: ${error.message}`, {
+    ran: beforeRunning ? "no" : "unknown",
+    next: beforeRunning
+      ? "Check the arguments with search_ide_tools."
+      : "Check whether it took effect before you repeat it.",
+  });
+}

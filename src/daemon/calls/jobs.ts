@@ -1,0 +1,108 @@
+import { isDeepStrictEqual } from "node:util";
+import { RigError } from "../../common/errors.ts";
+import type { JsonObject } from "../../common/json.ts";
+import { errorResult } from "../../common/results.ts";
+import type { Agent } from "../model/agent.ts";
+import type { Progress } from "../model/backend.ts";
+import type { Ticket } from "../model/gateway.ts";
+import type { Settings } from "../model/host.ts";
+import type { Reply } from "../model/reply.ts";
+import type { RunningCall } from "./running-call.ts";
+
+/** Finished jobs kept for each agent. They also go when it leaves. */
+const KEPT_PER_AGENT = 64;
+
+export interface Job {
+  readonly call: RunningCall;
+  /** The agent has had its result. */
+  collected: boolean;
+}
+
+/** Calls that outlasted their request. */
+export class Jobs {
+  private readonly byAgent = new Map<Agent, Job[]>();
+
+  constructor(private readonly settings: Settings) {}
+
+  all(): Job[] {
+    return [...this.byAgent.values()].flat();
+  }
+
+  /** An agent sees its own jobs, and the user at a terminal sees all. */
+  find(agent: Agent, id: string): RunningCall {
+    const job = (agent.fromCommand ? this.all() : this.byAgent.get(agent))?.find(({ call }) => call.id === id);
+    if (job) return job.call;
+    throw new RigError(
+      "outcome_unknown",
+      `There is no job "${id.slice(0, 100)}"; the daemon may have restarted since.`,
+      {
+        ran: "unknown",
+        next: "Check whether the job's call took effect before you repeat it.",
+      },
+    );
+  }
+
+  /** The job that a repeated call means. A finished read is not one, since its answer may be stale by now. */
+  identical(agent: Agent, tool: string, given: JsonObject): RunningCall | undefined {
+    return this.byAgent.get(agent)?.find(({ call, collected }) => {
+      const open = !collected && !call.signal.aborted && !(call.finished && call.class === "read");
+      return open && call.tool === tool && isDeepStrictEqual(call.given, given);
+    })?.call;
+  }
+
+  /** Waits for a call's result on behalf of one request, and answers `pending` if that takes too long. */
+  follow(call: RunningCall, asker: Agent, onProgress: ((update: Progress) => void) | undefined): Ticket {
+    let answer: (reply: Reply) => void = () => {};
+    const reply = new Promise<Reply>((resolve) => {
+      answer = resolve;
+    });
+    let following = true;
+    const stopProgress = onProgress && call.progressed.on(onProgress);
+    const stop = (result: Reply): void => {
+      following = false;
+      clearTimeout(timer);
+      stopProgress?.();
+      answer(result);
+    };
+    const becomeJob = (): void => {
+      this.add(call);
+      stop(errorResult(pending(call)));
+    };
+    const patient = asker.fromCommand || asker.fromRemote;
+    const timer = patient ? undefined : setTimeout(becomeJob, this.settings.current.jobAfterMs);
+    call.reply.then((result) => {
+      const job = following ? this.jobOf(call, asker) : undefined;
+      if (job) job.collected = true;
+      stop(result);
+    });
+    const cancel = (): void => {
+      // Giving up on waiting for a job leaves the job alone; cancel_job ends it.
+      if (this.jobOf(call, call.agent)) stop(errorResult(pending(call)));
+      else call.abort("cancelled", "The call was cancelled.");
+    };
+    return { reply, cancel };
+  }
+
+  forget(agent: Agent): void {
+    this.byAgent.delete(agent);
+  }
+
+  private jobOf(call: RunningCall, agent: Agent): Job | undefined {
+    return this.byAgent.get(agent)?.find((job) => job.call === call);
+  }
+
+  private add(call: RunningCall): void {
+    if (this.jobOf(call, call.agent) || call.agent.left.aborted) return;
+    const jobs = this.byAgent.get(call.agent) ?? [];
+    const finished = jobs.filter((job) => job.call.finished);
+    const spare = finished.length < KEPT_PER_AGENT ? undefined : (finished.find((job) => job.collected) ?? finished[0]);
+    this.byAgent.set(call.agent, [...jobs.filter((job) => job !== spare), { call, collected: false }]);
+  }
+}
+
+function pending(call: RunningCall): RigError {
+  return new RigError("pending", `${call.tool} goes on as a job, and waits for ${call.activity}.\njob_id: ${call.id}`, {
+    ran: call.delivered ? "running" : "not_yet",
+    next: "To get its result call wait_for_job with this job_id; do not repeat the call. cancel_job drops it.",
+  });
+}

@@ -1,0 +1,126 @@
+import { within } from "../../common/async.ts";
+import { RigError, toRigError } from "../../common/errors.ts";
+import { isObject, type JsonObject, parseJson } from "../../common/json.ts";
+import { LIMITS } from "../../common/limits.ts";
+import { errorResult } from "../../common/results.ts";
+import type { Agent } from "../model/agent.ts";
+import type { Progress } from "../model/backend.ts";
+import type { Outcome, Oversight } from "../model/call.ts";
+import type { Ticket } from "../model/gateway.ts";
+import type { Host } from "../model/host.ts";
+import { isErrorReply, type Reply } from "../model/reply.ts";
+import type { Dispatcher } from "./dispatch.ts";
+import type { Jobs } from "./jobs.ts";
+import { tidy } from "./results.ts";
+import { RunningCall } from "./running-call.ts";
+
+/** Starts calls, and owns each until it has an outcome. */
+export class Pipeline {
+  private readonly inFlight = new Map<Agent, Set<RunningCall>>();
+
+  constructor(
+    private readonly host: Pick<Host, "log" | "settings">,
+    private readonly dispatcher: Dispatcher,
+    private readonly jobs: Jobs,
+    private readonly oversight: Oversight,
+  ) {}
+
+  get calls(): RunningCall[] {
+    return [...this.inFlight.values()].flatMap((calls) => [...calls]);
+  }
+
+  /** Whether an exit now would lose a call or a result. */
+  get isBusy(): boolean {
+    return this.inFlight.size > 0 || this.jobs.all().some(({ collected, call }) => !collected && !call.signal.aborted);
+  }
+
+  call(agent: Agent, name: string, given: JsonObject, onProgress?: (update: Progress) => void): Ticket {
+    try {
+      const [tool, input] = unwrap(name, given);
+      const job =
+        tool === "wait_for_job" ? this.jobs.find(agent, String(input.job_id)) : this.jobs.identical(agent, tool, input);
+      return this.jobs.follow(job ?? this.start(agent, tool, input), agent, onProgress);
+    } catch (error) {
+      return { reply: Promise.resolve(errorResult(toRigError(error))), cancel() {} };
+    }
+  }
+
+  /** Nothing starts for an agent that has left. An edit under way may finish, so that the log has its outcome. */
+  agentLeft(agent: Agent): void {
+    this.jobs.forget(agent);
+    for (const call of this.inFlight.get(agent) ?? []) {
+      const drop = (): void => call.abort("cancelled", "The agent left.");
+      if (!call.delivered || call.class === "read") drop();
+      else within(this.host.settings.current.undeliveredMs, call.reply).then(drop);
+    }
+  }
+
+  /** Drops the calls that wait, and gives those that run `graceMs` to finish. */
+  async close(graceMs: number): Promise<void> {
+    const stop = (call: RunningCall): void => {
+      const unsure = call.delivered && call.class !== "read";
+      call.abort(unsure ? "outcome_unknown" : "daemon_unavailable", "rig's daemon is stopping.");
+    };
+    const answered = Promise.all(this.calls.map(({ reply }) => reply));
+    for (const call of this.calls) if (!call.delivered) stop(call);
+    await within(graceMs, answered);
+    for (const call of this.calls) stop(call);
+    await within(graceMs, answered);
+  }
+
+  private start(agent: Agent, tool: string, given: JsonObject): RunningCall {
+    const own = this.inFlight.get(agent) ?? new Set();
+    if (own.size >= LIMITS.callsPerAgent && tool !== "cancel_job") {
+      throw new RigError("limit_exceeded", `This agent already has ${LIMITS.callsPerAgent} calls in flight.`, {
+        next: "Wait for some to finish.",
+      });
+    }
+    const call = new RunningCall(agent, tool, given, this.host.settings.current.undeliveredMs);
+    this.inFlight.set(agent, own.add(call));
+    call.reply = this.run(call, own);
+    return call;
+  }
+
+  private async run(call: RunningCall, own: Set<RunningCall>): Promise<Reply> {
+    let reply: Reply;
+    let outcome: Outcome;
+    try {
+      reply = tidy(await this.dispatcher.dispatch(call), call.notes);
+      outcome = isErrorReply(reply) ? "tool_error" : "ok";
+    } catch (thrown) {
+      const error = toRigError(call.signal.aborted && !(thrown instanceof RigError) ? call.signal.reason : thrown);
+      if (error.code === "internal") this.host.log.error({ err: thrown, tool: call.tool }, "call failed unexpectedly");
+      reply = errorResult(error);
+      outcome = error.code;
+    }
+    call.finish();
+    own.delete(call);
+    if (own.size === 0) this.inFlight.delete(call.agent);
+    this.oversight.record(call, outcome, reply);
+    return reply;
+  }
+}
+
+/** `call_ide_tool` is nothing but its target, so that no rule can treat the two differently. */
+function unwrap(name: string, given: JsonObject): [tool: string, input: JsonObject] {
+  if (name !== "call_ide_tool") return [name, given];
+  const { tool, arguments: nested, project_name: projectName } = given;
+  // Models often send the object as JSON text.
+  const input = typeof nested === "string" ? parseJson(nested) : (nested ?? {});
+  if (typeof tool !== "string" || tool === name || !isObject(input)) {
+    throw new RigError(
+      "invalid_arguments",
+      'call_ide_tool needs "tool", the name of another tool, and an object as "arguments".',
+      {
+        next: "Call search_ide_tools for names and schemas.",
+      },
+    );
+  }
+  if (!projectName) return [tool, input];
+  if (input.project_name && input.project_name !== projectName) {
+    throw new RigError("project_mismatch", "The call gives two different values for project_name.", {
+      next: "Give one.",
+    });
+  }
+  return [tool, { ...input, project_name: projectName }];
+}

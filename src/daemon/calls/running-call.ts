@@ -1,0 +1,78 @@
+import { randomBytes } from "node:crypto";
+import { Emitter } from "../../common/async.ts";
+import { type ErrorCode, RigError } from "../../common/errors.ts";
+import type { JsonObject } from "../../common/json.ts";
+import type { Agent } from "../model/agent.ts";
+import type { Backend, Progress } from "../model/backend.ts";
+import type { Call } from "../model/call.ts";
+import type { Project } from "../model/project.ts";
+import type { Reply } from "../model/reply.ts";
+import type { ToolClass } from "../model/tool.ts";
+
+/** Differs from one daemon to the next, so that an old job's id never means a new job. */
+const ID_PREFIX = randomBytes(3).toString("hex");
+let callsStarted = 0;
+
+export class RunningCall implements Call {
+  readonly id = ID_PREFIX + (++callsStarted).toString(36);
+  readonly startedAt = Date.now();
+  readonly notes: string[] = [];
+  readonly progressed = new Emitter<Progress>();
+  arguments: JsonObject;
+  class: ToolClass = "edit";
+  asksItself = false;
+  project?: Project;
+  backend?: Backend;
+  why?: string;
+  decision?: string;
+  /** Whether a backend, or one of rig's own tools, may be acting on it. */
+  delivered = false;
+  /** What it waits for, if it is held up. */
+  waiting: string | undefined;
+  /** Its result, once the pipeline has started it. Never rejects. */
+  reply!: Promise<Reply>;
+  finished = false;
+  private readonly controller = new AbortController();
+  private dropTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly agent: Agent,
+    readonly tool: string,
+    /** As the agent gave them, with `project_name`. */
+    readonly given: JsonObject,
+    private readonly undeliveredMs: number,
+  ) {
+    this.arguments = given;
+  }
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  /** What it is doing, to follow "waits for". */
+  get activity(): string {
+    return this.waiting ?? `${this.backend?.product ?? "rig"} to finish ${this.tool}`;
+  }
+
+  readonly progress = (update: Progress): void => this.progressed.emit(update);
+
+  readonly waitingFor = (what: string): void => {
+    if (what === this.waiting || this.finished) return;
+    this.waiting = what;
+    this.progress({ message: `Waiting for ${what}` });
+    this.dropTimer ??= setTimeout(() => {
+      if (!this.delivered) this.abort("timeout", `The call was dropped after waiting too long for ${this.waiting}.`);
+    }, this.undeliveredMs);
+  };
+
+  abort(code: ErrorCode, message: string): void {
+    const unsure = this.delivered && this.class !== "read";
+    const next = unsure ? "Check whether it took effect before you repeat it." : "Call it again if it is still wanted.";
+    this.controller.abort(new RigError(code, message, { ran: unsure ? "unknown" : "no", next }));
+  }
+
+  finish(): void {
+    this.finished = true;
+    clearTimeout(this.dropTimer);
+  }
+}

@@ -1,0 +1,63 @@
+import type { Logger } from "pino";
+import * as z from "zod";
+import type { Problem } from "../../common/problem.ts";
+import type { Backend } from "../model/backend.ts";
+import { KeptFile } from "../store/kept-file.ts";
+import type { ToolSource } from "./entries.ts";
+
+const FORMAT_VERSION = 1;
+const DAY_MS = 24 * 3600_000;
+const FORGET_AFTER_MS = 90 * DAY_MS;
+
+const storedSource = z.object({
+  key: z.string(),
+  seenAt: z.number(),
+  kind: z.string(),
+  product: z.string(),
+  toolPrefix: z.string().optional(),
+  tools: z.array(
+    z.looseObject({ definition: z.looseObject({ name: z.string() }), class: z.enum(["read", "edit", "execute"]) }),
+  ),
+});
+
+type Remembered = ToolSource & { key: string; seenAt: number };
+
+/** Survives a restart of the IDE, and tells apart the servers inside one. */
+export function sourceKey({ kind, ide, name, product }: Backend): string {
+  return ide ? `${kind} ${ide.id} ${product.replace(/[\d.]+/g, "").trim()}` : `${kind} ${name}`;
+}
+
+/** The tools that each server was last seen with, since some clients only ever read the first tool list. */
+export class ToolMemory {
+  private readonly file: KeptFile<{ sources: unknown[] }>;
+  private readonly sources = new Map<string, Remembered>();
+
+  constructor(log: Logger) {
+    this.file = new KeptFile("tools.json", FORMAT_VERSION, z.object({ sources: z.array(storedSource) }), log);
+    for (const source of (this.file.read()?.sources ?? []) as Remembered[]) {
+      if (Date.now() - source.seenAt < FORGET_AFTER_MS) this.sources.set(source.key, source);
+    }
+  }
+
+  remember(backends: readonly Backend[]): void {
+    let changed = false;
+    for (const [key, { kind, product, toolPrefix, tools }] of new Map(
+      backends.map((each) => [sourceKey(each), each]),
+    )) {
+      const known = this.sources.get(key);
+      const same = known && (known.tools === tools || JSON.stringify(known.tools) === JSON.stringify(tools));
+      if (same && Date.now() - known.seenAt < DAY_MS) continue;
+      this.sources.set(key, { key, seenAt: Date.now(), kind, product, toolPrefix, tools });
+      changed = true;
+    }
+    if (changed) this.file.save({ sources: [...this.sources.values()] });
+  }
+
+  all(): Remembered[] {
+    return [...this.sources.values()];
+  }
+
+  problems(): Problem[] {
+    return this.file.problems();
+  }
+}

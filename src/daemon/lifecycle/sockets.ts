@@ -1,0 +1,84 @@
+import { chmodSync, lstatSync, rmSync } from "node:fs";
+import { createServer, type Server, type Socket } from "node:net";
+import { basename, dirname, sep } from "node:path";
+import { lock } from "proper-lockfile";
+import { isListening } from "../../common/dial.ts";
+import { RigError } from "../../common/errors.ts";
+import { controlSocket, inRigHome, mcpSocket } from "../../common/home.ts";
+import { realPath } from "../../common/paths.ts";
+
+const LOCK_OPTIONS = {
+  realpath: false,
+  stale: 2000,
+  retries: { retries: 400, factor: 1, minTimeout: 25 },
+  // The check that the socket is still ours catches a starter that was robbed of its lock while asleep.
+  onCompromised(): void {},
+};
+
+/** A bound socket. It keeps the connections that arrive before anyone serves them. */
+export class Listener {
+  private readonly server: Server = createServer((socket) => this.accept(socket));
+  private readonly early: Socket[] = [];
+  private accept = (socket: Socket): void => void this.early.push(socket.on("error", () => {}));
+  private inode = 0;
+
+  /** `path` is the real one, which outlasts the short link to a deep home. */
+  private constructor(private readonly path: string) {}
+
+  /** Replaces a socket file that nobody listens on. The caller has made sure of that. */
+  static async bind(path: string): Promise<Listener> {
+    const listener = new Listener(realPath(dirname(path)) + sep + basename(path));
+    if (lstatSync(path, { throwIfNoEntry: false })?.isSocket() === false) {
+      throw new RigError("daemon_unavailable", `${path} is in the way: it is not a socket.`, { next: "Move it away." });
+    }
+    rmSync(path, { force: true });
+    await new Promise<void>((resolve, reject) =>
+      listener.server.on("error", reject).listen({ path, backlog: 4096 }, resolve),
+    );
+    chmodSync(path, 0o600);
+    listener.inode = lstatSync(path).ino;
+    return listener;
+  }
+
+  serve(accept: (socket: Socket) => void): void {
+    this.accept = accept;
+    for (const socket of this.early.splice(0)) if (!socket.destroyed) accept(socket);
+  }
+
+  /** Whether the path still leads here. */
+  isOurs(): boolean {
+    try {
+      return lstatSync(this.path).ino === this.inode;
+    } catch {
+      return false;
+    }
+  }
+
+  /** Closing unlinks the path, whoever is bound there by now, so a displaced listener is left open. */
+  close(): void {
+    if (this.isOurs()) this.server.close();
+  }
+}
+
+export interface DaemonSockets {
+  readonly mcp: Listener;
+  readonly control: Listener;
+}
+
+/**
+ * Makes this process the user's one daemon; undefined if another is. Being bound to mcp.sock is what
+ * marks the daemon, and the kernel ends that on any death. The lock only covers probe, unlink and
+ * bind, so a killed daemon does not delay the next and an idle one has no lock to keep fresh.
+ */
+export async function claimSockets(): Promise<DaemonSockets | undefined> {
+  if (await isListening(mcpSocket())) return undefined;
+  // Several processes can take over one stale lock together, so a second lock lines them up.
+  const releaseGuard = await lock(inRigHome("guard"), LOCK_OPTIONS);
+  const release = await lock(inRigHome("daemon"), LOCK_OPTIONS).finally(() => releaseGuard().catch(() => {}));
+  try {
+    if (await isListening(mcpSocket())) return undefined;
+    return { control: await Listener.bind(controlSocket()), mcp: await Listener.bind(mcpSocket()) };
+  } finally {
+    await release().catch(() => {});
+  }
+}

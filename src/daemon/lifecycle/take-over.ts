@@ -1,0 +1,37 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { dial } from "../../common/dial.ts";
+import { RigError } from "../../common/errors.ts";
+import { mcpSocket } from "../../common/home.ts";
+import { isObject, parseJson } from "../../common/json.ts";
+import { messageLine } from "../../common/rpc.ts";
+import { TAKE_OVER } from "../../common/shim-protocol.ts";
+import { VERSION } from "../../common/version.ts";
+import { claimSockets, type DaemonSockets } from "./sockets.ts";
+
+/** Becomes the daemon, waiting for an auto-started or older one to finish its calls and make way. */
+export async function claimOrTakeOver(): Promise<DaemonSockets> {
+  for (;;) {
+    const sockets = await claimSockets();
+    if (sockets) return sockets;
+    await askToMakeWay();
+    await sleep(10);
+  }
+}
+
+async function askToMakeWay(): Promise<void> {
+  const socket = await dial(mcpSocket());
+  if (!socket) return;
+  const closed = new Promise<undefined>((resolve) => socket.on("close", () => resolve(undefined)));
+  socket.write(messageLine(TAKE_OVER, { version: VERSION }, 1));
+  const data = await Promise.race([once(socket, "data").catch(() => undefined), closed]);
+  const answer = parseJson(String(data?.[0]).split("\n", 1)[0] as string);
+  const result = isObject(answer) && isObject(answer.result) ? answer.result : undefined;
+  if (result?.makingWay === false) {
+    socket.destroy();
+    throw new RigError("conflict", `rigd ${result.version} is already running, as pid ${result.pid}.`, {
+      next: "Run `rigctl stop` first.",
+    });
+  }
+  await closed;
+}

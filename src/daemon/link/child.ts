@@ -1,0 +1,51 @@
+import { spawn } from "node:child_process";
+import { basicEnvironment, type Environment } from "../../common/environment.ts";
+import { errnoOf, messageOf } from "../../common/errors.ts";
+import { userHome } from "../../common/home.ts";
+import { connectStream } from "./connect.ts";
+import { LinkError } from "./errors.ts";
+import type { Link } from "./link.ts";
+
+const STDERR_TAIL_CHARACTERS = 1000;
+const KILL_AFTER_MS = 2000;
+
+export interface CommandTarget {
+  command: string;
+  args?: readonly string[];
+  /** Added to the basic environment. */
+  env?: Environment;
+}
+
+/** Starts a stdio server. A failed start is a `LinkError` with the exit code and the end of its error output. */
+export async function connectCommand({ command, args = [], env }: CommandTarget, timeoutMs: number): Promise<Link> {
+  // Its own process group, so that a wrapper such as npx goes together with the server that it started.
+  const child = spawn(command, args, { cwd: userHome(), env: { ...basicEnvironment(), ...env }, detached: true });
+  let stderr = "";
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    stderr = (stderr + text).slice(-STDERR_TAIL_CHARACTERS);
+  });
+  const fate = new Promise<string | undefined>((resolve) => {
+    child.on("error", (error) => resolve(errnoOf(error) === "ENOENT" ? "was not found" : messageOf(error)));
+    child.on("close", (code) => resolve(code === null ? undefined : `exited with code ${code}`));
+  });
+  const signalGroup = (signal: NodeJS.Signals): void => {
+    try {
+      if (child.pid) process.kill(-child.pid, signal);
+    } catch {
+      // It has gone already.
+    }
+  };
+  const close = (): void => {
+    child.stdin.end();
+    signalGroup("SIGTERM");
+    const timer = setTimeout(() => signalGroup("SIGKILL"), KILL_AFTER_MS);
+    fate.then(() => clearTimeout(timer));
+  };
+  try {
+    return await connectStream({ input: child.stdout, output: child.stdin, close }, timeoutMs);
+  } catch (cause) {
+    const ended = await fate;
+    const output = stderr.trim() && `: ${stderr.trim()}`;
+    throw new LinkError(`${ended ? `${command} ${ended}` : messageOf(cause)}${output}`, { delivered: false, cause });
+  }
+}

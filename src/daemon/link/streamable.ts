@@ -1,0 +1,104 @@
+import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import { decodeMessages } from "./decode.ts";
+import type { LinkError } from "./errors.ts";
+import { HttpClient, type HttpTarget, isEventStream, readBody, readEvents, statusError } from "./http.ts";
+import { type Delivery, type DeliveryEvents, NO_ANSWER, type Transport, type TransportEvents } from "./transport.ts";
+
+const REOPEN_STREAM_MS = 1000;
+const GOODBYE_MS = 500;
+
+/** MCP's Streamable HTTP. It holds the GET stream open: JetBrains IDEs drop a session without one. */
+export class StreamableTransport implements Transport {
+  private readonly client: HttpClient;
+  private readonly headers: OutgoingHttpHeaders = {
+    "content-type": "application/json",
+    accept: "application/json, text/event-stream",
+  };
+  private stream: Delivery | undefined;
+  private reopenTimer: NodeJS.Timeout | undefined;
+  private closed = false;
+
+  constructor(
+    target: HttpTarget,
+    private readonly events: TransportEvents,
+  ) {
+    this.client = new HttpClient(target);
+  }
+
+  send(json: string, { failed, ended }: DeliveryEvents): Delivery {
+    const respond = (response: IncomingMessage): void => {
+      const status = response.statusCode ?? 0;
+      const hadSession = "mcp-session-id" in this.headers;
+      // MCP Steroid replaces a session that it does not know, so the id in any reply counts.
+      const session = response.headers["mcp-session-id"];
+      if (session) this.headers["mcp-session-id"] = session;
+      if (status < 300 && isEventStream(response)) {
+        this.listen(response).on("end", ended);
+        return;
+      }
+      readBody(response, (body) => {
+        if (status < 300) {
+          this.receive(body);
+          ended();
+          return;
+        }
+        const error = statusError(status, body);
+        // Servers built on the TypeScript SDK's examples answer an unknown session with 400.
+        const sessionGone = hadSession && (status === 404 || (status === 400 && /session/i.test(body.toString())));
+        failed(error);
+        if (sessionGone || status === 401) this.events.closed(error);
+      });
+    };
+    return this.client.send({ method: "POST", headers: this.headers, body: json }, respond, (error) => {
+      failed(error);
+      if (!error.delivered) this.events.closed(error);
+    });
+  }
+
+  opened(protocolVersion: string): void {
+    this.headers["mcp-protocol-version"] = protocolVersion;
+    this.openStream();
+  }
+
+  close(): void {
+    this.closed = true;
+    clearTimeout(this.reopenTimer);
+    this.stream?.abandon();
+    const goodbye =
+      "mcp-session-id" in this.headers
+        ? this.client.fetch({ method: "DELETE", headers: this.headers }, AbortSignal.timeout(GOODBYE_MS))
+        : Promise.resolve();
+    goodbye.catch(() => {}).then(() => this.client.close());
+  }
+
+  private openStream(): void {
+    const openedAt = performance.now();
+    let carried = false;
+    const reopen = (): void => {
+      if (this.closed) return;
+      const shortLived = performance.now() - openedAt < REOPEN_STREAM_MS;
+      // JetBrains IDEs answer a session that they have lost with a stream that ends at once; a ping finds out.
+      if (shortLived && carried) this.send('{"jsonrpc":"2.0","id":"alive","method":"ping"}', NO_ANSWER);
+      this.reopenTimer = setTimeout(() => this.openStream(), shortLived ? REOPEN_STREAM_MS : 0);
+    };
+    const headers = { ...this.headers, accept: "text/event-stream" };
+    const respond = (response: IncomingMessage): void => {
+      carried = response.statusCode === 200;
+      if (carried && isEventStream(response)) this.listen(response).on("end", reopen);
+      else response.resume();
+    };
+    this.stream = this.client.send({ method: "GET", headers }, respond, (error: LinkError) => {
+      if (error.delivered) reopen();
+      else this.events.closed(error);
+    });
+  }
+
+  private listen(response: IncomingMessage): IncomingMessage {
+    readEvents(response, (_name, data) => this.receive(data));
+    return response;
+  }
+
+  private receive(bytes: Buffer): void {
+    for (const message of decodeMessages(bytes)) this.events.message(message);
+  }
+}

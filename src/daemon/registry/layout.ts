@@ -1,0 +1,25 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { checkoutAt } from "../../common/git.ts";
+import { userHome } from "../../common/home.ts";
+import { realPath } from "../../common/paths.ts";
+import type { Registry } from "../model/host.ts";
+import type { Layout } from "../routing/project.ts";
+
+const MANIFESTS = [
+  ...["package.json", "tsconfig.json", "jsconfig.json", "deno.json", "go.work", "go.mod", "Cargo.toml"],
+  ...["pyproject.toml", "setup.py", "requirements.txt", "pom.xml", "build.gradle", "build.gradle.kts"],
+  ...["settings.gradle", "settings.gradle.kts", "CMakeLists.txt", "compile_commands.json", "Gemfile"],
+  ...["composer.json", ".idea", ".project", ".hg", ".jj"],
+];
+
+/** The real disk and the live IDEs, as routing asks about them. */
+export function liveLayout(registry: Registry): Layout {
+  return {
+    home: realPath(userHome()),
+    isOpen: (folder) => registry.backendsOf(folder).some((backend) => !backend.servesAnyFolder),
+    checkoutKind: (folder) => checkoutAt(folder)?.kind,
+    hasManifest: (folder) => MANIFESTS.some((name) => existsSync(join(folder, name))),
+    exists: existsSync,
+  };
+}
