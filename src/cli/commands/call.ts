@@ -1,0 +1,57 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
+import { jsonArguments, pairArguments } from "../call/arguments.ts";
+import { callTool, printResult, type ResultOptions } from "../call/run.ts";
+import { command, type JsonOption, jsonOption } from "../command.ts";
+import type { Connection } from "../connection.ts";
+import { caller, connect } from "../daemon.ts";
+import { present } from "../output.ts";
+import { renderTool, renderTools, type ToolView } from "../render/tools.ts";
+
+interface CallOptions extends ResultOptions {
+  project?: string;
+  args?: string;
+}
+
+export function addCallCommands(program: Command): void {
+  command(program, "tools [name]", "list the tools, or show one tool's arguments", [
+    "rigctl tools",
+    "rigctl tools rename_symbol",
+  ])
+    .addOption(jsonOption())
+    .action(async (name: string | undefined, options: JsonOption) => {
+      const tools = await listTools(await connect(), name);
+      if (name) present(options, tools[0] as ToolView, renderTool);
+      else present(options, { tools }, () => renderTools(tools));
+    });
+
+  command(program, "call <tool> [key=value...]", "call a tool as an agent would, and wait for its result", [
+    "rigctl call find_references symbol=parseConfig",
+    "rigctl call vscode_execute_code --project shop code=@script.ts reason='list open editors'",
+  ])
+    .option("-p, --project <name>", "a project's name or path (default: the one around this folder)")
+    .option("--args <json>", "arguments as a JSON object, or @file; key=value pairs are added to them")
+    .option("--out <folder>", "where to save images (default: a new temporary folder)")
+    .addOption(jsonOption())
+    .action(async (tool: string, pairs: string[], options: CallOptions) => {
+      const input = jsonArguments(options.args);
+      const daemon = await connect();
+      if (pairs.length > 0) Object.assign(input, pairArguments(pairs, (await schemaOf(daemon, tool)).properties));
+      if (options.project)
+        input.project_name = /^\.\.?(\/|$)/.test(options.project) ? resolve(options.project) : options.project;
+      printResult(await callTool(daemon, tool, input), options);
+    });
+}
+
+async function listTools(daemon: Connection, name: string | undefined): Promise<ToolView[]> {
+  const { tools } = await daemon.call(DaemonService.method.listTools, { caller: caller(), name });
+  return tools.map(({ $typeName, inputSchemaJson, ...tool }) => ({
+    ...tool,
+    inputSchema: JSON.parse(inputSchemaJson),
+  }));
+}
+
+async function schemaOf(daemon: Connection, tool: string): Promise<ToolView["inputSchema"]> {
+  return ((await listTools(daemon, tool))[0] as ToolView).inputSchema;
+}

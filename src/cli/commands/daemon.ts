@@ -1,0 +1,24 @@
+import type { Command } from "commander";
+import { command } from "../command.ts";
+import { type Reached, reach, reachIfRunning, restart, stop } from "../daemon.ts";
+import { note } from "../output.ts";
+
+export function addDaemonCommands(program: Command): void {
+  const running = ({ info }: Reached): void => note(`rigd ${info.version} is running (pid ${info.pid}).`);
+
+  command(program, "start", "start the daemon, unless it runs", ["rigctl start"]).action(async () =>
+    running(await reach()),
+  );
+
+  command(program, "stop", "stop the daemon; running agents do not start it again", ["rigctl stop"]).action(
+    async () => {
+      const reached = await reachIfRunning();
+      if (reached) await stop(reached, false);
+      note(reached ? "rigd has stopped." : "rigd was not running.");
+    },
+  );
+
+  command(program, "restart", "restart the daemon; agents stay connected", ["rigctl restart"]).action(async () =>
+    running(await restart()),
+  );
+}

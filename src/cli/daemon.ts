@@ -1,0 +1,109 @@
+import { once } from "node:events";
+import type { Socket } from "node:net";
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { within } from "../common/async.ts";
+import { dial, isListening, unreachable } from "../common/dial.ts";
+import { sessionEnvironment } from "../common/environment.ts";
+import { RigError } from "../common/errors.ts";
+import { controlSocket, mcpSocket, rigHome } from "../common/home.ts";
+import { currentFolder } from "../common/paths.ts";
+import { dialOrStart } from "../common/start-daemon.ts";
+import { isNewer, VERSION } from "../common/version.ts";
+import type { CallerSchema } from "../gen/rig/v1/common_pb.ts";
+import { DaemonService, type HandshakeResponse } from "../gen/rig/v1/daemon_pb.ts";
+import type { Connection } from "./connection.ts";
+import { note } from "./output.ts";
+
+// The one way from rigctl to the daemon.
+
+const HANDSHAKE_MS = 15_000;
+const REPLACE_WAIT_MS = 3000;
+const STOP_WAIT_MS = 20_000;
+/** A service manager gets this long to start its daemon again before rigctl starts one. */
+const SERVICE_RESTART_MS = 3000;
+
+export interface Reached {
+  readonly daemon: Connection;
+  readonly info: HandshakeResponse;
+}
+
+export function caller(): MessageInitShape<typeof CallerSchema> {
+  return { cwd: currentFolder(), pid: process.pid, env: sessionEnvironment() };
+}
+
+/** The daemon, started if none runs and replaced if it is older than this rigctl. */
+export async function connect(): Promise<Connection> {
+  return (await reach()).daemon;
+}
+
+export async function reach(holdBackMs = 0): Promise<Reached> {
+  const first = await startAndGreet(holdBackMs);
+  if (!isNewer(VERSION, first.info.version)) return first;
+  const watch = await dial(mcpSocket());
+  await first.daemon.call(DaemonService.method.handshake, { clientVersion: VERSION }).catch(() => {});
+  if (await exited(watch, REPLACE_WAIT_MS)) return startAndGreet(0);
+  note(`rigd ${first.info.version} is busy. It makes way for ${VERSION} once its calls have ended.`);
+  return first;
+}
+
+/** The daemon if one runs. This never starts or replaces one. */
+export async function reachIfRunning(): Promise<Reached | undefined> {
+  try {
+    return (await isListening(controlSocket())) ? await greet() : undefined;
+  } catch (error) {
+    throw unreachable(rigHome(), error);
+  }
+}
+
+/** As `reachIfRunning`, for a command that has nothing to show without a daemon. */
+export async function reachRunning(): Promise<Reached> {
+  const reached = await reachIfRunning();
+  if (reached) return reached;
+  throw new RigError("daemon_unavailable", `rig's daemon is not running: nothing listens on ${controlSocket()}.`, {
+    next: "Agents start it when they need it; so does `rigctl start`.",
+  });
+}
+
+export async function stop({ daemon, info }: Reached, restart: boolean): Promise<void> {
+  const watch = await dial(mcpSocket());
+  await daemon.call(DaemonService.method.shutdown, { restart });
+  daemon.close();
+  if (await exited(watch, STOP_WAIT_MS)) return;
+  throw new RigError("timeout", `rigd (pid ${info.pid}) did not stop.`, { next: `Run \`kill -9 ${info.pid}\`.` });
+}
+
+export async function restart(): Promise<Reached> {
+  const running = await reachIfRunning();
+  if (running) await stop(running, true);
+  return reach(running?.info.autoStarted === false ? SERVICE_RESTART_MS : 0);
+}
+
+/** The daemon closes its agents' connections last of all, so one of those tells when it has gone. */
+async function exited(watch: Socket | undefined, withinMs: number): Promise<boolean> {
+  if (!watch || watch.destroyed) return true;
+  const closed = await within(
+    withinMs,
+    once(watch.resume(), "close").catch(() => []),
+  );
+  watch.destroy();
+  return closed !== undefined;
+}
+
+async function startAndGreet(holdBackMs: number): Promise<Reached> {
+  for (let triesLeft = 2; ; triesLeft--) {
+    (await dialOrStart(controlSocket, holdBackMs)).destroy();
+    try {
+      return await greet();
+    } catch (error) {
+      // It may have idled out between the dial and the handshake.
+      if (triesLeft === 0 || (await isListening(controlSocket()))) throw error;
+    }
+  }
+}
+
+async function greet(): Promise<Reached> {
+  // Loaded here, so that help and wrong usage do not pay for gRPC.
+  const { Connection } = await import("./connection.ts");
+  const daemon = new Connection(controlSocket());
+  return { daemon, info: await daemon.call(DaemonService.method.handshake, {}, { timeoutMs: HANDSHAKE_MS }) };
+}
