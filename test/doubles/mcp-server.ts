@@ -1,0 +1,116 @@
+// An ordinary MCP server on the official SDK, with tools that misbehave on request.
+import { randomUUID } from "node:crypto";
+import { appendFileSync, existsSync } from "node:fs";
+import { createServer } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import * as mcp from "@modelcontextprotocol/sdk/types.js";
+
+const { transport, port, label, journal } = JSON.parse(process.argv[2]);
+const record = (kind, details) => appendFileSync(journal, `${JSON.stringify({ kind, ...details })}\n`);
+const text = (value) => ({ content: [{ type: "text", text: value }] });
+
+/** Answers once the file `until` exists. */
+async function gated({ until }, { signal }) {
+  signal.addEventListener("abort", () => record("cancelled"));
+  while (!existsSync(until) && !signal.aborted) await sleep(10);
+  return text(`${label} done`);
+}
+
+const handlers = {
+  echo: (input) => text(`${label} ${JSON.stringify(input)}`),
+  read_gated: gated,
+  write_gated: gated,
+  reply: ({ result }) => result,
+  large: ({ unit, times, extra }) => ({ ...text(unit.repeat(times)), ...extra }),
+  environment: () => text(JSON.stringify({ env: process.env, pid: process.pid })),
+  fail: () => Promise.reject(new mcp.McpError(-32000, "it broke")),
+  async count({ steps, until }, extra) {
+    for (const progress of steps) {
+      const params = { progressToken: extra._meta.progressToken, progress, message: `step ${progress}` };
+      await extra.sendNotification({ method: "notifications/progress", params });
+    }
+    return gated({ until }, extra);
+  },
+  set_tools(input, _extra, server) {
+    tools = [describe("set_tools"), ...input.tools];
+    server.sendToolListChanged();
+    return text("set");
+  },
+};
+
+const READS = ["echo", "read_gated", "large"];
+const describe = (name) => ({
+  name,
+  description: `The ${name} tool.`,
+  inputSchema: { type: "object" },
+  annotations: { readOnlyHint: READS.includes(name) },
+});
+let tools = Object.keys(handlers).map(describe);
+
+function session(link) {
+  const capabilities = { tools: { listChanged: true }, resources: {}, prompts: {} };
+  const server = new Server({ name: label, version: "1.0" }, { capabilities });
+  server.setRequestHandler(mcp.ListToolsRequestSchema, ({ params }) => {
+    const from = Number(params?.cursor ?? 0);
+    return { tools: tools.slice(from, from + 5), nextCursor: from + 5 < tools.length ? String(from + 5) : undefined };
+  });
+  // Unlike a handler for tools/call, this lets malformed results out.
+  server.fallbackRequestHandler = async ({ method, params }, extra) => {
+    if (method !== "tools/call") throw new mcp.McpError(-32601, "Method not found");
+    record("call", { name: params.name, input: params.arguments });
+    return (handlers[params.name] ?? handlers.echo)(params.arguments, extra, server);
+  };
+  server.setRequestHandler(mcp.ListResourcesRequestSchema, () => ({
+    resources: [{ uri: "notes://today", name: "today" }],
+  }));
+  server.setRequestHandler(mcp.ListResourceTemplatesRequestSchema, () => ({
+    resourceTemplates: [{ uriTemplate: "notes://day/{day}", name: "day" }],
+  }));
+  server.setRequestHandler(mcp.ReadResourceRequestSchema, ({ params: { uri } }) => {
+    if (!uri.startsWith("notes://")) throw new mcp.McpError(-32002, "Resource not found");
+    return { contents: [{ uri, text: `${label} ${uri}` }] };
+  });
+  server.setRequestHandler(mcp.ListPromptsRequestSchema, () => ({ prompts: [{ name: "greet" }] }));
+  server.setRequestHandler(mcp.GetPromptRequestSchema, ({ params }) => ({
+    messages: [{ role: "user", content: { type: "text", text: `${label} ${params.name} ${params.arguments?.who}` } }],
+  }));
+  record("session");
+  return server.connect(link);
+}
+
+const links = new Map();
+
+async function serveSse(request, response) {
+  const id = new URL(request.url, "http://localhost").searchParams.get("sessionId");
+  if (links.has(id)) return links.get(id).handlePostMessage(request, response);
+  if (request.method !== "GET") return response.writeHead(id ? 404 : 405).end("no");
+  const link = new SSEServerTransport("/messages", response);
+  links.set(link.sessionId, link);
+  await session(link);
+}
+
+async function serveStreamable(request, response) {
+  const id = request.headers["mcp-session-id"];
+  if (links.has(id)) return links.get(id).handleRequest(request, response);
+  if (id) return response.writeHead(404).end("Session not found");
+  record("headers", { headers: request.headers });
+  const link = new StreamableHTTPServerTransport({
+    sessionIdGenerator: randomUUID,
+    enableJsonResponse: transport === "json",
+    onsessioninitialized: (newId) => void links.set(newId, link),
+  });
+  await session(link);
+  await link.handleRequest(request, response);
+}
+
+if (transport === "stdio") {
+  session(new StdioServerTransport());
+  process.stdin.on("end", () => process.exit());
+} else {
+  const server = createServer(transport === "sse" ? serveSse : serveStreamable);
+  server.listen(port, "127.0.0.1", () => console.log(server.address().port));
+}
