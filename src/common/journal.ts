@@ -1,0 +1,197 @@
+import { createHash } from "node:crypto";
+import { accessSync, constants, existsSync, lstatSync, readlinkSync, rmdirSync, rmSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import * as z from "zod";
+import { messageOf, RigError } from "./errors.ts";
+import { writeAtomically } from "./files.ts";
+import { readUserText } from "./jsonc.ts";
+import { realPath, selfAndAncestors } from "./paths.ts";
+import { StoredFile } from "./stored.ts";
+
+/** A user's text file before and after. Undefined is a file that does not exist. */
+export interface FileChange {
+  readonly file: string;
+  readonly before: string | undefined;
+  readonly after: string | undefined;
+}
+
+export interface Edit<Note> extends FileChange {
+  readonly after: string;
+  /** What was changed and what stood there, as JSON: all that `Reverse` needs, and what an undo selects by. */
+  readonly note: Note;
+}
+
+/**
+ * Takes one edit out of a file that has changed since, and leaves all else. Returns the text as it is if the edit
+ * is no longer there, and undefined to have the file removed.
+ */
+export type Reverse<Note> = (text: string, note: Note, file: string) => string | undefined;
+
+/** The undo of every selected edit to one file. `before` equals `after` if nothing of them is left in it. */
+export interface Undo<Note> extends FileChange {
+  readonly notes: readonly Note[];
+  apply(): void;
+}
+
+const entrySchema = z.object({
+  file: z.string(),
+  /** Digests; `before` is absent for a file that the edit created. */
+  before: z.string().optional(),
+  after: z.string(),
+  /** Only the replaced stretch is kept, since users' files can be large and can hold secrets. */
+  splice: z.object({ at: z.int(), length: z.int(), was: z.string() }),
+  /** Deepest first. */
+  createdFolders: z.array(z.string()),
+});
+
+type Entry<Note> = z.infer<typeof entrySchema> & { note: Note };
+
+/** rig's edits to users' files: each is atomic, is recorded in `state/<name>-journal.json`, and can be undone. */
+export class Journal<Note> {
+  private readonly stored: StoredFile<{ entries: Entry<Note>[] }>;
+
+  constructor(
+    name: string,
+    noteSchema: z.ZodType<Note>,
+    private readonly reverse: Reverse<Note>,
+  ) {
+    const entries = z.array(entrySchema.extend({ note: noteSchema })) as z.ZodType<Entry<Note>[]>;
+    this.stored = new StoredFile(`${name}-journal.json`, 1, z.object({ entries }));
+  }
+
+  /** The recorded edits, oldest first. */
+  edits(): { file: string; note: Note }[] {
+    return this.entries();
+  }
+
+  /** Throws `conflict` if the file is no longer `edit.before`. */
+  apply(edit: Edit<Note>): void {
+    const { file, before, after, note } = edit;
+    if (before === after) return;
+    const earlier = this.entries();
+    const createdFolders = [...selfAndAncestors(dirname(linkTarget(file)))].filter((folder) => !existsSync(folder));
+    const splice = spliceOf(before ?? "", after);
+    const entry = { file, before: digestIfAny(before), after: digest(after), splice, createdFolders, note };
+    checkWritable(edit);
+    // The record comes first: after a kill, a record without its edit is harmless, and the opposite is not.
+    this.save([...earlier, entry]);
+    try {
+      write(edit);
+    } catch (error) {
+      removeEmpty(createdFolders);
+      this.save(earlier);
+      throw error;
+    }
+  }
+
+  /** The files with selected edits, last edited first. `planUndo` and `apply` take them one at a time. */
+  files(select: (note: Note) => boolean = () => true): string[] {
+    const selected = this.entries().filter(({ note }) => select(note));
+    return [...new Set(selected.map(({ file }) => file).reverse())];
+  }
+
+  /** Changes nothing. A file that is still as rig left it gets its exact bytes back, or goes if rig created it. */
+  planUndo(file: string, select: (note: Note) => boolean = () => true): Undo<Note> {
+    const isSelected = (entry: Entry<Note>): boolean => entry.file === file && select(entry.note);
+    const entries = this.entries().filter(isSelected).reverse();
+    const before = readUserText(file);
+    const after = entries.reduce((text, entry) => (text === undefined ? text : this.undone(text, entry)), before);
+    const apply = (): void => {
+      if (before !== after) {
+        checkWritable({ file, before, after });
+        write({ file, before, after });
+      }
+      const folders = entries.flatMap(({ createdFolders }) => createdFolders);
+      removeEmpty(folders);
+      // A folder that still holds another of rig's files goes with the last of them.
+      const inherit = (entry: Entry<Note>): Entry<Note> => {
+        const around = [...selfAndAncestors(dirname(linkTarget(entry.file)))];
+        const created = [...entry.createdFolders, ...folders];
+        return { ...entry, createdFolders: around.filter((folder) => created.includes(folder)) };
+      };
+      const kept = this.entries().filter((entry) => !isSelected(entry));
+      this.save(kept.map(inherit));
+    };
+    return { file, before, after, notes: entries.map(({ note }) => note), apply };
+  }
+
+  private undone(text: string, { file, before, after, splice, note }: Entry<Note>): string | undefined {
+    const now = digest(text);
+    if (now === before) return text;
+    if (now !== after) return this.reverse(text, note, file);
+    return before && text.slice(0, splice.at) + splice.was + text.slice(splice.at + splice.length);
+  }
+
+  private entries(): Entry<Note>[] {
+    return this.stored.read()?.entries ?? [];
+  }
+
+  private save(entries: Entry<Note>[]): void {
+    attempt(this.stored.path, () =>
+      entries.length > 0 ? this.stored.write({ entries }) : rmSync(this.stored.path, { force: true }),
+    );
+  }
+}
+
+/** A unified diff, for a dry run. */
+export async function diffOf({ file, before, after }: FileChange): Promise<string> {
+  if (before === after) return "";
+  const { createTwoFilesPatch } = await import("diff");
+  const name = (text: string | undefined): string => (text === undefined ? "/dev/null" : file);
+  const patch = createTwoFilesPatch(name(before), name(after), before ?? "", after ?? "", undefined, undefined, {
+    context: 2,
+  });
+  return patch.slice(patch.indexOf("--- "));
+}
+
+function checkWritable({ file, before }: FileChange): void {
+  if (readUserText(file) !== before) {
+    throw new RigError("conflict", `${file} changed while rig was about to edit it.`, { next: "Try again." });
+  }
+  // A rename would replace a read-only file without complaint.
+  if (before !== undefined) attempt(file, () => accessSync(file, constants.W_OK));
+}
+
+function write({ file, after }: FileChange): void {
+  attempt(file, () => (after === undefined ? rmSync(linkTarget(file)) : writeAtomically(linkTarget(file), after)));
+}
+
+function attempt(file: string, action: () => void): void {
+  try {
+    action();
+  } catch (cause) {
+    throw new RigError("invalid_file", `${file} could not be written: ${messageOf(cause)}.`, {
+      next: "It is unchanged. Check its permissions and the free space on its disk.",
+      cause,
+    });
+  }
+}
+
+/** Follows a link even if its target does not exist yet, so that the link stays a link. */
+function linkTarget(file: string): string {
+  const real = realPath(file);
+  const dangling = lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink();
+  return dangling ? resolve(dirname(real), readlinkSync(real)) : real;
+}
+
+function removeEmpty(folders: readonly string[]): void {
+  for (const folder of folders.toSorted((a, b) => b.length - a.length)) {
+    try {
+      rmdirSync(folder);
+    } catch {
+      // Somebody has put something in it, or removed it.
+    }
+  }
+}
+
+function spliceOf(before: string, after: string): Entry<unknown>["splice"] {
+  const shortest = Math.min(before.length, after.length);
+  let at = 0;
+  while (at < shortest && before[at] === after[at]) at++;
+  let tail = 0;
+  while (at + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { at, length: after.length - at - tail, was: before.slice(at, before.length - tail) };
+}
+
+const digest = (text: string): string => createHash("sha256").update(text).digest("hex");
+const digestIfAny = (text: string | undefined): string | undefined => (text === undefined ? undefined : digest(text));
