@@ -1,4 +1,5 @@
 import { RigError } from "../../common/errors.ts";
+import type { DialogFinder, IdeFamily } from "../ides/family.ts";
 import type { Launcher } from "../model/call.ts";
 import type { Host, Trust } from "../model/host.ts";
 import type { Part } from "./part.ts";
@@ -6,6 +7,8 @@ import type { Part } from "./part.ts";
 export interface IdesPart extends Part {
   readonly launcher: Launcher;
   readonly trust: Trust;
+  addFamily(family: IdeFamily): void;
+  addDialogFinder(finder: DialogFinder): void;
 }
 
 export function wireIdes(_host: Omit<Host, "trust">): IdesPart {
@@ -15,5 +18,5 @@ export function wireIdes(_host: Omit<Host, "trust">): IdesPart {
     },
     launchable: async () => [],
   };
-  return { features: [], launcher, trust: { isTrusted: () => false } };
+  return { features: [], launcher, trust: { isTrusted: () => false }, addFamily() {}, addDialogFinder() {} };
 }
