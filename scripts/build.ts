@@ -1,17 +1,14 @@
 import { writeFileSync } from "node:fs";
 import { configJsonSchema } from "../src/config/schema.ts";
-import { bundle } from "./build/bundle.ts";
+import { buildPrecompiled, buildShim } from "./build/executables.ts";
 import { buildExtension } from "./build/extension.ts";
 import { thirdPartyNotices } from "./build/notices.ts";
-import { reflectionProtos } from "./build/reflection.ts";
 import { buildUi } from "./build/ui.ts";
 
-const EXECUTABLES = { "rig-mcp": "src/shim/main.ts", rigd: "src/daemon/main.ts", rigctl: "src/cli/main.ts" };
-
 const inputs = await Promise.all([
-  ...Object.entries(EXECUTABLES).map(([name, entry]) =>
-    bundle(entry, `dist/${name}.cjs`, { banner: { js: "#!/usr/bin/env node" }, plugins: [reflectionProtos] }),
-  ),
+  buildShim(),
+  buildPrecompiled("rigd", "src/daemon/main.ts"),
+  buildPrecompiled("rigctl", "src/cli/main.ts"),
   buildUi(),
   buildExtension(),
 ]);

@@ -11,3 +11,13 @@ export const reflectionProtos: Plugin = {
     });
   },
 };
+
+/** zod's messages in fifty other languages would be half of its size and of its start-up time. */
+export const zodInEnglish: Plugin = {
+  name: "zod-in-english",
+  setup(build) {
+    build.onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};

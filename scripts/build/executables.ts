@@ -1,0 +1,30 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { Script } from "node:vm";
+import { bundle } from "./bundle.ts";
+import { reflectionProtos, zodInEnglish } from "./plugins.ts";
+
+const SHEBANG = { js: "#!/usr/bin/env node" };
+
+/** One small file that also runs when it is copied somewhere alone. */
+export function buildShim(): Promise<string[]> {
+  return bundle("src/shim/main.ts", "dist/rig-mcp.cjs", { banner: SHEBANG });
+}
+
+/** A large program, in the three files that src/common/precompiled.ts describes. */
+export async function buildPrecompiled(name: string, entry: string): Promise<string[]> {
+  const file = `dist/${name}.bundle.js`;
+  const inputs = await bundle(entry, file, {
+    banner: { js: '(function (require, __dirname, __filename) {"use strict";' },
+    footer: { js: "})" },
+    plugins: [reflectionProtos, zodInEnglish],
+  });
+  writeFileSync(
+    `dist/${name}.v8`,
+    new Script(readFileSync(file, "utf8"), { filename: `${name}.bundle.js` }).createCachedData(),
+  );
+  await bundle("src/common/precompiled.ts", `dist/${name}.cjs`, {
+    banner: SHEBANG,
+    define: { BUNDLE_NAME: JSON.stringify(name) },
+  });
+  return inputs;
+}
