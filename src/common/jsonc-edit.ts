@@ -1,19 +1,21 @@
-import { createScanner, findNodeAtLocation, type JSONPath, type Node } from "jsonc-parser";
-import { invalidFile, type JsoncDocument } from "./jsonc.ts";
+import { createScanner, type JSONPath, type Node } from "jsonc-parser";
+import { invalidFile, type JsoncDocument, lineBreakOf } from "./jsonc.ts";
 
 // jsonc-parser's own `modify` reformats neighbouring lines and moves their comments, so edits are spliced here.
+
+const LINE_BREAK = /[\r\n]/;
 
 /** Sets the value at `path`, creating what is missing; an index past a list's end appends. Other bytes stay. */
 export function setJsonc(document: JsoncDocument, path: JSONPath, value: unknown): string {
   const { text, root } = document;
   const layout = layoutOf(text);
   if (!root) {
-    const gap = /[^\s]$/.test(text) ? layout.eol : "";
+    const gap = lineBefore(text, text.length).trim() === "" ? "" : layout.eol;
     return text + gap + print(nest(path, value), "", layout) + layout.eol;
   }
   let depth = path.length;
-  while (!findNodeAtLocation(root, path.slice(0, depth))) depth--;
-  const node = findNodeAtLocation(root, path.slice(0, depth)) as Node;
+  while (!document.nodeAt(path.slice(0, depth))) depth--;
+  const node = document.nodeAt(path.slice(0, depth)) as Node;
   const [key, ...below] = path.slice(depth);
   if (key === undefined) return splice(text, node.offset, end(node), print(value, indentAt(text, node.offset), layout));
   const expected = typeof key === "string" ? "object" : "array";
@@ -26,22 +28,31 @@ export function setJsonc(document: JsoncDocument, path: JSONPath, value: unknown
 
 /** Removes the member or item at `path`, if there is one, and its comma. Other bytes stay. */
 export function removeJsonc(document: JsoncDocument, path: JSONPath): string {
-  const { text, root } = document;
-  const value = root && findNodeAtLocation(root, [...path]);
+  const { text } = document;
+  const value = document.nodeAt(path);
   const entry = value?.parent?.type === "property" ? value.parent : value;
   const siblings = entry?.parent?.children;
-  if (!entry || !siblings) return text;
+  if (!entry?.parent || !siblings) return text;
   const ownComma = commaAfter(text, entry);
   const withoutComma = ownComma === undefined ? text : splice(text, ownComma, ownComma + 1, "");
-  const lineStart = /(\r?\n)?[ \t]*$/.exec(text.slice(Math.max(0, entry.offset - 200), entry.offset))?.[0] ?? "";
-  const aloneOnLine = /^[ \t]*(\r?\n|[\]}])/.test(withoutComma.slice(end(entry), end(entry) + 200));
-  const from = entry.offset - (aloneOnLine ? lineStart.length : 0);
-  // The line break stays if what precedes it may be a line comment, which would swallow the closing bracket.
-  const keepBreak = /^[ \t]*[\]}]/.test(withoutComma.slice(end(entry), end(entry) + 200)) && lineStart.includes("\n");
-  const removed = splice(withoutComma, keepBreak ? entry.offset : from, end(entry), "");
+  const close = end(entry.parent) - (ownComma === undefined ? 1 : 2);
+  const before = text.slice(entry.parent.offset + 1, entry.offset);
+  const after = withoutComma.slice(end(entry), close);
+  if ((before + after).trim() === "") return splice(withoutComma, entry.parent.offset + 1, close, "");
+  const removed = splice(withoutComma, entry.offset - gapToRemove(before, after), end(entry), "");
   const previous = siblings[siblings.indexOf(entry) - 1];
   const danglingComma = ownComma === undefined && previous ? commaAfter(text, previous) : undefined;
   return danglingComma === undefined ? removed : splice(removed, danglingComma, danglingComma + 1, "");
+}
+
+/** How much of the space before an entry goes with it: its line, if nothing else is on that line. */
+function gapToRemove(before: string, after: string): number {
+  const gap = before.slice(before.trimEnd().length);
+  if (!LINE_BREAK.test(gap)) return gap.length;
+  // The break stays for whatever follows on the line, or a line comment above would swallow it.
+  if (!/^[ \t]*[\r\n]/.test(after)) return 0;
+  const indent = lineBefore(gap, gap.length);
+  return indent.length + (gap.endsWith(`\r\n${indent}`) ? 2 : 1);
 }
 
 interface Layout {
@@ -52,15 +63,20 @@ interface Layout {
 function append(text: string, parent: Node, label: string, value: unknown, layout: Layout): string {
   const last = parent.children?.at(-1);
   const close = end(parent) - 1;
-  const outer = indentAt(text, parent.offset);
-  const inner =
-    last && text.slice(parent.offset, last.offset).includes("\n") ? indentAt(text, last.offset) : outer + layout.step;
   const afterContent = text.slice(0, close).trimEnd().length;
-  const trailingComma = last !== undefined && commaAfter(text, last) !== undefined;
-  const closesOnOwnLine = text.slice(afterContent, close).includes("\n");
-  const entry = `${layout.eol}${inner}${label}${print(value, inner, layout)}${trailingComma ? "," : ""}`;
-  const added = splice(text, afterContent, afterContent, closesOnOwnLine ? entry : entry + layout.eol + outer);
-  return last && !trailingComma ? splice(added, end(last), end(last), ",") : added;
+  const lineEnd = text.slice(afterContent, close).search(LINE_BREAK);
+  const ownComma = last && commaAfter(text, last) !== undefined ? "," : "";
+  const outer = indentAt(text, parent.offset);
+  const isLaidOut = last && LINE_BREAK.test(text.slice(parent.offset, last.offset));
+  const inner = isLaidOut ? indentAt(text, last.offset) : outer + layout.step;
+  const onOwnLine = `${layout.eol}${inner}${label}${print(value, inner, layout)}${ownComma}`;
+  const added =
+    lineEnd >= 0
+      ? splice(text, afterContent + lineEnd, afterContent + lineEnd, onOwnLine)
+      : afterContent === parent.offset + 1
+        ? splice(text, afterContent, afterContent, onOwnLine + layout.eol + outer)
+        : splice(text, afterContent, afterContent, ` ${label}${JSON.stringify(value)}${ownComma}`);
+  return last && !ownComma ? splice(added, end(last), end(last), ",") : added;
 }
 
 function commaAfter(text: string, node: Node): number | undefined {
@@ -75,15 +91,20 @@ function nest(path: JSONPath, value: unknown): unknown {
 }
 
 function layoutOf(text: string): Layout {
-  return { eol: text.includes("\r\n") ? "\r\n" : "\n", step: /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  " };
+  return { eol: lineBreakOf(text), step: /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  " };
 }
 
 function print(value: unknown, indent: string, { eol, step }: Layout): string {
   return JSON.stringify(value, null, step).replaceAll("\n", eol + indent);
 }
 
+function lineBefore(text: string, offset: number): string {
+  const head = text.slice(0, offset);
+  return head.slice(Math.max(head.lastIndexOf("\n"), head.lastIndexOf("\r")) + 1);
+}
+
 function indentAt(text: string, offset: number): string {
-  return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1, offset))?.[0] ?? "";
+  return /^[ \t]*/.exec(lineBefore(text, offset))?.[0] ?? "";
 }
 
 const end = (node: Node): number => node.offset + node.length;

@@ -1,33 +1,50 @@
 import type { JSONPath } from "jsonc-parser";
 import * as z from "zod";
-import { isObject } from "../common/json.ts";
+import { isObject, type JsonObject } from "../common/json.ts";
 import { invalidFile, type JsoncDocument } from "../common/jsonc.ts";
 import { didYouMean } from "../common/suggest.ts";
 
-/** The document's value as `schema` reads it. A fault is named by line and key, and never quotes a value. */
-export function validate<Value>(document: JsoncDocument, schema: z.ZodType<Value>): Value {
-  const parsed = schema.safeParse(document.value);
+/**
+ * The document's value as `schema` reads it, or else `value`, which stands for what the document has at `at`.
+ * A fault is named by line and key, and never quotes a value.
+ */
+export function validate<Value>(
+  document: JsoncDocument,
+  schema: z.ZodType<Value>,
+  { at = [], value = document.value }: { at?: JSONPath; value?: unknown } = {},
+): Value {
+  const refuse = (path: JSONPath, cause: string): never => {
+    throw invalidFile(document.file, document.lineOf(path), cause);
+  };
+  // The first of the two would be dropped in silence, and it may hold a `deny`.
+  if (document.repeatedKey) refuse(document.repeatedKey, `"${spell(document.repeatedKey)}" is given twice.`);
+  const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   // A misspelt key is the likely cause of any other complaint.
   const { issues } = parsed.error;
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as z.core.$ZodIssue);
-  const path = issue.path as JSONPath;
+  const path = [...at, ...(issue.path as JSONPath)];
   if (issue.code !== "unrecognized_keys") {
-    throw invalidFile(document.file, document.lineOf(path), `${spell(path)}: ${issue.message}.`);
+    const { message } = (issue.code === "invalid_key" && issue.issues[0]) || issue;
+    return refuse(path, `${spell(path)}: ${message}.`);
   }
   const key = issue.keys[0] as string;
-  const suggestion = didYouMean(key, keysAt(z.toJSONSchema(schema, { io: "input" }), path));
-  const cause = `unknown key "${spell([...path, key])}".${suggestion}`;
-  throw invalidFile(document.file, document.lineOf([...path, key]), cause);
+  const known = keysAt(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }), issue.path as JSONPath);
+  return refuse([...path, key], `unknown key "${spell([...path, key])}".${didYouMean(key, known)}`);
 }
 
 function spell(path: JSONPath): string {
   return z.core.toDotPath(path) || "the top level";
 }
 
-function keysAt(schema: unknown, [step, ...rest]: JSONPath): string[] {
+function keysAt(schema: unknown, path: JSONPath): string[] {
   if (!isObject(schema)) return [];
-  const properties = isObject(schema.properties) ? schema.properties : {};
-  if (step === undefined) return Object.keys(properties);
-  return keysAt(typeof step === "number" ? schema.items : (properties[step] ?? schema.additionalProperties), rest);
+  const [step, ...rest] = path;
+  const branches = [schema.anyOf, schema.oneOf].flat();
+  const properties: JsonObject = isObject(schema.properties) ? schema.properties : {};
+  const own =
+    step === undefined
+      ? Object.keys(properties)
+      : keysAt(typeof step === "number" ? schema.items : (properties[step] ?? schema.additionalProperties), rest);
+  return [...own, ...branches.flatMap((branch) => keysAt(branch, path))];
 }
