@@ -1,0 +1,26 @@
+import type { JsonObject } from "../../common/json.ts";
+import { scriptOf } from "../../common/script.ts";
+import { OversightService, type Review } from "../../gen/rig/v1/oversight_pb.ts";
+import type { Connection } from "../connection.ts";
+
+/** A waiting call, as `rigctl review --json` prints it and the page gets it. */
+export interface WaitingCall extends Omit<Review, "$typeName" | "$unknown" | "argumentsJson"> {
+  readonly reason?: string;
+  readonly code?: string;
+  readonly arguments: JsonObject;
+}
+
+export function waitingCall({ $typeName, $unknown, argumentsJson, ...review }: Review): WaitingCall {
+  const input: JsonObject = JSON.parse(argumentsJson);
+  const { reason, code } = scriptOf(input);
+  return { ...review, reason, code, arguments: input };
+}
+
+export async function listWaiting(daemon: Connection): Promise<WaitingCall[]> {
+  const calls: WaitingCall[] = [];
+  for await (const { event } of daemon.stream(OversightService.method.watchReviews, {})) {
+    if (event.case !== "added") break;
+    calls.push(waitingCall(event.value));
+  }
+  return calls;
+}

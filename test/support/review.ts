@@ -1,0 +1,20 @@
+import { rigctlAtTerminal } from "./pty.ts";
+import { until } from "./until.ts";
+
+export const waitingCalls = async (box) => (await box.rigctlJson(["review"])).reviews;
+
+/** The calls in review, once there are exactly `count`. */
+export function untilWaiting(box, count = 1) {
+  return until(`${count} calls wait for review`, async () => {
+    const calls = await waitingCalls(box);
+    return calls.length === count && calls;
+  });
+}
+
+/** Approves the one call that waits, as the user would, and returns it. */
+export async function approveWaiting(box) {
+  const [call] = await untilWaiting(box);
+  const { code, text } = await rigctlAtTerminal(box, ["approve", call.id]);
+  if (code !== 0) throw new Error(`rigctl approve exited with ${code}: ${text}`);
+  return call;
+}
