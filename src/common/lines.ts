@@ -34,3 +34,7 @@ export function lineSplitter(maxBytes: number, handlers: LineHandlers): (chunk: 
 export function joinParts(parts: Buffer[]): Buffer {
   return parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts);
 }
+
+export function sizeOf(parts: readonly Buffer[]): number {
+  return parts.reduce((sum, part) => sum + part.length, 0);
+}

@@ -95,7 +95,9 @@ export class Relay {
       return;
     }
     let flowing = true;
+    this.output.cork();
     for (const part of parts) flowing = this.output.write(part);
+    this.output.uncork();
     if (!flowing) this.pauseUntilRead();
     const request = this.requests.get(answeredId(head) ?? "");
     if (!request) return;

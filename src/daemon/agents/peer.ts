@@ -52,10 +52,10 @@ export class Peer {
     if (this.isBacklogged) socket.pause();
   }
 
-  answer(id: RequestId, resultJson: string | Buffer): void {
+  answer(id: RequestId, resultJson: string | Buffer[]): void {
     const start = `${responseStart(id)}"result":`;
     if (typeof resultJson === "string") this.write(`${start}${resultJson}}\n`);
-    else for (const part of [start, resultJson, "}\n"]) this.write(part);
+    else for (const part of [start, ...resultJson, "}\n"]) this.write(part);
   }
 
   notify(method: string, params?: unknown): void {

@@ -3,15 +3,16 @@ import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { messageOf, RigError } from "../../common/errors.ts";
 import { inRigHome } from "../../common/home.ts";
+import { sizeOf } from "../../common/lines.ts";
 import { errorResult, type ToolResult, textOf, textResult, withNote } from "../../common/results.ts";
-import { parsed, RawJson, type Reply } from "../model/reply.ts";
+import { isErrorReply, parsed, RawJson, type Reply } from "../model/reply.ts";
 
 const KEEP_FILES_MS = 24 * 3600_000;
 const KEEP_FILES_BYTES = 1024 ** 3;
 
 /** Changes a result only where some client would otherwise fail on it or lose part of it. */
 export function tidy(reply: Reply, notes: readonly string[]): Reply {
-  if (notes.length === 0 && reply instanceof RawJson && isTidy(reply.members)) return reply;
+  if (notes.length === 0 && reply instanceof RawJson && isTidy(reply)) return reply;
   let result = parsed<ToolResult>(reply);
   if (!Array.isArray(result.content)) result = { ...result, content: [] };
   const { structuredContent, ...plain } = result;
@@ -24,35 +25,33 @@ export function tidy(reply: Reply, notes: readonly string[]): Reply {
   return notes.length > 0 ? withNote(result, notes.join("\n")) : result;
 }
 
-function isTidy(members: RawJson["members"]): boolean {
-  const content = members.get("content")?.toString("latin1", 0, 64) ?? "";
-  return (
-    /^\[\s*\{/.test(content) && !(members.has("structuredContent") && members.get("isError")?.toString() === "true")
-  );
+function isTidy(reply: RawJson): boolean {
+  const hasContent = /^\[\s*\{/.test(reply.heads.get("content") ?? "");
+  const structure = reply.heads.get("structuredContent");
+  return hasContent && (structure === undefined || (structure !== "null" && !isErrorReply(reply)));
 }
 
 /** The result as one line of JSON. One over `maxBytes` goes to a file, and the result names that. */
-export function encodeReply(reply: Reply, maxBytes: number): string | Buffer {
-  const json = reply instanceof RawJson ? reply.bytes : JSON.stringify(reply);
-  // A character takes at most three bytes, so most results need no counting.
-  if (json.length * 3 <= maxBytes || Buffer.byteLength(json) <= maxBytes) return json;
-  return JSON.stringify(moveToFile(parsed<ToolResult>(reply), json));
+export function encodeReply(reply: Reply, maxBytes: number): string | Buffer[] {
+  const json = reply instanceof RawJson ? reply.parts : JSON.stringify(reply);
+  const size = typeof json === "string" ? Buffer.byteLength(json) : sizeOf(json);
+  return size <= maxBytes ? json : JSON.stringify(moveToFile(parsed<ToolResult>(reply), size));
 }
 
-function moveToFile(result: ToolResult, json: string | Buffer): ToolResult {
+function moveToFile(result: ToolResult, size: number): ToolResult {
   const onlyText = result.structuredContent === undefined && result.content.every(({ type }) => type === "text");
   const folder = inRigHome("results");
   const file = join(folder, `${randomUUID()}.${onlyText ? "txt" : "json"}`);
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     removeOldFiles(folder);
-    writeFileSync(file, onlyText ? textOf(result) : json, { mode: 0o600 });
+    writeFileSync(file, onlyText ? textOf(result) : JSON.stringify(result), { mode: 0o600 });
   } catch (error) {
     rmSync(file, { force: true });
     const message = `The result is too large to send, and could not be saved: ${messageOf(error)}.`;
     return errorResult(new RigError("limit_exceeded", message, { ran: "yes", next: "Free some disk space." }));
   }
-  const notice = `The result has ${Buffer.byteLength(json)} bytes, too many to send. All of it is in the file ${file}`;
+  const notice = `The result has ${size} bytes, too many to send. All of it is in the file ${file}`;
   return result.isError ? { ...textResult(`The tool failed. ${notice}`), isError: true } : textResult(notice);
 }
 

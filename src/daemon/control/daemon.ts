@@ -119,7 +119,9 @@ export function daemonService(parts: DaemonParts): ControlService {
       context.signal.removeEventListener("abort", ticket.cancel);
       leave();
       const json = encodeReply(reply, LIMITS.inlineResultBytes);
-      await context.send({ event: { case: "resultJson", value: typeof json === "string" ? Buffer.from(json) : json } });
+      await context.send({
+        event: { case: "resultJson", value: typeof json === "string" ? Buffer.from(json) : Buffer.concat(json) },
+      });
     },
 
     listJobs: () => ({

@@ -89,7 +89,7 @@ export class HttpClient {
         (response) =>
           readBody(response, (body) => {
             settled();
-            resolve({ status: response.statusCode ?? 0, body });
+            resolve({ status: response.statusCode ?? 0, body: joinParts(body) });
           }),
         (error) => {
           settled();
@@ -107,7 +107,7 @@ export class HttpClient {
 
 const tooLarge = (): Error => new Error(`the answer is larger than ${mebibytes(LIMITS.backendMessageBytes)}`);
 
-export function readBody(response: IncomingMessage, done: (body: Buffer) => void): void {
+export function readBody(response: IncomingMessage, done: (body: Buffer[]) => void): void {
   const parts: Buffer[] = [];
   let size = 0;
   response.on("data", (chunk: Buffer) => {
@@ -115,7 +115,7 @@ export function readBody(response: IncomingMessage, done: (body: Buffer) => void
     size += chunk.length;
     if (size > LIMITS.backendMessageBytes) response.destroy(tooLarge());
   });
-  response.on("end", () => done(joinParts(parts)));
+  response.on("end", () => done(parts));
 }
 
 export function isEventStream(response: IncomingMessage): boolean {
@@ -143,7 +143,7 @@ export function readEvents(response: IncomingMessage, onEvent: (name: string, da
  * JetBrains IDEs end a running call with one when they drop its session. The body is left out, since
  * servers echo credentials in it.
  */
-export function statusError(status: number, body: Buffer): LinkError {
+export function statusError(status: number, body: Buffer[]): LinkError {
   const refused = status < 500 && status !== 408 && !(status === 404 && body.length === 0);
   return new LinkError(`HTTP ${status} ${http.STATUS_CODES[status] ?? ""}`.trim(), { delivered: !refused, status });
 }

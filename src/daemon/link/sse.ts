@@ -18,7 +18,7 @@ export class SseTransport implements Transport {
     const lost = (message: string): void => events.closed(new LinkError(message, { delivered: true }));
     const onEvent = (name: string, data: Buffer): void => {
       if (name !== "endpoint") {
-        for (const message of decodeMessages(data)) events.message(message);
+        for (const message of decodeMessages([data])) events.message(message);
         return;
       }
       // Only the path is taken, so that a server cannot send our headers to another host.

@@ -1,7 +1,7 @@
 import type { Readable, Writable } from "node:stream";
 import { messageOf } from "../../common/errors.ts";
 import { LIMITS, mebibytes } from "../../common/limits.ts";
-import { joinParts, lineSplitter } from "../../common/lines.ts";
+import { lineSplitter } from "../../common/lines.ts";
 import { decodeMessages } from "./decode.ts";
 import { LinkError } from "./errors.ts";
 import type { Delivery, DeliveryEvents, Transport, TransportEvents } from "./transport.ts";
@@ -23,7 +23,7 @@ export class StreamTransport implements Transport {
     const lost = (message: string): void => events.closed(new LinkError(message, { delivered: true }));
     const feed = lineSplitter(LIMITS.backendMessageBytes, {
       onLine: (parts) => {
-        for (const message of decodeMessages(joinParts(parts))) events.message(message);
+        for (const message of decodeMessages(parts)) events.message(message);
       },
       onOverflow: () => lost(`an answer is larger than ${mebibytes(LIMITS.backendMessageBytes)}`),
     });

@@ -44,7 +44,7 @@ export class StreamableTransport implements Transport {
         }
         const error = statusError(status, body);
         // Servers built on the TypeScript SDK's examples answer an unknown session with 400.
-        const sessionGone = hadSession && (status === 404 || (status === 400 && /session/i.test(body.toString())));
+        const sessionGone = hadSession && (status === 404 || (status === 400 && /session/i.test(body.join(""))));
         failed(error);
         if (sessionGone || status === 401) this.events.closed(error);
       });
@@ -94,11 +94,11 @@ export class StreamableTransport implements Transport {
   }
 
   private listen(response: IncomingMessage): IncomingMessage {
-    readEvents(response, (_name, data) => this.receive(data));
+    readEvents(response, (_name, data) => this.receive([data]));
     return response;
   }
 
-  private receive(bytes: Buffer): void {
-    for (const message of decodeMessages(bytes)) this.events.message(message);
+  private receive(parts: Buffer[]): void {
+    for (const message of decodeMessages(parts)) this.events.message(message);
   }
 }
