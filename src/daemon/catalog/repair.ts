@@ -73,8 +73,8 @@ function repair(schema: unknown, depth: number): JsonObject {
 
 /** The declared types that exist, or else those that the rest of the schema implies. */
 function typesOf(schema: JsonObject): string[] {
-  const declared = [schema.type].flat().map((type) => String(type).toLowerCase());
-  const valid = declared.filter((type) => schema.type !== undefined && JSON_TYPES.includes(type));
+  const declared = [schema.type].flat().map((type) => (typeof type === "string" ? type.toLowerCase() : ""));
+  const valid = declared.filter((type) => JSON_TYPES.includes(type));
   if (valid.length > 0) return valid;
   if (Array.isArray(schema.enum)) return [...new Set(schema.enum.map(jsonType))];
   if (schema.properties) return ["object"];
