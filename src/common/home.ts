@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { errnoOf, RigError } from "./errors.ts";
 
 /** A socket address holds 104 bytes on macOS, and Node before 24 silently cuts a longer one. */
-const MAX_SOCKET_PATH_BYTES = 103;
+export const MAX_SOCKET_PATH_BYTES = 103;
 const WRITABLE_BY_OTHERS = 0o022;
 const STICKY = 0o1000;
 

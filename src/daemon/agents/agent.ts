@@ -72,9 +72,11 @@ export class ConnectedAgent implements Agent {
     this.name = label.catch("unknown").parse(isObject(clientInfo) && clientInfo.name);
     const elicitation = isObject(capabilities) ? capabilities.elicitation : undefined;
     const showsForms = isObject(elicitation) && ("form" in elicitation || !("url" in elicitation));
-    this.elicit = showsForms
-      ? (request, signal) => peer.ask("elicitation/create", request, signal) as Promise<ElicitResult>
-      : undefined;
+    // Whoever is behind a share must not be the one who approves its calls.
+    this.elicit =
+      showsForms && !this.share
+        ? (request, signal) => peer.ask("elicitation/create", request, signal) as Promise<ElicitResult>
+        : undefined;
   }
 
   leave(): void {

@@ -1,4 +1,4 @@
-import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
 import { within } from "../../common/async.ts";
 import type { Closing } from "../../common/shim-protocol.ts";
 import { Session, type SessionOptions } from "./session.ts";
@@ -10,7 +10,7 @@ export class AgentDoor {
   private readonly sessions = new Set<Session>();
   private deaf = false;
 
-  serve(socket: Socket, options: SessionOptions): void {
+  serve(socket: Duplex, options: SessionOptions): void {
     const session = new Session(socket, options);
     if (this.deaf) session.stopListening();
     this.sessions.add(session);

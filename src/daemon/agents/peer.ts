@@ -1,4 +1,4 @@
-import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
 import type { JsonObject } from "../../common/json.ts";
 import { LIMITS } from "../../common/limits.ts";
 import { joinParts, lineSplitter } from "../../common/lines.ts";
@@ -17,7 +17,7 @@ export class Peer {
   private corked = false;
 
   constructor(
-    private readonly socket: Socket,
+    private readonly socket: Duplex,
     onMessage: (message: Incoming & { method: string }) => void,
   ) {
     const onLine = (parts: Buffer[]): void => {

@@ -1,4 +1,4 @@
-import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
 import type { Dispose } from "../../common/async.ts";
 import { messageOf } from "../../common/errors.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
@@ -14,7 +14,7 @@ import {
 } from "../../common/rpc.ts";
 import { CLOSING, type Closing, HELLO, REMEMBER, TAKE_OVER } from "../../common/shim-protocol.ts";
 import { VERSION } from "../../common/version.ts";
-import { encodeReply } from "../calls/results.ts";
+import { encodeReply, tooLarge } from "../calls/results.ts";
 import { RpcError } from "../link/errors.ts";
 import type { Notification, Progress } from "../model/backend.ts";
 import type { Gateway } from "../model/gateway.ts";
@@ -59,7 +59,7 @@ export class Session {
   private ownProjectSent: string | undefined;
 
   constructor(
-    private readonly socket: Socket,
+    private readonly socket: Duplex,
     private readonly options: SessionOptions,
   ) {
     this.peer = new Peer(socket, (message) => this.receive(message));
@@ -145,7 +145,9 @@ export class Session {
       if (!this.cancels.delete(id)) return;
       // Another rig makes the file itself, on the machine where its agent can read it.
       const usual = agent.fromRemote ? LIMITS.backendMessageBytes : LIMITS.inlineResultBytes;
-      this.peer.answer(id, encodeReply(reply, this.peer.isBacklogged ? BACKLOGGED_RESULT_BYTES : usual));
+      const maxBytes = this.peer.isBacklogged && !agent.fromRemote ? BACKLOGGED_RESULT_BYTES : usual;
+      // An agent behind a share could not read a file of this machine.
+      this.peer.answer(id, encodeReply(reply, maxBytes, agent.share ? tooLarge : undefined));
     });
   }
 

@@ -36,13 +36,15 @@ export class Dispatcher {
     const entry = this.catalog.find(call.tool) ?? (await this.awaitTool(call));
     call.class = entry.class;
     const { own } = entry;
-    if (own?.scope === "global") return this.runOwn(call, own);
+    // `box/shop` and `box//home/me/shop` are for the remote to open.
+    const abroad = call.tool === "open_project" && this.projects.namesRemote(call.given.path);
+    if (own?.scope === "global" && !abroad) return this.runOwn(call, own);
     const prefix = entry.sources[0]?.toolPrefix;
     if (prefix) return this.atMostOnce(call, () => this.toEndpoint(call, prefix));
 
     const { project_name: projectName, ...input } = call.given;
     call.arguments = input;
-    const target = await this.projects.find(call, projectName);
+    const target = await this.projects.find(call, abroad ? input.path : projectName);
     call.project = target.project;
     const { remote } = target;
     if (remote) return this.atMostOnce(call, () => this.toRemote(call, remote.backend, remote.project));
@@ -137,6 +139,7 @@ export class Dispatcher {
     call.asksItself = offer?.tool.asksItself === true;
     // The stricter class stands, whichever server's word it is.
     if (offer && call.class !== "execute" && offer.tool.class !== "read") call.class = offer.tool.class;
+    call.agent.guard?.(call);
     const review = this.oversight.admit(call);
     if (review) {
       await review;
@@ -145,13 +148,14 @@ export class Dispatcher {
       if (!present.includes(backend) || backend.state === "lost") return MOVED;
     }
     this.begin(call);
-    const { agent, signal, progress } = call;
+    const { agent, signal, progress, waitingFor } = call;
     const tool = offer?.tool.definition.name ?? call.tool;
-    return backend.call({ tool, arguments: call.arguments, project, agent, signal, progress });
+    return backend.call({ tool, arguments: call.arguments, project, agent, signal, progress, waitingFor });
   }
 
   private async runOwn(call: RunningCall, tool: OwnTool, target?: Target): Promise<Reply> {
     checked(tool, call);
+    call.agent.guard?.(call);
     await this.oversight.admit(call);
     const { agent, signal, progress, waitingFor } = call;
     const servedBy: ToolContext["servedBy"] = (backend, why) => {
@@ -173,6 +177,7 @@ export class Dispatcher {
 
   private begin(call: RunningCall): void {
     call.signal.throwIfAborted();
+    call.agent.guard?.(call);
     call.delivered = true;
     call.waiting = undefined;
   }

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { isAbsolute } from "node:path";
+import { isAbsolute, normalize } from "node:path";
 import { RigError } from "../../common/errors.ts";
 import { checkoutAt, linkedWorktrees } from "../../common/git.ts";
 import { isInside, realPath } from "../../common/paths.ts";
@@ -48,7 +48,7 @@ export class ProjectFinder {
       throw new RigError("invalid_arguments", "project_name must be a string.", { next: this.candidates(call.agent) });
     }
     const { project: reference, pin, remote } = parseReference(projectName, this.layout.exists);
-    if (remote !== undefined) return this.onRemote(call.agent, remote, reference);
+    if (remote !== undefined) return this.onRemote(call, remote, reference);
     const project = isAbsolute(reference)
       ? await this.atPath(
           call.agent,
@@ -58,6 +58,13 @@ export class ProjectFinder {
       : await this.named(call.agent, reference);
     checkFilesBelong(project.path, absolute, this.layout);
     return { project, pin };
+  }
+
+  namesRemote(reference: unknown): boolean {
+    const { backends } = this.host.registry;
+    return (
+      typeof reference === "string" && backends.some(({ remote }) => remote && reference.startsWith(`${remote.name}/`))
+    );
   }
 
   /** The agent's own project. It is fixed once there is one, and replaced only if its folder goes. */
@@ -146,7 +153,8 @@ export class ProjectFinder {
     throw new RigError("unknown_project", message, { next: this.candidates(agent) });
   }
 
-  private onRemote(agent: Agent, remoteName: string, name: string): Target {
+  private async onRemote(call: Call, remoteName: string, name: string): Promise<Target> {
+    const { agent } = call;
     const backend = this.host.registry.backends.find(({ remote }) => remote?.name === remoteName);
     if (!backend?.remote || agent.fromRemote) {
       const message = `There is no remote named "${remoteName.slice(0, 200)}", and project_name cannot be a relative path.`;
@@ -154,7 +162,13 @@ export class ProjectFinder {
     }
     // Policy goes by name, so a project given by its path or with a pin is judged under its plain name.
     const { project: plain } = parseReference(name, () => false);
-    const listed = backend.remote.projects.find((each) => each.project_name === plain || each.path === plain);
+    if (isAbsolute(plain) && backend.state !== "ready") {
+      call.waitingFor(`${backend.product} to connect`);
+      await backend.ready?.(call.signal);
+    }
+    const [listed] = backend.remote.projects
+      .filter((each) => each.project_name === plain || isInside(normalize(plain), each.path))
+      .sort((a, b) => b.path.length - a.path.length);
     const path = listed?.path ?? "";
     return {
       project: { name: `${remoteName}/${listed?.project_name ?? plain}`, path },

@@ -32,10 +32,15 @@ function isTidy(reply: RawJson): boolean {
 }
 
 /** The result as one line of JSON. One over `maxBytes` goes to a file, and the result names that. */
-export function encodeReply(reply: Reply, maxBytes: number): string | Buffer[] {
+export function encodeReply(reply: Reply, maxBytes: number, instead = moveToFile): string | Buffer[] {
   const json = reply instanceof RawJson ? reply.parts : JSON.stringify(reply);
   const size = typeof json === "string" ? Buffer.byteLength(json) : sizeOf(json);
-  return size <= maxBytes ? json : JSON.stringify(moveToFile(parsed<ToolResult>(reply), size));
+  return size <= maxBytes ? json : JSON.stringify(instead(parsed<ToolResult>(reply), size));
+}
+
+export function tooLarge(_result: ToolResult, size: number): ToolResult {
+  const message = `The result has ${size} bytes, too many to send.`;
+  return errorResult(new RigError("limit_exceeded", message, { ran: "yes", next: "Ask for less at once." }));
 }
 
 function moveToFile(result: ToolResult, size: number): ToolResult {

@@ -21,12 +21,13 @@ export class Lifecycle {
     readonly autoStarted: boolean,
     { presence, settings, log }: { presence: LivePresence; settings: Settings; log: Logger },
     private readonly isBusy: () => boolean,
+    isNeeded: () => boolean,
   ) {
     const setUsed = (used: boolean): void => {
       clearTimeout(this.idleTimer);
       if (used || !autoStarted) return;
       this.idleTimer = setTimeout(
-        () => (isBusy() ? setUsed(false) : this.stop({ reason: "exit" })),
+        () => (isBusy() || isNeeded() ? setUsed(false) : this.stop({ reason: "exit" })),
         settings.current.idleExitMs,
       );
     };

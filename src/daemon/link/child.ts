@@ -5,6 +5,7 @@ import { userHome } from "../../common/home.ts";
 import { connectStream } from "./connect.ts";
 import { LinkError } from "./errors.ts";
 import type { Link } from "./link.ts";
+import type { StreamTarget } from "./stream.ts";
 
 const STDERR_TAIL_CHARACTERS = 1000;
 const KILL_AFTER_MS = 2000;
@@ -16,8 +17,22 @@ export interface CommandTarget {
   env?: Environment;
 }
 
-/** Starts a stdio server. A failed start is a `LinkError` with the exit code and the end of its error output. */
-export async function connectCommand({ command, args = [], env }: CommandTarget, timeoutMs: number): Promise<Link> {
+export interface StartedCommand extends StreamTarget {
+  /** Once it has ended: its exit code, or else `cause`, and the end of its error output. */
+  explain(cause: unknown): Promise<string>;
+}
+
+/** Starts a stdio server. A failed start is a `LinkError` that explains it. */
+export async function connectCommand(target: CommandTarget, timeoutMs: number): Promise<Link> {
+  const started = startCommand(target);
+  try {
+    return await connectStream(started, timeoutMs);
+  } catch (cause) {
+    throw new LinkError(await started.explain(cause), { delivered: false, cause });
+  }
+}
+
+export function startCommand({ command, args = [], env }: CommandTarget): StartedCommand {
   // Its own process group, so that a wrapper such as npx goes together with the server that it started.
   const child = spawn(command, args, { cwd: userHome(), env: { ...basicEnvironment(), ...env }, detached: true });
   let stderr = "";
@@ -41,11 +56,10 @@ export async function connectCommand({ command, args = [], env }: CommandTarget,
     const timer = setTimeout(() => signalGroup("SIGKILL"), KILL_AFTER_MS);
     fate.then(() => clearTimeout(timer));
   };
-  try {
-    return await connectStream({ input: child.stdout, output: child.stdin, close }, timeoutMs);
-  } catch (cause) {
+  const explain = async (cause: unknown): Promise<string> => {
     const ended = await fate;
     const output = stderr.trim() && `: ${stderr.trim()}`;
-    throw new LinkError(`${ended ? `${command} ${ended}` : messageOf(cause)}${output}`, { delivered: false, cause });
-  }
+    return `${ended ? `${command} ${ended}` : messageOf(cause)}${output}`;
+  };
+  return { input: child.stdout, output: child.stdin, close, explain };
 }

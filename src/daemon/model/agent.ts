@@ -1,5 +1,6 @@
 import type { ElicitRequestFormParams, ElicitResult } from "@modelcontextprotocol/sdk/types.js";
 import type { Environment } from "../../common/environment.ts";
+import type { Call } from "./call.ts";
 
 /** One MCP client, or one `rigctl` command. All that it says about itself is a label, not proof. */
 export interface Agent {
@@ -29,4 +30,6 @@ export interface Agent {
   readonly elicit?: (request: ElicitRequestFormParams, signal: AbortSignal) => Promise<ElicitResult>;
   /** The path of its own project, fixed at its first call. */
   ownProject?: string;
+  /** A share's own check. Asked before policy and again just before the call runs; throws `RigError` to refuse. */
+  guard?(call: Call): void;
 }

@@ -40,6 +40,8 @@ export interface BackendCall extends RequestContext {
   /** Absent for an endpoint. */
   readonly project?: Project;
   readonly agent: Agent;
+  /** Says what the server itself waits for, in progress and in a job's `pending` error. */
+  waitingFor?(what: string): void;
 }
 
 export interface Notification {

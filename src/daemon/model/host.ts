@@ -71,5 +71,7 @@ export interface Feature {
   watch?(): Dispose;
   readonly tools?: readonly OwnTool[];
   problems?(): Problem[];
+  /** Whether others count on the daemon without being able to start it. It then does not idle out, yet sleeps. */
+  isNeeded?(): boolean;
   close?(): Promise<void> | void;
 }

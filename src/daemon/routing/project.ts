@@ -28,7 +28,7 @@ export function projectAround(path: string, layout: Layout): string | undefined 
   return repository ?? folders.find((folder) => layout.hasManifest(folder));
 }
 
-const FILE_ARGUMENT = /(file|path|director(y|ie)|dir|folder)s?$|^(path|file|directory)(In|To)[A-Z]|^filesTo/i;
+export const FILE_ARGUMENT = /(file|path|director(y|ie)|dir|folder)s?$|^(path|file|directory)(In|To)[A-Z]|^filesTo/i;
 
 /** The values of the arguments that name files or folders, those in a list of edits included. */
 export function fileArguments(input: JsonObject): string[] {

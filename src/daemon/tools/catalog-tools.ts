@@ -29,7 +29,7 @@ export function catalogTools(catalog: Catalog, registry: Registry): OwnTool[] {
     async run({ query, limit, offset }, { backends, project, agent }) {
       const ides = backends.filter((backend) => !backend.servesAnyFolder);
       const endpoints = registry.backends.filter(
-        (each) => each.toolPrefix && !agent.share && (each.serves?.(agent) ?? true),
+        (each) => each.toolPrefix && !agent.share && !agent.fromRemote && (each.serves?.(agent) ?? true),
       );
       const live = [...ides, ...endpoints].flatMap((backend) => offered(catalog, backend));
       const remembered = catalog

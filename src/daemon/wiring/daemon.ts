@@ -55,9 +55,11 @@ export function wireDaemon(log: Logger, autoStarted: boolean): Daemon {
   const pipeline = new Pipeline(host, dispatcher, jobs, review.oversight);
   const gateway = createGateway(host, catalog, pipeline);
   const door = new AgentDoor();
-  const lifecycle = new Lifecycle(autoStarted, host, () => pipeline.isBusy);
+  const isNeeded = (): boolean => features.some((feature) => feature.isNeeded?.());
+  const lifecycle = new Lifecycle(autoStarted, host, () => pipeline.isBusy, isNeeded);
 
   const jetBrains = wireJetBrains(host);
+  const remote = wireRemote(host, gateway, door, catalog);
   const parts: Part[] = [
     ides,
     wireCode(host),
@@ -65,7 +67,7 @@ export function wireDaemon(log: Logger, autoStarted: boolean): Daemon {
     wireVsCode(host, ides),
     wireWindows(host, ides),
     wireEndpoints(host, jetBrains.adopt),
-    wireRemote(host, gateway, door),
+    remote,
     review,
   ];
   const features = parts.flatMap((part) => part.features);
@@ -87,5 +89,5 @@ export function wireDaemon(log: Logger, autoStarted: boolean): Daemon {
     return new ControlServer([core, ...services.flat()], host);
   }
 
-  return { settings, lifecycle, gateway, door, pipeline, features, loadControl };
+  return { settings, lifecycle, gateway: remote.gateway, door, pipeline, features, loadControl };
 }
