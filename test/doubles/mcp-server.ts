@@ -1,13 +1,12 @@
 // An ordinary MCP server on the official SDK, with tools that misbehave on request.
-import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import * as mcp from "@modelcontextprotocol/sdk/types.js";
+import { serveStreamable } from "./serve-mcp.ts";
 
 const { transport, port, label, journal } = JSON.parse(process.argv[2]);
 const record = (kind, details) => appendFileSync(journal, `${JSON.stringify({ kind, ...details })}\n`);
@@ -93,24 +92,16 @@ async function serveSse(request, response) {
   await session(link);
 }
 
-async function serveStreamable(request, response) {
-  const id = request.headers["mcp-session-id"];
-  if (links.has(id)) return links.get(id).handleRequest(request, response);
-  if (id) return response.writeHead(404).end("Session not found");
-  record("headers", { headers: request.headers });
-  const link = new StreamableHTTPServerTransport({
-    sessionIdGenerator: randomUUID,
-    enableJsonResponse: transport === "json",
-    onsessioninitialized: (newId) => void links.set(newId, link),
-  });
-  await session(link);
-  await link.handleRequest(request, response);
-}
-
 if (transport === "stdio") {
   session(new StdioServerTransport());
   process.stdin.on("end", () => process.exit());
-} else {
-  const server = createServer(transport === "sse" ? serveSse : serveStreamable);
+} else if (transport === "sse") {
+  const server = createServer(serveSse);
   server.listen(port, "127.0.0.1", () => console.log(server.address().port));
+} else {
+  const connect = (link, { headers }) => {
+    record("headers", { headers });
+    return session(link);
+  };
+  serveStreamable(connect, { port, enableJsonResponse: transport === "json" });
 }
