@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** Every stated limit on calls. docs/limits.md lists them. */
+/** Every stated limit on calls. docs/daemon.md lists them. */
 export const LIMITS = {
   requestBytes: 16 * MIB,
   requestDepth: 64,
