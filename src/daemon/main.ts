@@ -28,7 +28,7 @@ async function run(autoStarted: boolean): Promise<number> {
   rmSync(startClaim(), { force: true });
   if (autoStarted) closeSync(READY_FD);
   else process.stderr.write(`rigd ${VERSION} is running. Its log is ${daemonLogFile()}\n`);
-  return (await stopped).successor ? EXIT_RESTART : 0;
+  return (await stopped).again ? EXIT_RESTART : 0;
 }
 
 function fail(error: unknown): never {

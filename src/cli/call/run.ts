@@ -42,7 +42,8 @@ export function printResult(result: ToolResult, options: ResultOptions): void {
   else print(process.stdout.isTTY ? visible(text.replaceAll("\r\n", "\n")) : text);
 }
 
-function resultText({ content }: ToolResult, out: string | undefined): string {
+/** A result as text. Images and other data are saved to files in `out`, which the text names. */
+export function resultText({ content }: ToolResult, out: string | undefined): string {
   let folder = out && resolve(out);
   const stamp = Date.now();
   const save = (index: number, base64: string, mimeType = ""): string => {

@@ -47,7 +47,7 @@ export function daemonService(parts: DaemonParts): ControlService {
     },
 
     shutdown({ restart }) {
-      setImmediate(() => lifecycle.stop({ reason: restart ? "replaced" : "stop" }));
+      setImmediate(() => (restart ? lifecycle.restart() : lifecycle.stop({ reason: "stop" })));
       return {};
     },
 

@@ -14,6 +14,8 @@ export class Lifecycle {
   private readonly end = deferred<Closing>();
   /** Resolves when the daemon should shut down. */
   readonly ending = this.end.promise;
+  /** By `rigctl restart`. A service manager has to be told, or it leaves the daemon down. */
+  restartAsked = false;
   private idleTimer: NodeJS.Timeout | undefined;
   private retiring: Closing | undefined;
 
@@ -38,6 +40,11 @@ export class Lifecycle {
 
   stop(closing: Closing): void {
     this.end.resolve(closing);
+  }
+
+  restart(): void {
+    this.restartAsked = true;
+    this.stop({ reason: "replaced" });
   }
 
   /** Only a newer client replaces the daemon; otherwise two versions would evict each other for ever. */

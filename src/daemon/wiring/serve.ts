@@ -12,7 +12,7 @@ const RUNNING_CALLS_MS = 5000;
 const FEATURES_CLOSE_MS = 3000;
 
 /** Starts serving on sockets that are already ours. `stopped` resolves once the daemon has shut down. */
-export function serve(sockets: DaemonSockets, autoStarted: boolean): { stopped: Promise<Closing> } {
+export function serve(sockets: DaemonSockets, autoStarted: boolean): { stopped: Promise<{ again: boolean }> } {
   const log = openLog();
   // A bug in one feature must not take every agent's tools away.
   process.on("unhandledRejection", (err) => log.error({ err }, "unhandled rejection"));
@@ -42,7 +42,7 @@ export function serve(sockets: DaemonSockets, autoStarted: boolean): { stopped: 
   }
   log.info({ version: VERSION, autoStarted }, "started");
 
-  async function shutDown(closing: Closing): Promise<Closing> {
+  async function shutDown(closing: Closing): Promise<{ again: boolean }> {
     stopWatching();
     door.stopListening();
     sockets.control.close();
@@ -52,7 +52,7 @@ export function serve(sockets: DaemonSockets, autoStarted: boolean): { stopped: 
     // Last, since a successor may start as soon as this socket is gone.
     sockets.mcp.close();
     await door.close(closing);
-    return closing;
+    return { again: lifecycle.restartAsked || closing.successor !== undefined };
   }
   return { stopped: lifecycle.ending.then(shutDown) };
 }
