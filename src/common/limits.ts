@@ -5,6 +5,8 @@ export const LIMITS = {
   requestBytes: 16 * MIB,
   requestDepth: 64,
   callsPerAgent: 256,
+  /** Requests of every kind, such as waits for a job and reads of resources. */
+  requestsPerAgent: 4096,
   /** Clients drop the connection on a line over 10 MiB, so a larger result goes to a file. */
   inlineResultBytes: 8 * MIB,
   backendMessageBytes: 256 * MIB,

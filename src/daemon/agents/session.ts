@@ -91,6 +91,9 @@ export class Session {
       if (method !== "notifications/cancelled") return;
       this.cancels.get(given.requestId as RequestId)?.();
       this.cancels.delete(given.requestId as RequestId);
+    } else if (this.cancels.size >= LIMITS.requestsPerAgent) {
+      const message = `Invalid request: ${LIMITS.requestsPerAgent} others are still unanswered.`;
+      this.peer.write(errorLine(id, RPC_ERROR.invalidRequest, message));
     } else if (method === "tools/call") {
       this.callTool(agent, id, given);
     } else {
@@ -180,7 +183,6 @@ export class Session {
       this.toolsSent = JSON.stringify({ tools: await gateway.tools(agent) });
       return this.toolsSent;
     }
-    if (this.cancels.size > 2 * LIMITS.callsPerAgent) throw new Error("Too many requests are in flight.");
     const progress = this.progressSender(params) ?? (() => {});
     const notify = (notification: Notification): void => this.announceNow(notification);
     const json = JSON.stringify(await gateway.relay(agent, method, params, { signal, progress, notify }));

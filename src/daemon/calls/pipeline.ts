@@ -40,8 +40,11 @@ export class Pipeline {
       const job =
         tool === "wait_for_job" ? this.jobs.find(agent, String(input.job_id)) : this.jobs.identical(agent, tool, input);
       return this.jobs.follow(job ?? this.start(agent, tool, input), agent, onProgress);
-    } catch (error) {
-      return { reply: Promise.resolve(errorResult(toRigError(error))), cancel() {} };
+    } catch (thrown) {
+      const error = toRigError(thrown);
+      const reply = errorResult(error);
+      this.oversight.record(new RunningCall(agent, name, given, 0), error.code, reply);
+      return { reply: Promise.resolve(reply), cancel() {} };
     }
   }
 

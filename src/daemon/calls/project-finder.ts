@@ -15,6 +15,7 @@ import { parseReference } from "../routing/names.ts";
 import {
   checkFilesBelong,
   checkRelativeFiles,
+  couldBePath,
   fileArguments,
   type Layout,
   projectAround,
@@ -44,8 +45,10 @@ export class ProjectFinder {
     if (projectName === undefined || projectName === null || projectName === "") {
       return { project: await this.implied(call, absolute) };
     }
-    if (typeof projectName !== "string") {
-      throw new RigError("invalid_arguments", "project_name must be a string.", { next: this.candidates(call.agent) });
+    if (!couldBePath(projectName)) {
+      throw new RigError("invalid_arguments", "project_name must be a name or a path.", {
+        next: this.candidates(call.agent),
+      });
     }
     const { project: reference, pin, remote } = parseReference(projectName, this.layout.exists);
     if (remote !== undefined) return this.onRemote(call, remote, reference);

@@ -81,7 +81,11 @@ export class Catalog {
     const { registry, settings } = this.host;
     const backends = registry.backends.filter((backend) => !backend.servesAnyFolder);
     const hidden = [...this.own.values()].filter(({ own }) => own?.listed?.() === false);
-    const builtFrom = [settings.current.maxTools, ...hidden, ...backends.flatMap((each) => [each, each.tools])];
+    const builtFrom = [
+      settings.current.maxTools,
+      ...hidden,
+      ...backends.flatMap((each) => [each, each.tools, each.tools.length === 0 && each.state]),
+    ];
     if (builtFrom.length === this.builtFrom.length && builtFrom.every((part, at) => part === this.builtFrom[at]))
       return;
     this.builtFrom = builtFrom;

@@ -71,21 +71,27 @@ export class StreamableTransport implements Transport {
     goodbye.catch(() => {}).then(() => this.client.close());
   }
 
-  private openStream(): void {
+  /** Asks in a way that is safe to lose, before a real call meets a session that the server has dropped. */
+  private checkSession(): void {
+    this.send('{"jsonrpc":"2.0","id":"alive","method":"ping"}', NO_ANSWER);
+  }
+
+  private openStream(again = false): void {
     const openedAt = performance.now();
     let carried = false;
     const reopen = (): void => {
       if (this.closed) return;
       const shortLived = performance.now() - openedAt < REOPEN_STREAM_MS;
-      // JetBrains IDEs answer a session that they have lost with a stream that ends at once; a ping finds out.
-      if (shortLived && carried) this.send('{"jsonrpc":"2.0","id":"alive","method":"ping"}', NO_ANSWER);
-      this.reopenTimer = setTimeout(() => this.openStream(), shortLived ? REOPEN_STREAM_MS : 0);
+      // JetBrains IDEs answer a session that they have lost with a stream that ends at once.
+      if (shortLived && carried) this.checkSession();
+      this.reopenTimer = setTimeout(() => this.openStream(true), shortLived ? REOPEN_STREAM_MS : 0);
     };
     const headers = { ...this.headers, accept: "text/event-stream" };
     const respond = (response: IncomingMessage): void => {
       carried = response.statusCode === 200;
       if (carried && isEventStream(response)) this.listen(response).on("end", reopen);
       else response.resume();
+      if (again && !carried) this.checkSession();
     };
     this.stream = this.client.send({ method: "GET", headers }, respond, (error: LinkError) => {
       if (error.delivered) reopen();

@@ -30,13 +30,19 @@ export function projectAround(path: string, layout: Layout): string | undefined 
 
 export const FILE_ARGUMENT = /(file|path|director(y|ie)|dir|folder)s?$|^(path|file|directory)(In|To)[A-Z]|^filesTo/i;
 
+const MAX_PATH_LENGTH = 4096;
+
+export function couldBePath(value: unknown): value is string {
+  return typeof value === "string" && value !== "" && value.length <= MAX_PATH_LENGTH;
+}
+
 /** The values of the arguments that name files or folders, those in a list of edits included. */
 export function fileArguments(input: JsonObject): string[] {
   const files: string[] = [];
   for (const key in input) {
     const value = input[key];
     for (const item of Array.isArray(value) ? value : [value]) {
-      if (typeof item === "string" && item !== "" && FILE_ARGUMENT.test(key)) files.push(item);
+      if (couldBePath(item) && FILE_ARGUMENT.test(key)) files.push(item);
       else if (Array.isArray(value) && typeof item === "object" && item) files.push(...fileArguments(item));
     }
   }
