@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { type Command, type CommandOptions, Option } from "commander";
 
 export const EXIT = { done: 0, failed: 1, usage: 2, daemonDown: 3 } as const;
 
@@ -14,8 +14,9 @@ export function command(
   usage: string,
   description: string,
   examples: readonly [string, ...string[]],
+  options?: CommandOptions,
 ): Command {
-  const added = parent.command(usage).description(description);
+  const added = parent.command(usage, options).description(description);
   examplesOf.set(added, examples);
   const heading = examples.length === 1 ? "Example" : "Examples";
   return added.addHelpText("after", `\n${heading}:\n${examples.map((example) => `  ${example}`).join("\n")}`);

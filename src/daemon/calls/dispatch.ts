@@ -139,7 +139,7 @@ export class Dispatcher {
     call.asksItself = offer?.tool.asksItself === true;
     // The stricter class stands, whichever server's word it is.
     if (offer && call.class !== "execute" && offer.tool.class !== "read") call.class = offer.tool.class;
-    call.agent.guard?.(call);
+    call.agent.fence?.check(call);
     const review = this.oversight.admit(call);
     if (review) {
       await review;
@@ -155,7 +155,7 @@ export class Dispatcher {
 
   private async runOwn(call: RunningCall, tool: OwnTool, target?: Target): Promise<Reply> {
     checked(tool, call);
-    call.agent.guard?.(call);
+    call.agent.fence?.check(call);
     await this.oversight.admit(call);
     const { agent, signal, progress, waitingFor } = call;
     const servedBy: ToolContext["servedBy"] = (backend, why) => {
@@ -177,7 +177,7 @@ export class Dispatcher {
 
   private begin(call: RunningCall): void {
     call.signal.throwIfAborted();
-    call.agent.guard?.(call);
+    call.agent.fence?.check(call);
     call.delivered = true;
     call.waiting = undefined;
   }

@@ -105,7 +105,7 @@ export class Pipeline {
 }
 
 /** `call_ide_tool` is nothing but its target, so that no rule can treat the two differently. */
-function unwrap(name: string, given: JsonObject): [tool: string, input: JsonObject] {
+export function unwrap(name: string, given: JsonObject): [tool: string, input: JsonObject] {
   if (name !== "call_ide_tool") return [name, given];
   const { tool, arguments: nested, project_name: projectName } = given;
   // Models often send the object as JSON text.

@@ -53,11 +53,12 @@ export class Catalog {
     return offers;
   }
 
-  listFor({ readOnly, tools, fromRemote }: Pick<Agent, "readOnly" | "tools" | "fromRemote">): Definition[] {
+  listFor({ readOnly, tools, fromRemote, fence }: Agent): Definition[] {
     const wanted = this.listable.filter(
       (entry) =>
         (!readOnly || entry.class === "read" || entry.own?.name === "call_ide_tool") &&
         (!fromRemote || entry.own || entry.sources.some(({ kind }) => kind !== "remote")) &&
+        (fence?.offers(entry.definition.name) ?? true) &&
         (tools?.some((pattern) => matchesWildcard(pattern, entry.definition.name)) ?? true),
     );
     const listed = fromRemote ? wanted : shortlist(wanted, this.host.settings.current.maxTools);

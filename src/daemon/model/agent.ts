@@ -30,6 +30,16 @@ export interface Agent {
   readonly elicit?: (request: ElicitRequestFormParams, signal: AbortSignal) => Promise<ElicitResult>;
   /** The path of its own project, fixed at its first call. */
   ownProject?: string;
-  /** A share's own check. Asked before policy and again just before the call runs; throws `RigError` to refuse. */
-  guard?(call: Call): void;
+  /** Set by the share that it came through. */
+  fence?: Fence;
+}
+
+/** What keeps an agent inside one project. */
+export interface Fence {
+  /** Whether the agent may know of this tool. */
+  offers(tool: string): boolean;
+  /** Whether it may know of this file: an absolute path, or one relative to the project. */
+  reaches(file: string): boolean;
+  /** Asked before policy, and again just before the call runs. Throws `RigError` to refuse. */
+  check(call: Call): void;
 }

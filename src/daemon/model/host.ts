@@ -20,6 +20,8 @@ export interface Settings {
 export interface Registry {
   readonly backends: readonly Backend[];
   readonly changed: Emitter;
+  /** A folder got a name, and so is listed from now on. */
+  readonly projectNamed: Emitter;
   /** Adds a backend, or takes note that it changed. A project that it no longer has counts as closed. */
   put(backend: Backend): void;
   /** `departure` decides whether a later call may launch the IDE again. Leave it out when the IDE itself lives on. */

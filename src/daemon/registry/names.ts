@@ -26,7 +26,10 @@ export class ProjectNames {
   private readonly byName = new Map<string, StoredProject>();
   private unsaved = false;
 
-  constructor(log: Logger) {
+  constructor(
+    log: Logger,
+    private readonly onNamed: () => void,
+  ) {
     this.file = new KeptFile("registry.json", FORMAT_VERSION, z.object({ projects: z.array(storedProject) }), log);
     for (const project of this.file.read()?.projects ?? []) this.index(project);
   }
@@ -42,6 +45,7 @@ export class ProjectNames {
     const project = { name, path };
     this.index(project);
     this.saveSoon();
+    this.onNamed();
     return project;
   }
 

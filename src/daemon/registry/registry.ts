@@ -8,6 +8,7 @@ import { ProjectNames } from "./names.ts";
 
 export class LiveRegistry implements Registry {
   readonly changed = new Emitter();
+  readonly projectNamed = new Emitter();
   backends: readonly Backend[] = [];
   private readonly names: ProjectNames;
   /** What each backend had open when it last reported. */
@@ -15,7 +16,7 @@ export class LiveRegistry implements Registry {
   private readonly byProject = new Map<string, readonly Backend[]>();
 
   constructor(private readonly log: Logger) {
-    this.names = new ProjectNames(log);
+    this.names = new ProjectNames(log, () => this.projectNamed.emit());
   }
 
   put(backend: Backend): void {

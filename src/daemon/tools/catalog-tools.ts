@@ -39,7 +39,10 @@ export function catalogTools(catalog: Catalog, registry: Registry): OwnTool[] {
       const own = catalog
         .all()
         .flatMap((entry) => (entry.own && query ? [{ definition: entry.definition, by: "rig" }] : []));
-      const found = matching(merged([...live, ...lastSeen, ...own]), query ?? "");
+      const all = [...live, ...lastSeen, ...own].filter(
+        ({ definition }) => agent.fence?.offers(definition.name) ?? true,
+      );
+      const found = matching(merged(all), query ?? "");
       const note =
         ides.length > 0
           ? undefined
