@@ -105,7 +105,7 @@ export class IdeDouble {
   }
 
   /** Below the ports that the system hands out, and apart from those of other tests. */
-  private readonly firstPort = randomInt(10_000, 28_000);
+  readonly firstPort = randomInt(10_000, 28_000);
 
   saveMcpSettings(values = {}) {
     const xml = settingsXml("McpServerSettings", { enableMcpServer: true, mcpServerPort: this.firstPort, ...values });

@@ -25,6 +25,8 @@ const HOSTS: Record<string, Listener["host"]> = {
 
 const LISTENING_ROW = /^ *\d+: (\w+):(\w+) \S+ 0A(?: +\S+){5} +(\d+)/gm;
 
+export const isLoopback = ({ hostname }: URL): boolean => ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
+
 /** Where a process of this user listens, lowest port first. It asks the system, and connects to nothing. */
 export async function listenersOf(pid: number): Promise<Listener[]> {
   const listeners = await (process.platform === "linux" ? fromProc(pid) : fromLsof(pid));

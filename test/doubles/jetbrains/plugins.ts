@@ -102,6 +102,9 @@ export async function startPlugins() {
   }
   if (ide.options.debugger) {
     const component = "com.github.hechtcarmel.jetbrainsdebuggermcpplugin.settings.McpSettings";
-    await startPlugin("debugger", "jetbrains-debugger", DEBUGGER_TOOLS, ["JetBrainsDebuggerMcpPlugin.xml", component]);
+    await startPlugin("debugger", `${ide.options.product.replace("idea", "intellij")}-debugger`, DEBUGGER_TOOLS, [
+      "JetBrainsDebuggerMcpPlugin.xml",
+      component,
+    ]);
   }
 }

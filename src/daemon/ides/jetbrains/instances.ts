@@ -37,11 +37,7 @@ export async function identify(pid: number, allLeads: readonly Lead[]): Promise<
   const running = installationOf(process);
   const isJava = basename(process.executable) === "java" && process.command.some((word) => word.startsWith("-Didea."));
   if (!running && !isJava) return undefined;
-  // Setting the clock shifts start times, so a file in this very version's folder counts whatever its age.
-  const leads = allLeads.filter(
-    ({ writtenAt, config }) =>
-      startedBefore(process, writtenAt) || (config && basename(config) === running?.dataDirectoryName),
-  );
+  const leads = allLeads.filter((lead) => wrote(process, running, lead));
   if (leads.length === 0) return undefined;
   const claimed = (key: "config" | "installFolder" | "name" | "version" | "build"): string | undefined =>
     leads.find((lead) => lead[key])?.[key];
@@ -65,6 +61,11 @@ export async function identify(pid: number, allLeads: readonly Lead[]): Promise<
     info,
     properties,
   };
+}
+
+/** Setting the clock shifts start times, so a file about this very version's folder counts whatever its age. */
+export function wrote(process: ProcessInfo, info: ProductInfo | undefined, { writtenAt, config }: Lead): boolean {
+  return startedBefore(process, writtenAt) || (config !== undefined && basename(config) === info?.dataDirectoryName);
 }
 
 function installationOf({ executable, command }: ProcessInfo): ProductInfo | undefined {

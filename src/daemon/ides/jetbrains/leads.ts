@@ -1,9 +1,12 @@
+import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { userHome } from "../../../common/home.ts";
 import { isObject, parseJson } from "../../../common/json.ts";
 import { namesIn, readMarker } from "../../system/markers.ts";
 import { configFolders, discoveryFolders } from "./directories.ts";
 import { movedConfigFolders } from "./properties.ts";
+
+const SANDBOXES = ["build/idea-sandbox", ".intellijPlatform/sandbox"];
 
 /** What one file says about a process. It may be stale or foreign, so nothing is believed until it is checked. */
 export interface Claim {
@@ -16,6 +19,8 @@ export interface Claim {
   readonly build?: string;
   /** As the IDE spells them. Only the instance file has these. */
   readonly projects?: readonly string[];
+  /** Where its own MCP server listened when a plugin wrote its marker. */
+  readonly builtInPort?: number;
 }
 
 export interface Lead extends Claim {
@@ -68,7 +73,7 @@ export function readLock(config: string): Lead | undefined {
   return lead && { ...lead, config };
 }
 
-/** Every instance file and lock. With no IDE ever run, this is four failed reads. */
+/** Every instance file and lock. */
 export function findLeads(): Lead[] {
   const instanceFiles = discoveryFolders().flatMap((folder) =>
     namesIn(folder).flatMap((name) =>
@@ -80,6 +85,16 @@ export function findLeads(): Lead[] {
     ...movedConfigFolders(userHome(), ["idea.properties"]),
   ];
   return [...instanceFiles, ...configs.flatMap((config) => readLock(config) ?? [])];
+}
+
+/** The locks of the IDEs that a plugin's Gradle build starts from inside this project. */
+export function sandboxLeads(project: string): Lead[] {
+  const locksIn = (folder: string, depth: number): Lead[] => {
+    const lock = readLock(join(folder, "config"));
+    if (lock || depth === 0) return lock ? [lock] : [];
+    return namesIn(folder).flatMap((name) => locksIn(join(folder, name), depth - 1));
+  };
+  return SANDBOXES.flatMap((name) => (existsSync(join(project, name)) ? locksIn(join(project, name), 2) : []));
 }
 
 export function byPid(leads: readonly Lead[]): Map<number, Lead[]> {

@@ -1,0 +1,35 @@
+import { isObject, parseJson } from "../../../common/json.ts";
+import { type ToolResult, textOf, withNote } from "../../../common/results.ts";
+import { isErrorReply, parsed, type Reply } from "../../model/reply.ts";
+
+/** These give a file's own text, which may hold anything. */
+const READS_A_FILE = /read_file$|^get_file_text/;
+const USES_THE_INDEX = /search|find|symbol|problems|lint|analy|diagnostics|hierarchy/;
+/** Most answers have none of these words, and need no parsing. */
+const MAY_BE_FLAGGED = /imed_?[Oo]ut|"more"|HasMore|partialResultReason|notAnalyzedReason|> Note: /;
+
+const TIMED_OUT =
+  "the IDE's time ran out, so an empty or short result proves nothing. Try again with a longer timeout.";
+const MORE = "the IDE stopped at its limit of time or results, so there may be more.";
+const INDEXING = "the IDE is still indexing this project. Try again when it has finished.";
+
+/** The IDEs report a partial answer as a success, with a flag that models overlook. This puts it first. */
+export function markIfIncomplete(tool: string, reply: Reply, isIndexing: boolean): Reply {
+  if (READS_A_FILE.test(tool) || isErrorReply(reply)) return reply;
+  const result = parsed<ToolResult>(reply);
+  const text = textOf(result);
+  const flagged = MAY_BE_FLAGGED.test(text) ? reasonIn(text) : undefined;
+  const reason = flagged ?? (isIndexing && USES_THE_INDEX.test(tool) ? INDEXING : undefined);
+  return reason ? withNote(result, `INCOMPLETE: ${reason}`, "first") : reply;
+}
+
+function reasonIn(text: string): string | undefined {
+  const body = parseJson(text);
+  if (!isObject(body)) return /^> Note: (.*incomplete.*)/m.exec(text)?.[1];
+  const entries = [body, ...(Array.isArray(body.items) ? body.items : [])].filter(isObject).flatMap(Object.entries);
+  const has = (flag: RegExp): boolean => entries.some(([key, value]) => value === true && flag.test(key));
+  const [, stated] = entries.find(([key, value]) => /^(partialResult|notAnalyzed)Reason$/.test(key) && value) ?? [];
+  if (stated) return String(stated);
+  if (has(/timed_?out$/i)) return TIMED_OUT;
+  return has(/^more$|^probablyHasMore/) ? MORE : undefined;
+}

@@ -1,0 +1,94 @@
+import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { JsonObject } from "../../../common/json.ts";
+import { type ToolResult, textOf } from "../../../common/results.ts";
+import type { BackendCall, BackendTool } from "../../model/backend.ts";
+import { parsed, type Reply } from "../../model/reply.ts";
+import { deepestAround, liesInAnother } from "../shared/paths.ts";
+import type { Connection, Dialect, OpenProject } from "../shared/server-type.ts";
+import { backendTools, classOf, type ToolTable, takes } from "../shared/tools.ts";
+import { markIfIncomplete } from "./incomplete.ts";
+import { withLongTimeout } from "./long-timeout.ts";
+import { NOWHERE } from "./refusals.ts";
+
+export interface PathHabits {
+  /** Its first project argument takes the path. */
+  readonly table: ToolTable;
+  /** The tools to provoke a refusal with, best first. Failing those, any read will do. */
+  readonly probes: readonly string[];
+  isMiss(text: string): boolean;
+  projectsIn(refusal: string): string[] | undefined;
+}
+
+/** For the servers that take a path, and give the call to the deepest open project around it. */
+export class PathDialect implements Dialect {
+  protected definitions = new Map<string, Tool>();
+  protected offered: readonly BackendTool[] = [];
+  /** As the server last listed them. */
+  protected open: ReadonlySet<string> = new Set();
+  protected readonly argument: string;
+
+  constructor(
+    protected readonly connection: Connection,
+    private readonly habits: PathHabits,
+  ) {
+    this.argument = habits.table.projectArguments[0] as string;
+  }
+
+  learn(definitions: readonly Tool[]): void {
+    this.definitions = new Map(definitions.map((definition) => [definition.name, definition]));
+    this.offered = backendTools(definitions, this.habits.table);
+  }
+
+  async tools(): Promise<readonly BackendTool[]> {
+    return this.offered;
+  }
+
+  async projects(signal: AbortSignal, fresh: boolean): Promise<readonly OpenProject[]> {
+    const paths = (fresh ? undefined : this.hearsay()) ?? (await this.ask(signal));
+    this.open = new Set(paths);
+    return paths.map((path) => ({ path }));
+  }
+
+  mayMistake({ path }: OpenProject): boolean {
+    return liesInAnother(path, this.open);
+  }
+
+  async reached({ path }: OpenProject, signal: AbortSignal): Promise<string | undefined> {
+    return deepestAround(path, await this.ask(signal));
+  }
+
+  async call(call: BackendCall, project: OpenProject | undefined): Promise<Reply> {
+    const input = withLongTimeout(this.definitions.get(call.tool), call.arguments);
+    const reply = await this.send(call.tool, input, project?.path as string, call);
+    return markIfIncomplete(call.tool, reply, this.connection.ide.isIndexing(call.project?.path as string));
+  }
+
+  isMiss(text: string): boolean {
+    return this.habits.isMiss(text);
+  }
+
+  /** The open projects, if they are known without asking. */
+  protected hearsay(): readonly string[] | undefined {
+    return this.connection.ide.reported();
+  }
+
+  protected send(tool: string, input: JsonObject, path: string, context: Partial<BackendCall>): Promise<Reply> {
+    const { signal, progress } = context;
+    return this.connection.link.callTool(tool, { ...input, [this.argument]: path }, { signal, progress });
+  }
+
+  protected async answerText(tool: string, input: JsonObject, path: string, signal: AbortSignal): Promise<string> {
+    return textOf(parsed<ToolResult>(await this.send(tool, input, path, { signal })));
+  }
+
+  protected async ask(signal: AbortSignal): Promise<readonly string[]> {
+    const { probes, table, projectsIn } = this.habits;
+    const isHarmless = (tool: Tool): boolean => takes(tool, this.argument) && classOf(tool, table) === "read";
+    const probe =
+      probes.find((name) => this.definitions.has(name)) ?? [...this.definitions.values()].find(isHarmless)?.name;
+    const listed = probe ? projectsIn(await this.answerText(probe, {}, NOWHERE, signal)) : undefined;
+    const paths = listed ?? this.connection.ide.claimed;
+    if (!paths) throw new Error("it does not say which projects are open; enable a tool that only reads");
+    return paths;
+  }
+}

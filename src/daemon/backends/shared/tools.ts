@@ -1,0 +1,56 @@
+import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import { isObject } from "../../../common/json.ts";
+import type { BackendTool } from "../../model/backend.ts";
+import type { ToolClass } from "../../model/tool.ts";
+
+/** What rig knows about one server's tools. Each pattern matches whole names. */
+export interface ToolTable {
+  /** The arguments that say where the project is. rig fills them in. */
+  readonly projectArguments: readonly string[];
+  /** Those for listing and opening projects, which rig's own replace. */
+  readonly replaced?: RegExp;
+  readonly read: RegExp;
+  readonly execute: RegExp;
+  /** Those that only sound as if they ran things. */
+  readonly edit?: RegExp;
+  readonly redundant?: RegExp;
+}
+
+/** Plugins add tools freely, so a name that speaks of running things is enough. */
+const RUNS_THINGS = /(^|_)(execute|exec|run|eval|evaluate|invoke|launch)(_|$)/;
+
+/** Matches any one of these whole names, in which `*` stands for the rest of a name. */
+export function names(list: string): RegExp {
+  return new RegExp(`^(${list.trim().replaceAll("*", "\\w*").replace(/\s+/g, "|")})$`);
+}
+
+export function takes({ inputSchema }: Tool, argument: string): boolean {
+  return isObject(inputSchema?.properties) && argument in inputSchema.properties;
+}
+
+export function classOf({ name, annotations }: Tool, table: ToolTable): ToolClass {
+  if (table.execute.test(name)) return "execute";
+  if (table.read.test(name) || annotations?.readOnlyHint === true) return "read";
+  return RUNS_THINGS.test(name) && !table.edit?.test(name) ? "execute" : "edit";
+}
+
+export function backendTools(definitions: readonly Tool[], table: ToolTable): BackendTool[] {
+  return definitions
+    .filter(({ name }) => !table.replaced?.test(name))
+    .map((definition) => ({
+      definition: without(definition, table.projectArguments),
+      class: classOf(definition, table),
+      redundant: table.redundant?.test(definition.name) || undefined,
+    }));
+}
+
+function without(definition: Tool, dropped: readonly string[]): Tool {
+  if (!dropped.some((key) => takes(definition, key))) return definition;
+  const { properties, required } = definition.inputSchema;
+  const inputSchema = {
+    ...definition.inputSchema,
+    properties: Object.fromEntries(Object.entries(properties ?? {}).filter(([key]) => !dropped.includes(key))),
+    required: Array.isArray(required) ? required.filter((key) => !dropped.includes(key)) : undefined,
+  };
+  return { ...definition, inputSchema };
+}
