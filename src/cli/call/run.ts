@@ -1,12 +1,12 @@
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { outcomeUnknown, RigError } from "../../common/errors.ts";
+import { messageOf, outcomeUnknown, RigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { errorResult, type ToolResult } from "../../common/results.ts";
 import { visible } from "../../common/visible.ts";
 import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
-import { EXIT, type JsonOption } from "../command.ts";
+import { EXIT, type JsonOption, UsageError } from "../command.ts";
 import type { Connection } from "../connection.ts";
 import { caller } from "../daemon.ts";
 import { jsonText, note, ProgressLine, print } from "../output.ts";
@@ -33,6 +33,17 @@ export async function callTool(daemon: Connection, tool: string, input: JsonObje
   return errorResult(outcomeUnknown("rig's daemon went away while this call was in flight."));
 }
 
+/** Called before the tool is, so that a bad folder cannot cost its result. */
+export function prepareOutFolder({ out }: ResultOptions): void {
+  if (!out) return;
+  try {
+    mkdirSync(out, { recursive: true });
+    accessSync(out, constants.W_OK);
+  } catch (error) {
+    throw new UsageError(`--out cannot be used: ${messageOf(error)}.`);
+  }
+}
+
 /** Prints a result, and sets the exit code by it. */
 export function printResult(result: ToolResult, options: ResultOptions): void {
   if (result.isError) process.exitCode = EXIT.failed;
@@ -48,7 +59,6 @@ export function resultText({ content }: ToolResult, out: string | undefined): st
   const stamp = Date.now();
   const save = (index: number, base64: string, mimeType = ""): string => {
     folder ||= mkdtempSync(join(tmpdir(), "rig-"));
-    mkdirSync(folder, { recursive: true });
     const file = join(folder, `result-${stamp}-${index + 1}.${/\/([a-z0-9]+)/.exec(mimeType)?.[1] ?? "bin"}`);
     writeFileSync(file, Buffer.from(base64, "base64"), { mode: 0o600, flag: "wx" });
     return `Saved ${mimeType || "data"} to ${file}`;

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
 import { jsonArguments, pairArguments } from "../call/arguments.ts";
-import { callTool, printResult, type ResultOptions } from "../call/run.ts";
+import { callTool, prepareOutFolder, printResult, type ResultOptions } from "../call/run.ts";
+import { listTools } from "../call/tools.ts";
 import { command, type JsonOption, jsonOption } from "../command.ts";
 import type { Connection } from "../connection.ts";
-import { caller, connect } from "../daemon.ts";
+import { connect } from "../daemon.ts";
 import { present } from "../output.ts";
 import { renderTool, renderTools, type ToolView } from "../render/tools.ts";
 
@@ -40,16 +40,9 @@ export function addCallCommands(program: Command): void {
       if (pairs.length > 0) Object.assign(input, pairArguments(pairs, (await schemaOf(daemon, tool)).properties));
       if (options.project)
         input.project_name = /^\.\.?(\/|$)/.test(options.project) ? resolve(options.project) : options.project;
+      prepareOutFolder(options);
       printResult(await callTool(daemon, tool, input), options);
     });
-}
-
-async function listTools(daemon: Connection, name: string | undefined): Promise<ToolView[]> {
-  const { tools } = await daemon.call(DaemonService.method.listTools, { caller: caller(), name });
-  return tools.map(({ $typeName, inputSchemaJson, ...tool }) => ({
-    ...tool,
-    inputSchema: JSON.parse(inputSchemaJson),
-  }));
 }
 
 async function schemaOf(daemon: Connection, tool: string): Promise<ToolView["inputSchema"]> {

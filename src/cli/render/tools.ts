@@ -49,5 +49,11 @@ export function renderTool({ name, description, class: toolClass, offeredBy, inp
 export function typeName(schema: JsonObject): string {
   if (Array.isArray(schema.enum)) return schema.enum.join("|");
   if (schema.type === "array" && isObject(schema.items)) return `${typeName(schema.items)}[]`;
-  return [schema.type ?? "any"].flat().join("|");
+  const alternatives = branchesOf(schema).slice(1).map(typeName);
+  return [schema.type ?? alternatives].flat().join("|") || "any";
+}
+
+/** The schema itself, then each of its alternatives. */
+export function branchesOf(schema: JsonObject): JsonObject[] {
+  return [schema, ...[schema.anyOf, schema.oneOf].flat().filter(isObject)];
 }
