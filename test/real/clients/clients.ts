@@ -118,27 +118,35 @@ export function registerByHand(box, client) {
   box.files(".", CLIENTS[client].byHand(process.execPath, [executable("rig-mcp", box.install)]));
 }
 
+/** Runs a client with the model's address, its own switches for staying offline, and `args` or else one turn. */
+async function run(box, client, model, { args, cwd = "work" }) {
+  const headless = CLIENTS[client].headless(model.url, box.files(cwd));
+  box.files(".", headless.files);
+  // Whatever a client still sends to its maker ends at the scripted model, which refuses it.
+  const offline = { HTTP_PROXY: model.url, HTTPS_PROXY: model.url, NO_PROXY: "127.0.0.1,localhost" };
+  const env = { PATH: pathWithClients(), PWD: box.path(cwd), TMPDIR: box.files("../tmp"), ...offline, ...headless.env };
+  try {
+    return await box.run(inTestTools("clients/node_modules/.bin", client), args ?? headless.args, { cwd, env });
+  } finally {
+    model.close();
+  }
+}
+
+/** Runs one of a client's own commands, such as `mcp add`. */
+export async function runClient(box, client, args) {
+  return run(box, client, await startModel(), { args });
+}
+
 /**
  * Runs a real client for one turn in which its model calls `tool` on rig. Returns the `result` as the model got it,
  * the `routes` that the model had to take to the tool, and the bodies of the model's `requests`.
  */
-export async function callThrough(box, client, tool, input, { cwd = "work" } = {}) {
+export async function callThrough(box, client, tool, input, { cwd } = {}) {
   const model = await startModel(tool, input);
-  try {
-    const { args, env, files } = CLIENTS[client].headless(model.url, box.files(cwd));
-    box.files(".", files);
-    // Whatever a client still sends to its maker ends at the scripted model, which refuses it.
-    const offline = { HTTP_PROXY: model.url, HTTPS_PROXY: model.url, NO_PROXY: "127.0.0.1,localhost" };
-    const { code, stdout, stderr } = await box.run(inTestTools("clients/node_modules/.bin", client), args, {
-      cwd,
-      env: { PATH: pathWithClients(), PWD: box.path(cwd), TMPDIR: box.files("../tmp"), ...offline, ...env },
-    });
-    // Clients exit with 0 even when a server never came up.
-    if (code !== 0 || model.seen.result === undefined) {
-      throw new Error(`${client} exited with ${code}, and its model got no result from ${tool}.\n${stdout}${stderr}`);
-    }
-    return model.seen;
-  } finally {
-    model.close();
+  const { code, stdout, stderr } = await run(box, client, model, { cwd });
+  // Clients exit with 0 even when a server never came up.
+  if (code !== 0 || model.seen.result === undefined) {
+    throw new Error(`${client} exited with ${code}, and its model got no result from ${tool}.\n${stdout}${stderr}`);
   }
+  return model.seen;
 }

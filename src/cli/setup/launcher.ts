@@ -1,0 +1,45 @@
+import { dirname } from "node:path";
+import { engines, name as packageName } from "../../../package.json";
+import { inRigHome } from "../../common/home.ts";
+import { inPackage } from "../../common/install.ts";
+
+// nvm and Homebrew keep Node in a folder named after its version, and delete that folder later. Desktop programs and
+// services lack the shell's PATH. So entries and the service name a small script whose own path never changes.
+
+export type Launched = "rig-mcp" | "rigd";
+
+export const launcherPath = (name: Launched): string => inRigHome("bin", name);
+
+export function launcherText(name: Launched): string {
+  const script = inPackage("dist", `${name}.cjs`);
+  const [major, minor] = engines.node.match(/\d+/g) as [string, string];
+  const isNewEnough = `const [a, b] = process.versions.node.split("."); process.exit(+(a * 1000 + +b < ${+major * 1000 + +minor}))`;
+  return `#!/bin/sh
+# Written by rigctl. It starts ${name} wherever Node.js and rig have moved to.
+node=${quoted(process.execPath)}
+script=${quoted(script)}
+[ -x "$node" ] && [ -f "$script" ] && exec "$node" "$script" "$@"
+
+[ -f "$script" ] || for other in ${inAnyVersion(script)}; do script=$other; done
+IFS=:
+for bin in ${inAnyVersion(dirname(process.execPath))} $PATH /opt/homebrew/bin /usr/local/bin /usr/bin; do
+  case $bin in /*) ;; *) continue ;; esac
+  [ -x "$node" ] || { "$bin/node" -e '${isNewEnough}' </dev/null >/dev/null 2>&1 && node=$bin/node; }
+  [ -f "$script" ] || script=$bin/../lib/node_modules/${packageName}/dist/${name}.cjs
+  [ -x "$node" ] && [ -f "$script" ] && exec "$node" "$script" "$@"
+done
+[ -x "$node" ] && missing="rig's package" || missing="Node.js ${major}.${minor} or later"
+echo "${name}: $missing was not found. Install it, then run: rigctl setup" >&2
+exit 127
+`;
+}
+
+const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** A pattern for the same path under any other version number. */
+function inAnyVersion(path: string): string {
+  return path
+    .split(/(?<=[/@]v?)\d+(?:\.\d+)+(?:_\d+)?(?=\/)/)
+    .map(quoted)
+    .join("[0-9]*");
+}

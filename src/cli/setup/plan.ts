@@ -1,0 +1,94 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { RigError } from "../../common/errors.ts";
+import { inPackage } from "../../common/install.ts";
+import { isObject, type JsonObject } from "../../common/json.ts";
+import { readUserText } from "../../common/jsonc.ts";
+import { realPath } from "../../common/paths.ts";
+import type { Problem } from "../../common/problem.ts";
+import { problemOf } from "../problems.ts";
+import type { Agent } from "./agents.ts";
+import { type Change, fileChange, launcherChange, type Note, setupJournal, undoChange } from "./changes.ts";
+import { placeOfEntry, shimArguments, variablesOf, wantedEntry } from "./entry.ts";
+import { changedKeys } from "./settings-file.ts";
+
+export interface Plan {
+  /** In the order in which they must be made. */
+  readonly changes: Change[];
+  /** Why a file is left alone. One such file does not hold up the others. */
+  readonly problems: Problem[];
+}
+
+export function planSetup(agents: readonly Agent[]): Plan {
+  const skills = new Map(agents.flatMap(({ skills }) => (skills ? [[realPath(skills), skills] as const] : [])));
+  const { changes, problems } = gather([
+    ...agents.map((agent) => () => entryChange(agent)),
+    ...[...skills.values()].map((folder) => () => skillChange(join(folder, "rig", "SKILL.md"))),
+  ]);
+  return { changes: [...launcherChange("rig-mcp", { kind: "launcher", subject: "rig" }), ...changes], problems };
+}
+
+export function planUndo(...kinds: Note["kind"][]): Plan {
+  const files = setupJournal().files(({ kind }) => kinds.includes(kind));
+  return gather(files.map((file) => () => [undoChange(file)]));
+}
+
+/** Makes a plan's changes, and returns those that were made. */
+export function carryOut({ changes, problems }: Plan): Plan {
+  const done = gather(
+    changes.map((change) => () => {
+      change.apply();
+      return [change];
+    }),
+  );
+  return { changes: done.changes, problems: [...problems, ...done.problems] };
+}
+
+function gather(steps: readonly (() => Change[])[]): Plan {
+  const plan: Plan = { changes: [], problems: [] };
+  for (const step of steps) {
+    try {
+      plan.changes.push(...step());
+    } catch (error) {
+      plan.problems.push(problemOf(error));
+    }
+  }
+  return plan;
+}
+
+function entryChange(agent: Agent): Change[] {
+  const { settings, name, entry } = placeOfEntry(agent);
+  const { file, serversKey } = settings;
+  const earlier = isObject(entry) && shimArguments(entry) ? entry : undefined;
+  if (entry !== undefined && !earlier) {
+    throw new RigError("conflict", `${file} has a server named "${name}" that does not start rig-mcp directly.`, {
+      next: "rig has left it alone. Rename or remove it, and run `rigctl setup` again.",
+    });
+  }
+  const wanted = wantedEntry(agent, earlier);
+  const changed = changedKeys(earlier ?? {}, wanted);
+  if (changed.length === 0) return [];
+  const before = existsSync(file) ? settings.text : undefined;
+  const after = settings.withServer(name, wanted).text;
+  const created = before === undefined ? "file" : serversKey in settings.value ? undefined : "servers";
+  const note: Note = { kind: "entry", subject: agent.name, serversKey, name, earlier, created };
+  const variables = variablesOf(agent, wanted);
+  const shown = (key: string): unknown => (wanted[key] === variables ? { RIG_HOME: variables.RIG_HOME } : wanted[key]);
+  const detail: JsonObject = Object.fromEntries(changed.map((key) => [key, shown(key)]));
+  return [
+    {
+      subject: agent.name,
+      action: `${earlier ? "update" : "add"} ${serversKey}.${name}`,
+      file,
+      detail: JSON.stringify(detail),
+      apply: () => setupJournal().apply({ file, before, after, note }),
+    },
+  ];
+}
+
+/** A skill that somebody else wrote or edited stays as it is. */
+function skillChange(file: string): Change[] {
+  if (readUserText(file) !== undefined && setupJournal().planUndo(file).after !== undefined) return [];
+  const text = readFileSync(inPackage("skill", "rig", "SKILL.md"), "utf8");
+  return fileChange(file, text, { kind: "skill", subject: "Skill" }, "the skill");
+}

@@ -1,0 +1,126 @@
+import { didYouMean } from "../../common/suggest.ts";
+import { EXIT, type JsonOption, UsageError } from "../command.ts";
+import { confirm } from "../confirm.ts";
+import { counted, jsonText, note, print } from "../output.ts";
+import { problemOf } from "../problems.ts";
+import {
+  describeService,
+  installService,
+  serviceChanges,
+  serviceFiles,
+  serviceManager,
+  serviceStatus,
+  uninstallService,
+} from "../service/service.ts";
+import { atTerminal } from "../terminal.ts";
+import { type Agent, isPresent, knownAgents } from "./agents.ts";
+import { portableSettings } from "./entry.ts";
+import { type FirstCall, firstCall } from "./first-call.ts";
+import { provisionIdes } from "./ides.ts";
+import { carryOut, planSetup, planUndo } from "./plan.ts";
+import { joined, type Report, renderChanges, renderTroubles } from "./report.ts";
+
+export interface SetupOptions extends JsonOption {
+  yes?: boolean;
+  dryRun?: boolean;
+  undo?: boolean;
+  ides: boolean;
+  service?: boolean;
+}
+
+const NOTHING: Report = { changes: [], problems: [] };
+
+export async function setUp(ids: readonly string[], options: SetupOptions): Promise<void> {
+  const agents = chosenAgents(ids);
+  const names = agents.map(({ name }) => name);
+  const ides = async (dryRun: boolean): Promise<Report> =>
+    options.ides ? provisionIdes({ dryRun, undo: false }) : NOTHING;
+  const service = options.service ? { ...NOTHING, changes: serviceChanges(serviceManager()) } : NOTHING;
+  note(agents.length > 0 ? `Agents: ${names.join(", ")}.` : "Found none of the agents that setup knows.");
+  if (!(await agreed(joined(planSetup(agents), await ides(true), service), options))) return;
+
+  // Planned afresh, since an agent may have saved its file while the question was open.
+  const done = joined(carryOut(planSetup(agents)), await ides(false));
+  const serviceDone = await offerService(options);
+  let answer: FirstCall | undefined;
+  const called = await attempted(async () => {
+    answer = await firstCall();
+  });
+  finish(joined(done, serviceDone, called), options, { agents: names, otherClients: portableSettings(), answer });
+  if (options.json) return;
+  note("\nFor DevoxxGenie (MCP settings, Import from JSON) or any other client:");
+  print(JSON.stringify(portableSettings()));
+  if (!answer) return;
+  note(`\nrig answers, with ${counted(answer.tools, "tool")} and ${counted(answer.projects.length, "project")}.`);
+  if (done.changes.length > 0) note("Restart any agent that is running. `rigctl setup --undo` takes all of this back.");
+}
+
+export async function undoSetup(options: SetupOptions): Promise<void> {
+  const ides = async (dryRun: boolean): Promise<Report> =>
+    options.ides ? provisionIdes({ dryRun, undo: true }) : NOTHING;
+  if (!(await agreed(joined(planUndo("entry", "skill", "service", "launcher"), await ides(true)), options))) return;
+
+  const files = carryOut(planUndo("entry", "skill"));
+  const unprovisioned = await ides(false);
+  const removeService = (): Promise<void> => uninstallService(serviceManager());
+  const service = serviceFiles().length > 0 ? await attempted(removeService, planUndo("service")) : NOTHING;
+  // An entry that could not be taken out still needs its launcher: Codex would not start without it.
+  const launcher = files.problems.length === 0 ? carryOut(planUndo("launcher")) : NOTHING;
+  const done = joined(files, unprovisioned, service, launcher);
+  finish(done, options);
+  if (done.changes.length > 0 && done.problems.length === 0) note("Setup is undone.");
+}
+
+function chosenAgents(ids: readonly string[]): Agent[] {
+  const agents = knownAgents();
+  const known = agents.map(({ id }) => id);
+  const unknown = ids.find((id) => !known.includes(id));
+  if (unknown !== undefined) {
+    throw new UsageError(`Unknown agent "${unknown}".${didYouMean(unknown, known)} Setup knows: ${known.join(", ")}.`);
+  }
+  return agents.filter(ids.length > 0 ? ({ id }) => ids.includes(id) : isPresent);
+}
+
+/** Shows the plan, and says whether to go on with it. */
+async function agreed(plan: Report, options: SetupOptions): Promise<boolean> {
+  if (!options.json) print(renderChanges(plan, options.dryRun === true));
+  if (options.dryRun) {
+    finish(plan, options);
+    return false;
+  }
+  if (options.yes || plan.changes.length === 0) return true;
+  if (!atTerminal()) throw new UsageError("There is no terminal to ask at, so nothing was changed. Add --yes.");
+  if (await confirm("Make these changes?")) return true;
+  note("Nothing was changed.");
+  process.exitCode = EXIT.failed;
+  return false;
+}
+
+/** The service is optional, so `--yes` alone does not install it. */
+async function offerService(options: SetupOptions): Promise<Report> {
+  const manager = serviceManager();
+  const planned = { ...NOTHING, changes: options.service ? serviceChanges(manager) : [] };
+  const install = async (): Promise<void> => note(describeService(await installService(manager)));
+  if (options.service) return attempted(install, planned);
+  if ((await serviceStatus(manager)).state !== "not_installed" || !(await manager.isRunning())) return NOTHING;
+  const offer = `Agents start rig when they need it; a ${manager.name} service keeps it running from login.`;
+  if (options.yes || !atTerminal())
+    return { ...NOTHING, remarks: [`${offer} Add one with \`rigctl service install\`.`] };
+  return (await confirm(`${offer} Install it?`)) ? attempted(install) : NOTHING;
+}
+
+async function attempted(action: () => Promise<void>, onSuccess = NOTHING): Promise<Report> {
+  try {
+    await action();
+    return onSuccess;
+  } catch (error) {
+    return { changes: [], problems: [problemOf(error)] };
+  }
+}
+
+function finish(report: Report, { json }: SetupOptions, more: object = {}): void {
+  if (report.problems.length > 0) process.exitCode = EXIT.failed;
+  const troubles = renderTroubles(report);
+  if (json) print(jsonText({ ...report, ...more }));
+  else if (troubles) print(`\n${troubles}`);
+}
