@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import {
   chmodSync,
-  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -13,29 +12,18 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { VERSION } from "../../src/common/version.ts";
 import { RotatingFile } from "../../src/daemon/store/rotating-file.ts";
 import { sandbox } from "../support/fixture.ts";
+import { installAs } from "../support/install.ts";
 import { startMcpServer } from "../support/mcp-server.ts";
-import { executable, ROOT } from "../support/package.ts";
+import { executable } from "../support/package.ts";
 import { isAlive } from "../support/processes.ts";
 import { until } from "../support/until.ts";
 
 const status = (box) => box.rigctlJson(["status"]);
 const starts = (box) => box.daemonLog().match(/"msg":"started"/g).length;
-
-/** A copy of the package that claims another version. */
-function installAs(box, version) {
-  const root = box.path(`rig-${version}`);
-  cpSync(join(ROOT, "dist"), join(root, "dist"), { recursive: true });
-  for (const name of ["rig-mcp.cjs", "rigd.bundle.js", "rigctl.bundle.js"]) {
-    const file = join(root, "dist", name);
-    writeFileSync(file, readFileSync(file, "utf8").replaceAll(`version="${VERSION}"`, `version="${version}"`));
-  }
-  return root;
-}
 
 test("fifty shims at once share one daemon, also after it is killed", async () => {
   const box = sandbox();
