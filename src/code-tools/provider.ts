@@ -93,6 +93,8 @@ export interface Answer<Found> {
   value: Found;
   /** Why it may be partial, as whole sentences. */
   incomplete?: string[];
+  /** Who inside the backend answered, if it holds several servers. */
+  by?: string[];
 }
 
 /** An edit that the backend writes itself, so there is no dry run of it. */

@@ -1,0 +1,86 @@
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { basicEnvironment } from "../common/environment.ts";
+import { messageOf, RigError } from "../common/errors.ts";
+import { checkoutAt } from "../common/git.ts";
+import { isInside, selfAndAncestors } from "../common/paths.ts";
+import type { Inquiry } from "./inquiry.ts";
+import type { Diagnostic } from "./provider.ts";
+import { counted, location, type Page, paged } from "./render.ts";
+import { comparePlaces } from "./symbols.ts";
+import { statOf } from "./tree/tree.ts";
+
+const MAX_CHECKED_FILES = 500;
+
+export async function diagnostics(inquiry: Inquiry, input: { file?: string } & Page): Promise<string> {
+  inquiry.needs("diagnostics");
+  const { files, scope } = await filesToCheck(inquiry, input.file);
+  if (files.length === 0) return `Nothing was checked: there are ${scope}. Pass a file or a folder as file.`;
+  if (files.length > MAX_CHECKED_FILES) {
+    inquiry.incomplete.add(
+      `Only the first ${MAX_CHECKED_FILES} of ${files.length} files were checked; pass a folder as file.`,
+    );
+  }
+  const found = await inquiry.ask("diagnostics", { files: files.slice(0, MAX_CHECKED_FILES) });
+  const render = (each: Diagnostic): string =>
+    `${location(inquiry, each)}: ${each.severity}: ${each.message.trim().replace(/\s*\n\s*/g, "\n    ")}${each.code ? ` [${each.code}]` : ""}`;
+  const [errors = [], warnings = []] = ["error", "warning"].map((severity) => [
+    ...new Set(
+      found
+        .filter((each) => each.severity === severity)
+        .sort(comparePlaces)
+        .map(render),
+    ),
+  ]);
+  const total = `${counted(errors.length, "error")} and ${counted(warnings.length, "warning")} in ${scope}`;
+  return paged(total, [...errors, ...warnings], input, (line) => line);
+}
+
+async function filesToCheck(inquiry: Inquiry, given: string | undefined): Promise<{ files: string[]; scope: string }> {
+  const { root, tree, mentions } = inquiry.workspace;
+  if (given === undefined) {
+    const changed = new Set(await changedFiles(root));
+    const files = tree.files.filter((file) => changed.has(file) && mentions.isSource(file));
+    return { files, scope: counted(files.length, "changed source file") };
+  }
+  const path = inquiry.path(given);
+  if (!statOf(path)?.isDirectory()) return { files: [inquiry.file(given).file], scope: inquiry.label(path) };
+  const files = tree.files.filter((file) => isInside(file, path) && mentions.isSource(file));
+  return { files, scope: `${counted(files.length, "source file")} under ${inquiry.label(path)}` };
+}
+
+/** Staged, unstaged and untracked files, those of submodules and nested clones included. */
+async function changedFiles(folder: string): Promise<string[]> {
+  const top = [...selfAndAncestors(folder)].find(checkoutAt);
+  const next = 'Pass a file or a folder as file; "." checks the whole project.';
+  if (!top)
+    throw new RigError("invalid_arguments", `${folder} is not in a git repository, so no file counts as changed.`, {
+      next,
+    });
+  // A repository's own config could name a monitor program for git to run.
+  const status = [
+    "-c",
+    "core.fsmonitor=false",
+    "--no-optional-locks",
+    "status",
+    "--porcelain",
+    "-z",
+    "-uall",
+    "--no-renames",
+    ".",
+  ];
+  const { stdout } = await promisify(execFile)("git", status, {
+    cwd: folder,
+    env: basicEnvironment(),
+    maxBuffer: 2 ** 28,
+  }).catch((cause) => {
+    throw new RigError("backend_error", `git could not list the changed files: ${messageOf(cause).trim()}`, {
+      next,
+      cause,
+    });
+  });
+  const paths = stdout.split("\0").flatMap((entry) => (entry ? [join(top, entry.slice(3).replace(/\/$/, ""))] : []));
+  const nested = paths.filter((path) => path !== top && checkoutAt(path)?.kind === "main");
+  return [...paths, ...(await Promise.all(nested.map(changedFiles))).flat()];
+}

@@ -1,0 +1,103 @@
+import { RigError } from "../../common/errors.ts";
+import { realPath } from "../../common/paths.ts";
+import { Declined, type Inquiry } from "../inquiry.ts";
+import type { FileChange, OwnEdit } from "../provider.ts";
+import { counted, someOf } from "../render.ts";
+import { readSource } from "../text.ts";
+import { checkUtf8, conflict, planChanges, type Rewrite, sameBytes, writablePath } from "./plan.ts";
+import { diffOf, shownRewrites, writeAll } from "./write.ts";
+
+export interface Edit {
+  /** What was done, such as `Renamed a to b`. */
+  readonly summary: string;
+  readonly changes: readonly FileChange[];
+  /** Files that the edit does not touch, but that it would if they had changed. */
+  readonly dependsOn?: () => Promise<readonly string[]>;
+}
+
+/** Has `work` think up an edit, and writes it unless a file that matters changed in the meantime. */
+export async function applyEdit(inquiry: Inquiry, dryRun: boolean, work: () => Promise<Edit>): Promise<string> {
+  const { tree } = inquiry.workspace;
+  const changed = new Set<string>();
+  const stopNoting = tree.changed.on((changes) => {
+    for (const { path } of changes) changed.add(path);
+  });
+  try {
+    const { summary, changes, dependsOn } = await work();
+    const unsaved = dryRun ? [] : await inquiry.unsavedFiles();
+    await tree.refresh();
+    const rewrites = planChanges(inquiry, changes);
+    const involved = [...rewrites.map(({ file }) => file), ...((await dependsOn?.()) ?? [])];
+    const moving = involved.find((file) => changed.has(file));
+    if (moving) throw conflict(`${inquiry.label(moving)} changed while the edit was being worked out.`);
+    if (!dryRun) {
+      refuseIfIncomplete(inquiry);
+      refuseIfUnsaved(inquiry, unsaved, involved);
+      inquiry.signal.throwIfAborted();
+      writeAll(inquiry, rewrites);
+    }
+    return report(inquiry, dryRun ? `Dry run, nothing was written. ${summary}` : summary, rewrites);
+  } finally {
+    stopNoting();
+  }
+}
+
+/** Has the backend write the edit itself, and reports what changed on disk. `files` are those that it may touch. */
+export async function performEdit(
+  inquiry: Inquiry,
+  edit: OwnEdit,
+  summary: string,
+  files: readonly string[],
+): Promise<string> {
+  const before = new Map(files.map((file) => [writablePath(inquiry, file), readSource(file)]));
+  for (const [file, bytes] of before) if (bytes) checkUtf8(inquiry.label(file), bytes);
+  refuseIfIncomplete(inquiry);
+  refuseIfUnsaved(inquiry, await inquiry.unsavedFiles(), files);
+  const { tree } = inquiry.workspace;
+  const others = new Set<string>();
+  const stopNoting = tree.changed.on((changes) => {
+    for (const { path, kind } of changes) {
+      if (before.has(path) || !inquiry.workspace.mentions.isSource(path)) continue;
+      if (kind === "created") before.set(path, undefined);
+      else others.add(inquiry.label(path));
+    }
+  });
+  try {
+    if (!(await inquiry.provider.perform?.(edit))) throw new Declined();
+    await tree.refresh();
+  } finally {
+    stopNoting();
+  }
+  const rewrites = [...before]
+    .map(([file, bytes]) => ({ file, before: bytes, after: readSource(file), mode: undefined }))
+    .filter((rewrite) => !sameBytes(rewrite.before, rewrite.after));
+  if (others.size > 0) inquiry.incomplete.add(`The diff lacks ${someOf([...others])}, which changed too.`);
+  return report(inquiry, summary, rewrites);
+}
+
+function report(inquiry: Inquiry, summary: string, rewrites: readonly Rewrite[]): string {
+  if (rewrites.length === 0) return `${summary}: no change was needed.`;
+  return `${summary}: ${counted(shownRewrites(rewrites).length, "file")} changed\n${diffOf(inquiry, rewrites)}`;
+}
+
+function refuseIfIncomplete(inquiry: Inquiry): void {
+  if (inquiry.incomplete.size === 0) return;
+  throw new RigError(
+    "unsupported",
+    `The edit could be partial, so nothing was changed. ${[...inquiry.incomplete].join(" ")}`,
+    {
+      next: "Mend that and call again, or pass dry_run to get the part that is known and finish it by hand.",
+    },
+  );
+}
+
+function refuseIfUnsaved(inquiry: Inquiry, unsaved: readonly string[], involved: readonly string[]): void {
+  const dirty = unsaved.map(realPath).filter((file) => involved.includes(file));
+  if (dirty.length > 0) throw unsavedChanges(dirty.map((file) => inquiry.label(file)));
+}
+
+export function unsavedChanges(labels: readonly string[]): RigError {
+  return new RigError("unsaved_changes", `An editor has unsaved changes in ${someOf(labels)}. Nothing was changed.`, {
+    next: "Ask the user to save or discard them, then call again.",
+  });
+}

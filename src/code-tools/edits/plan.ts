@@ -1,0 +1,118 @@
+import { isUtf8 } from "node:buffer";
+import { lstatSync } from "node:fs";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { messageOf, RigError } from "../../common/errors.ts";
+import { isInside, realPath } from "../../common/paths.ts";
+import type { Inquiry } from "../inquiry.ts";
+import type { FileChange, TextEdit } from "../provider.ts";
+import { decode, hasByteOrderMark, readSource, SourceText } from "../text.ts";
+import { statOf } from "../tree/tree.ts";
+
+/** One file before and after an edit. Absent bytes mean that it does not exist. */
+export interface Rewrite {
+  readonly file: string;
+  readonly before: Buffer | undefined;
+  after: Buffer | undefined;
+  /** The file that it was moved from. */
+  origin?: Rewrite;
+  readonly mode: number | undefined;
+}
+
+/** Works out every file's new bytes, and refuses what cannot be written safely. Touches nothing. */
+export function planChanges(inquiry: Inquiry, changes: readonly FileChange[]): Rewrite[] {
+  const rewrites = new Map<string, Rewrite>();
+  const rewriteOf = (given: string): Rewrite => {
+    const file = writablePath(inquiry, given);
+    const rewrite = rewrites.get(file) ?? unchanged(inquiry, file);
+    rewrites.set(file, rewrite);
+    return rewrite;
+  };
+  // A server that reached one file by two paths sends its edits twice.
+  const done = new Set<string>();
+  for (const change of changes) {
+    const rewrite = rewriteOf(change.file);
+    const key = JSON.stringify({ ...change, file: rewrite.file });
+    if (done.has(key)) continue;
+    done.add(key);
+    const label = inquiry.label(rewrite.file);
+    if (change.kind === "create") rewrite.after ??= Buffer.alloc(0);
+    else if (!rewrite.after) throw conflict(`${label} no longer exists.`);
+    else if (change.kind === "edit") rewrite.after = edited(label, rewrite.after, change.edits);
+    else {
+      if (lstatSync(change.file, { throwIfNoEntry: false })?.isSymbolicLink())
+        throw unsupported(`the link ${inquiry.label(change.file)}`);
+      if (change.kind === "move") {
+        const destination = rewriteOf(change.to);
+        if (destination.after)
+          throw conflict(`${label} would be moved onto ${inquiry.label(destination.file)}, which exists.`);
+        Object.assign(destination, { after: rewrite.after, origin: rewrite.origin ?? rewrite });
+      }
+      rewrite.after = undefined;
+    }
+  }
+  return [...rewrites.values()].filter(({ before, after }) => !sameBytes(before, after));
+}
+
+export function sameBytes(a: Buffer | undefined, b: Buffer | undefined): boolean {
+  return a && b ? a.equals(b) : a === b;
+}
+
+export function conflict(message: string): RigError {
+  return new RigError("conflict", `${message} Nothing was changed.`, { next: "Look at the file, then call again." });
+}
+
+export function writablePath(inquiry: Inquiry, given: string): string {
+  const { root, tree } = inquiry.workspace;
+  const file = given.startsWith("/") ? realPath(given) : given;
+  const leftOut = tree.leftOutAround(file);
+  const dangling = isInside(file, root) && lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();
+  if (isInside(file, root) && !leftOut && !dangling && !file.slice(root.length).includes("/.git/")) return file;
+  const where = leftOut
+    ? `in ${inquiry.label(leftOut)}, which is ignored or not the project's own code`
+    : "outside the project";
+  throw new RigError(
+    "outside_project",
+    `The edit would change ${inquiry.label(file)}, ${where}. Nothing was changed.`,
+    {
+      next: "Make this change by hand.",
+    },
+  );
+}
+
+export function checkUtf8(label: string, bytes: Buffer): void {
+  // UTF-16 without its mark is valid UTF-8, but for the zeros in it.
+  if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) return;
+  throw new RigError("invalid_file", `${label} is not valid UTF-8, so an edit could damage it. Nothing was changed.`, {
+    next: "Convert the file to UTF-8, or make this change by hand.",
+  });
+}
+
+function unchanged(inquiry: Inquiry, file: string): Rewrite {
+  const [stats, before] = [statOf(file), readSource(file)];
+  if (stats && !before) throw unsupported(`${inquiry.label(file)}, which is a folder, unreadable or too large`);
+  return { file, before, after: before, mode: stats?.mode };
+}
+
+function unsupported(what: string): RigError {
+  return new RigError("unsupported", `The edit would move or change ${what}. Nothing was changed.`, {
+    next: "Make this change by hand.",
+  });
+}
+
+function edited(label: string, bytes: Buffer, edits: readonly TextEdit[]): Buffer {
+  checkUtf8(label, bytes);
+  const { text, document } = new SourceText(decode(bytes));
+  const ends = new Set(text.match(/\r\n|\n/g));
+  const [end = "\n"] = ends;
+  const withEnds = (part: string): string => part.replace(/\r?\n/g, end);
+  const fitted = edits.map(({ range, newText }) => ({ range, newText: withEnds(newText) }));
+  let result: string;
+  try {
+    result = TextDocument.applyEdits(document, fitted);
+  } catch (cause) {
+    throw conflict(`The edits for ${label} do not fit together: ${messageOf(cause)}.`);
+  }
+  // A formatter may take the carriage returns out with edits of their own.
+  if (ends.size === 1) result = withEnds(result);
+  return Buffer.from((hasByteOrderMark(bytes) ? "\uFEFF" : "") + result);
+}

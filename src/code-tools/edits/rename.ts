@@ -1,0 +1,89 @@
+import { RigError } from "../../common/errors.ts";
+import type { Inquiry } from "../inquiry.ts";
+import type { FileChange, Point, TextEdit } from "../provider.ts";
+import { findTarget, type SymbolInput, type Target } from "../resolve.ts";
+import { placeKey } from "../symbols.ts";
+import { applyEdit, performEdit } from "./apply.ts";
+import { conflict, writablePath } from "./plan.ts";
+
+const NAME = /^(r#|[#@])?[\p{ID_Start}_$][\p{ID_Continue}$]*[?!']?$/u;
+
+export async function renameSymbol(
+  inquiry: Inquiry,
+  input: SymbolInput & { new_name: string; dry_run: boolean },
+): Promise<string> {
+  const { new_name: newName, dry_run: dryRun } = input;
+  if (!NAME.test(newName)) {
+    throw new RigError("invalid_arguments", `${JSON.stringify(newName)} is not an identifier.`, {
+      next: "Pass the new name alone, without its container.",
+    });
+  }
+  const { mentions } = inquiry.workspace;
+  const summaryOf = ({ name }: Target): string => `Renamed ${name} to ${newName}`;
+  const ownTarget = async (): Promise<Target> => {
+    const target = await findTarget(inquiry, input);
+    writablePath(inquiry, target.file);
+    return target;
+  };
+  if (inquiry.provider.perform && !dryRun) {
+    const target = await ownTarget();
+    const edit = { kind: "rename" as const, name: target.name, newName, ...target.at };
+    return performEdit(inquiry, edit, summaryOf(target), await mentions.of(target.name));
+  }
+  inquiry.needs("rename");
+  return applyEdit(inquiry, dryRun, async () => {
+    const target = await ownTarget();
+    const changes = target.name === newName ? [] : await renameChanges(inquiry, target, newName);
+    return { summary: summaryOf(target), changes, dependsOn: () => mentions.of(target.name) };
+  });
+}
+
+/**
+ * TypeScript stops at `export { old }`, which it turns into `new as old`. The rename goes on from each such
+ * place, so that the files behind it get the new name too.
+ */
+async function renameChanges(inquiry: Inquiry, { name, at }: Target, newName: string): Promise<FileChange[]> {
+  const first = await inquiry.ask("rename", { ...at, newName });
+  if (first.length === 0) {
+    throw new RigError("unsupported", `${name} cannot be renamed here.`, { next: "Make this change by hand." });
+  }
+  const alias = `${newName} as ${name}`;
+  const edits = new Map<string, TextEdit & { file: string }>();
+  const onward: Point[] = [];
+  const take = (changes: readonly FileChange[]): void => {
+    for (const change of changes) {
+      for (const { range, newText } of change.kind === "edit" ? change.edits : []) {
+        const { file } = change;
+        checkReplaces(inquiry, file, { range, newText }, name, newName);
+        if (edits.has(placeKey({ file, range }))) continue;
+        edits.set(placeKey({ file, range }), { file, range, newText: newText === alias ? newName : newText });
+        if (newText === alias) onward.push({ file, position: range.start });
+      }
+    }
+  };
+  take(first);
+  if (onward.length === 0) return first;
+  for (const point of onward) take(await inquiry.ask("rename", { ...point, newName }));
+  const all = [...edits.values()];
+  return [
+    ...[...new Set(all.map(({ file }) => file))].map(
+      (file): FileChange => ({ kind: "edit", file, edits: all.filter((edit) => edit.file === file) }),
+    ),
+    ...first.filter(({ kind }) => kind !== "edit"),
+  ];
+}
+
+/** The last guard against a backend whose picture of a file is not the one on disk. */
+function checkReplaces(
+  inquiry: Inquiry,
+  file: string,
+  { range, newText }: TextEdit,
+  name: string,
+  newName: string,
+): void {
+  const replaced = inquiry.text(file)?.document.getText(range);
+  if (newText !== newName || !replaced || replaced.includes(name)) return;
+  throw conflict(
+    `The rename would replace "${replaced}" at ${inquiry.label(file)}:${range.start.line + 1}, where ${name} was expected.`,
+  );
+}

@@ -1,0 +1,88 @@
+import { relative, resolve } from "node:path";
+import { RigError } from "../common/errors.ts";
+import { isInside, realPath } from "../common/paths.ts";
+import { didYouMean } from "../common/suggest.ts";
+import type { CodeProvider, Params, Question, Value } from "./provider.ts";
+import { MAX_SOURCE_BYTES, SourceText } from "./text.ts";
+import { statOf } from "./tree/tree.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** The provider leaves the call to the next one. */
+export class Declined extends Error {}
+
+/** One tool call's dealings with one provider. */
+export class Inquiry {
+  readonly incomplete = new Set<string>();
+  readonly answeredBy = new Set<string>();
+  private readonly texts = new Map<string, SourceText | undefined>();
+
+  constructor(
+    readonly workspace: Workspace,
+    readonly provider: CodeProvider,
+    readonly signal: AbortSignal,
+    /** Those of every editor that has the project open, whichever answers. */
+    readonly unsavedFiles: () => Promise<string[]>,
+  ) {}
+
+  async ask<Asked extends Question>(question: Asked, params: Params<Asked>): Promise<Value<Asked>> {
+    this.signal.throwIfAborted();
+    const answer = this.provider.supports(question) ? await this.provider.ask(question, params) : undefined;
+    if (!answer) throw new Declined();
+    for (const reason of answer.incomplete ?? []) this.incomplete.add(reason);
+    for (const name of answer.by ?? []) this.answeredBy.add(name);
+    return answer.value;
+  }
+
+  /** Declines before any work is done for a question that could not be put in the end. */
+  needs(question: Question): void {
+    if (!this.provider.supports(question)) throw new Declined();
+  }
+
+  /** Read once per call. */
+  text(file: string): SourceText | undefined {
+    if (!this.texts.has(file)) this.texts.set(file, SourceText.of(file));
+    return this.texts.get(file);
+  }
+
+  /** As agents see it: relative inside the project, and absolute outside. */
+  label(file: string): string {
+    return isInside(file, this.workspace.root) ? relative(this.workspace.root, file) || "." : file;
+  }
+
+  /** The real path of a file or folder that the agent named. */
+  path(given: string): string {
+    const { root, tree } = this.workspace;
+    const path = realPath(resolve(root, given));
+    if (!isInside(path, root)) {
+      throw new RigError("outside_project", `${given} lies outside the project ${root}, or links there.`, {
+        next: "Pass a path inside the project, or the project_name that the file belongs to.",
+      });
+    }
+    if (statOf(path)) return path;
+    const known = tree.files.map((file) => this.label(file));
+    const namesake = known.find((label) => label.endsWith(`/${given}`));
+    const hint = namesake ? ` Did you mean "${namesake}"?` : didYouMean(given, known);
+    throw new RigError("not_found", `There is no file ${given} in ${root}.${hint}`, {
+      next: "Pass a path relative to the project's root.",
+    });
+  }
+
+  /** As `path`, for a file that can be read. */
+  file(given: string): { file: string; text: SourceText } {
+    const file = this.path(given);
+    const text = this.text(file);
+    if (text) return { file, text };
+    throw new RigError("invalid_file", `${given} is not a readable file of at most ${MAX_SOURCE_BYTES} bytes.`, {
+      next: "Pass a source file.",
+    });
+  }
+
+  /** The index of a line that the agent counted from 1. */
+  lineIndex(given: string, line: number): number {
+    const { lineCount } = this.file(given).text.document;
+    if (line <= lineCount) return line - 1;
+    throw new RigError("invalid_arguments", `${given} has no line ${line}: it ends at line ${lineCount}.`, {
+      next: "Read the file again, since it may have changed.",
+    });
+  }
+}

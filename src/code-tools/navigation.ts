@@ -1,0 +1,101 @@
+import type { Inquiry } from "./inquiry.ts";
+import type { CodeSymbol, Place } from "./provider.ts";
+import { counted, inFiles, location, locationLine, type Page, paged } from "./render.ts";
+import { atName, findTarget, findTargets, type SymbolInput } from "./resolve.ts";
+import { comparePlaces, declarationsIn, distinct, liesIn, namePath, placeKey, qualifiedName } from "./symbols.ts";
+
+const MAX_DESCRIBED = 10;
+const CALLABLE = new Set(["function", "method", "constructor"]);
+
+export async function findDefinition(inquiry: Inquiry, input: SymbolInput & Page): Promise<string> {
+  const targets = await findTargets(inquiry, input);
+  return listed(inquiry, `${counted(targets.length, "definition")} of ${input.symbol}`, targets, input);
+}
+
+export async function findReferences(inquiry: Inquiry, input: SymbolInput & Page): Promise<string> {
+  inquiry.needs("references");
+  const { at } = await findTarget(inquiry, input);
+  const places = distinct(await inquiry.ask("references", at));
+  return listed(inquiry, `${counted(places.length, "reference")} to ${input.symbol}${inFiles(places)}`, places, input);
+}
+
+export async function findImplementations(inquiry: Inquiry, input: SymbolInput & Page): Promise<string> {
+  inquiry.needs("implementations");
+  const target = await findTarget(inquiry, input);
+  const all = distinct(await inquiry.ask("implementations", target.at));
+  const places = all.filter((place) => placeKey(place) !== placeKey(target));
+  return listed(inquiry, `${counted(places.length, "implementation")} of ${input.symbol}`, places, input);
+}
+
+export async function describeSymbol(inquiry: Inquiry, input: SymbolInput): Promise<string> {
+  inquiry.needs("hover");
+  const targets = await findTargets(inquiry, input);
+  const described = await Promise.all(
+    targets.slice(0, MAX_DESCRIBED).map(async (target) => {
+      const hover = await inquiry.ask("hover", target.at);
+      return `${locationLine(inquiry, target)}\n${hover.trim() || "(no description)"}`;
+    }),
+  );
+  const cut = targets.length > MAX_DESCRIBED ? ` (showing ${MAX_DESCRIBED}; pass file and line to choose)` : "";
+  return `${counted(targets.length, "symbol")} named ${input.symbol}${cut}\n${described.join("\n\n")}`;
+}
+
+export async function callHierarchy(
+  inquiry: Inquiry,
+  input: SymbolInput & Page & { direction: "incoming" | "outgoing" },
+): Promise<string> {
+  inquiry.needs("calls");
+  const { direction, symbol } = input;
+  const { at } = await findTarget(inquiry, input);
+  const edges = await inquiry.ask("calls", { ...at, direction });
+  const calls = distinct(
+    edges.flatMap(({ symbol: other, sites }) =>
+      (sites.length > 0 ? sites : [other]).map((site) => ({ ...site, other })),
+    ),
+  );
+  const total = `${counted(calls.length, "call")} ${direction === "incoming" ? "to" : "from"} ${symbol}`;
+  return paged(total, calls, input, (call) => {
+    const name = call.other.kind === "file" || call.other.name.includes("/") ? "top level" : call.other.name;
+    const relation = direction === "incoming" ? `in ${name}` : `calls ${name}, ${location(inquiry, call.other)}`;
+    return `${locationLine(inquiry, call)}  [${relation}]`;
+  });
+}
+
+export async function findSymbol(inquiry: Inquiry, input: { query: string } & Page): Promise<string> {
+  const wanted = namePath(input.query);
+  const query = wanted.pop() ?? input.query;
+  const lowered = query.toLowerCase();
+  const closeness = (name: string): number =>
+    name === query ? 0 : name.toLowerCase() === lowered ? 1 : name.toLowerCase().startsWith(lowered) ? 2 : 3;
+  const found = distinct(
+    declarationsIn(await inquiry.ask("symbols", { query })).filter(
+      (each) => !each.local && each.name.toLowerCase().includes(lowered) && liesIn(each, wanted),
+    ),
+  ).sort((a, b) => closeness(a.name) - closeness(b.name));
+  return paged(
+    `${counted(found.length, "symbol")} matching ${input.query}`,
+    found,
+    input,
+    (each) => `${locationLine(inquiry, atName(inquiry, each))}  [${each.kind} ${qualifiedName(each)}]`,
+  );
+}
+
+export async function outline(inquiry: Inquiry, input: { file: string } & Page): Promise<string> {
+  const { file } = inquiry.file(input.file);
+  const rows = (symbols: readonly CodeSymbol[], depth: number): string[] =>
+    symbols.toSorted(comparePlaces).flatMap(({ name, kind, range, extent = range, children = [] }) => {
+      const [first, last] = [extent.start.line + 1, extent.end.line + 1];
+      const row = `${"  ".repeat(depth)}${first}${last > first ? `-${last}` : ""}: ${kind} ${name}`;
+      // A function's own variables would drown the rest.
+      const members = CALLABLE.has(kind)
+        ? children.filter((child) => CALLABLE.has(child.kind) || child.kind === "class")
+        : children;
+      return [row, ...rows(members, depth + 1)];
+    });
+  const all = rows(await inquiry.ask("outline", { file }), 0);
+  return paged(`${counted(all.length, "symbol")} in ${inquiry.label(file)}`, all, input, (row) => row);
+}
+
+function listed(inquiry: Inquiry, total: string, places: readonly Place[], page: Page): string {
+  return paged(total, places, page, (place) => locationLine(inquiry, place));
+}

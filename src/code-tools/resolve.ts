@@ -1,0 +1,176 @@
+import { RigError } from "../common/errors.ts";
+import type { Inquiry } from "./inquiry.ts";
+import type { Place, Point } from "./provider.ts";
+import { locationLine } from "./render.ts";
+import { type Declaration, declarationsIn, distinct, liesIn, namePath, placeKey } from "./symbols.ts";
+import { contains, literally } from "./text.ts";
+
+/** Outlines list imports and shorthand properties under these kinds, though they only stand for another symbol. */
+const MAY_BE_ALIAS = new Set(["variable", "constant", "property", "module", "symbol"]);
+const MAX_PROBED_FILES = 60;
+const PROBES_PER_FILE = 5;
+const MAX_PROBES = 300;
+const MAX_LISTED = 30;
+
+export interface SymbolInput {
+  symbol: string;
+  file?: string;
+  line?: number;
+}
+
+/** One symbol: its place is the name in its definition. */
+export interface Target extends Place {
+  readonly name: string;
+  /** Where to put questions: the definition, or a use of it if it lies in a library. */
+  readonly at: Point;
+}
+
+const pointAt = ({ file, range }: Place): Point => ({ file, position: range.start });
+
+/** Every symbol that the agent's words could mean. Throws if there is none. */
+export async function findTargets(inquiry: Inquiry, input: SymbolInput): Promise<Target[]> {
+  const wanted = namePath(input.symbol);
+  const name = wanted.pop() ?? input.symbol;
+  if (input.line !== undefined && input.file === undefined) {
+    throw new RigError("invalid_arguments", "A line was given without its file.", { next: "Pass file as well." });
+  }
+  const file = input.file === undefined ? undefined : inquiry.file(input.file).file;
+  const line = file && input.line !== undefined ? inquiry.lineIndex(file, input.line) : undefined;
+  const declared = (await declarationsNamed(inquiry, name, wanted, file)).filter(
+    ({ range }) => line === undefined || range.start.line === line,
+  );
+  const global = declared.filter(({ local }) => !local);
+  let targets = await fromDeclarations(inquiry, global.length > 0 ? global : declared);
+  if (targets.length === 0) targets = await fromUses(inquiry, name, await usesOf(inquiry, name, wanted, file, line));
+  if (targets.length > 0) return distinct(targets);
+  const where = file ? `${inquiry.label(file)}${line === undefined ? "" : `:${line + 1}`}` : "the project";
+  throw new RigError(
+    "not_found",
+    [`No symbol ${input.symbol} was found in ${where}.`, ...inquiry.incomplete].join(" "),
+    {
+      next: "Check the spelling with find_symbol, or pass the file and line where it is used.",
+    },
+  );
+}
+
+/** The one symbol that the agent means. */
+export async function findTarget(inquiry: Inquiry, input: SymbolInput): Promise<Target> {
+  const targets = await findTargets(inquiry, input);
+  if (targets.length === 1) return targets[0] as Target;
+  const lines = targets.slice(0, MAX_LISTED).map((target) => locationLine(inquiry, target));
+  if (targets.length > MAX_LISTED) lines.push("(find_definition lists them all)");
+  throw new RigError(
+    "ambiguous_symbol",
+    [`${targets.length} symbols are named ${input.symbol}:`, ...lines].join("\n"),
+    {
+      next: "Pass the file and line of the one you mean, or name it as Container.name.",
+    },
+  );
+}
+
+async function declarationsNamed(
+  inquiry: Inquiry,
+  name: string,
+  wanted: readonly string[],
+  file: string | undefined,
+): Promise<Declaration[]> {
+  const symbols =
+    file && inquiry.provider.supports("outline")
+      ? await inquiry.ask("outline", { file })
+      : await inquiry.ask("symbols", { query: name, exact: true, container: wanted.at(-1) });
+  const named = declarationsIn(symbols).filter((each) => each.name === name && (!file || each.file === file));
+  const inType = named.filter(({ containers }) => containers.at(-1) === wanted.at(-1) && wanted.length > 0);
+  return (inType.length > 0 ? inType : named)
+    .filter((each) => liesIn(each, wanted))
+    .map((each) => atName(inquiry, each));
+}
+
+/** Narrows a range that covers a whole declaration to its name. */
+export function atName(inquiry: Inquiry, declaration: Declaration): Declaration {
+  const [range = declaration.range] =
+    inquiry.text(declaration.file)?.occurrences(declaration.name, declaration.range) ?? [];
+  return { ...declaration, range };
+}
+
+/** Makes one target of a prototype and its body, of a set of overloads, and of an import and what it imports. */
+async function fromDeclarations(inquiry: Inquiry, declarations: readonly Declaration[]): Promise<Target[]> {
+  const follows = inquiry.provider.supports("definition") && declarations.length <= MAX_PROBES;
+  const linesOf = ({ extent }: Declaration): number => (extent ? extent.end.line - extent.start.line : 0);
+  // Bodies first, so that each stands for its prototypes.
+  const candidates = declarations.toSorted(
+    (a, b) => linesOf(b) - linesOf(a) || b.range.start.line - a.range.start.line,
+  );
+  const leads = await Promise.all(
+    candidates.map((each) =>
+      follows && (candidates.length > 1 || MAY_BE_ALIAS.has(each.kind)) ? inquiry.ask("definition", pointAt(each)) : [],
+    ),
+  );
+  const targets: Target[] = [];
+  const claimed = new Set<string>();
+  for (const [index, each] of candidates.entries()) {
+    const places = leads[index] ?? [];
+    const isOwn = places.some(({ file, range }) => file === each.file && contains(range, each.range.start));
+    if (places[0] && !isOwn && MAY_BE_ALIAS.has(each.kind) && !isMember(each, places[0], candidates)) {
+      targets.push(targetOf(inquiry, each.name, places[0], each));
+      continue;
+    }
+    // A method leads to the one that it implements, which is another symbol: hence the container in the key.
+    const keys = [each, ...places].map((place) => `${each.containers.at(-1)} ${placeKey(place)}`);
+    if (!keys.some((key) => claimed.has(key))) targets.push(targetOf(inquiry, each.name, each, each));
+    for (const key of keys) claimed.add(key);
+  }
+  return targets;
+}
+
+/** Whether it leads to another declaration in its own container, as a second assignment to a field does. */
+function isMember(declaration: Declaration, lead: Place, all: readonly Declaration[]): boolean {
+  const other = all.find((each) => placeKey(each) === placeKey(lead));
+  return declaration.containers.length > 0 && other?.containers.at(-1) === declaration.containers.at(-1);
+}
+
+/** For a symbol that no outline has: a parameter, a library's, or one that the file only uses. */
+async function usesOf(
+  inquiry: Inquiry,
+  name: string,
+  wanted: readonly string[],
+  file: string | undefined,
+  line: number | undefined,
+): Promise<Place[]> {
+  const qualified = new RegExp(`(^|\\W)${literally(wanted.at(-1) ?? "")}(\\??\\.|::|->)$`);
+  const usesIn = (each: string): Place[] => {
+    const text = inquiry.text(each);
+    const all = text?.occurrences(name, line === undefined ? undefined : text.rangeOfLine(line)) ?? [];
+    const fitting = all.filter(({ start }) => qualified.test(text?.line(start.line).slice(0, start.character) ?? ""));
+    const ranges = wanted.length === 0 || (line !== undefined && fitting.length === 0) ? all : fitting;
+    return ranges.map((range) => ({ file: each, range }));
+  };
+  if (file) return usesIn(file).slice(0, MAX_PROBES);
+  const files = await inquiry.workspace.mentions.of(name);
+  if (files.length > MAX_PROBED_FILES) {
+    inquiry.incomplete.add(
+      `The project does not declare ${name}, and only its uses in ${MAX_PROBED_FILES} files were followed.`,
+    );
+  }
+  return files.slice(0, MAX_PROBED_FILES).flatMap((each) => usesIn(each).slice(0, PROBES_PER_FILE));
+}
+
+async function fromUses(inquiry: Inquiry, name: string, uses: readonly Place[]): Promise<Target[]> {
+  const results = await Promise.allSettled(uses.map((use) => inquiry.ask("definition", pointAt(use))));
+  return results.flatMap((result, index) => {
+    if (result.status === "fulfilled") {
+      return result.value.slice(0, 1).map((place) => targetOf(inquiry, name, place, uses[index] as Place));
+    }
+    // The search for declarations has already said that this language was left out.
+    if (result.reason instanceof RigError && inquiry.incomplete.size > 0) return [];
+    throw result.reason;
+  });
+}
+
+function targetOf(inquiry: Inquiry, name: string, { file, range }: Place, use: Place): Target {
+  const text = inquiry.text(file);
+  const definition = { file, range: text?.occurrences(name, range)[0] ?? range };
+  // A default export, or an import under another name, is declared under a name of its own.
+  const spelt = text?.document.getText(definition.range) ?? "";
+  const ownName = /^[\p{ID_Continue}$#]+$/u.test(spelt) ? spelt : name;
+  return { ...definition, name: ownName, at: pointAt(inquiry.workspace.tree.tracks(file) ? definition : use) };
+}

@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import ignore, { type Ignore } from "ignore";
+import { checkoutAt } from "../../common/git.ts";
+import { decode, readSource } from "../text.ts";
+
+const NEVER_SOURCE = new Set([".git", ".hg", ".svn", ".jj", ".cache", "node_modules", "__pycache__"]);
+/** A folder with one of these is a Python environment, a conda environment or a build cache. */
+const MARKERS = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
+
+/** Whether a folder below the root holds what is not this project's own code, whatever git thinks of it. */
+export function isForeign(folder: string): boolean {
+  return (
+    NEVER_SOURCE.has(basename(folder)) ||
+    MARKERS.some((marker) => existsSync(join(folder, marker))) ||
+    checkoutAt(folder)?.kind === "worktree"
+  );
+}
+
+/** The text of the ignore files that a folder adds to those above it. */
+export function ignoreRulesOf(folder: string): string {
+  const files = [join(folder, ".git", "info", "exclude"), join(folder, ".gitignore")];
+  return files.map((file) => decode(readSource(file) ?? Buffer.alloc(0))).join("\n");
+}
+
+/** The ignore rules in force in one folder. The deepest file that has a word on a path decides, as in git. */
+export class Ignores {
+  private readonly own: Ignore | undefined;
+
+  constructor(
+    private readonly folder: string,
+    readonly rules: string,
+    private readonly outer?: Ignores,
+  ) {
+    this.own = rules.trim() ? ignore({ ignorecase: false, allowRelativePaths: true }).add(rules) : undefined;
+  }
+
+  /** The path of a folder ends in a slash. */
+  ignores(path: string): boolean {
+    const verdict = this.own?.test(path.slice(this.folder.length + 1));
+    if (verdict?.ignored || verdict?.unignored) return verdict.ignored;
+    return this.outer?.ignores(path) ?? false;
+  }
+}

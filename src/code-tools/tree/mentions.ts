@@ -1,0 +1,82 @@
+import { extensionOf } from "../file-types.ts";
+import { decode, literally, readSource, wordPattern } from "../text.ts";
+import { pacer } from "./pace.ts";
+import type { ProjectTree } from "./tree.ts";
+
+const CACHED_BYTES = 32 * 1024 * 1024;
+const CACHED_SEARCHES = 200;
+
+/**
+ * Which source files spell a name. Only those can declare or use it, so this decides which servers to start,
+ * which files they must have loaded, and whether a language that was skipped matters.
+ */
+export class Mentions {
+  private readonly contents = new Map<string, Buffer>();
+  private readonly searches = new Map<string, Promise<string[]>>();
+  private cachedBytes = 0;
+
+  constructor(
+    private readonly tree: ProjectTree,
+    private readonly extensions: () => ReadonlySet<string>,
+  ) {
+    tree.changed.on((changes) => {
+      this.searches.clear();
+      for (const { path } of changes) {
+        this.cachedBytes -= this.contents.get(path)?.length ?? 0;
+        this.contents.delete(path);
+      }
+    });
+  }
+
+  isSource(file: string): boolean {
+    return this.extensions().has(extensionOf(file));
+  }
+
+  /** The files that have `name` as a whole word. */
+  of(name: string): Promise<string[]> {
+    const [needle, word] = [Buffer.from(name), wordPattern(name)];
+    return this.search(`word ${name}`, (bytes) => {
+      for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1)) {
+        // Four bytes hold any one character. Should the cut make a word of a neighbour, one more file is loaded.
+        if (word.test(bytes.toString("utf8", Math.max(0, at - 4), at + needle.length + 4))) return true;
+      }
+      return false;
+    });
+  }
+
+  /** The files that have `part` anywhere, in any case. */
+  containing(part: string): Promise<string[]> {
+    const pattern = new RegExp(literally(part), "i");
+    return this.search(`part ${part}`, (bytes) => pattern.test(decode(bytes)));
+  }
+
+  bytesOf(file: string): Buffer | undefined {
+    const bytes = this.contents.get(file) ?? readSource(file);
+    if (bytes && !this.contents.has(file) && this.cachedBytes + bytes.length <= CACHED_BYTES) {
+      this.contents.set(file, bytes);
+      this.cachedBytes += bytes.length;
+    }
+    return bytes;
+  }
+
+  private search(what: string, matches: (bytes: Buffer) => boolean): Promise<string[]> {
+    const extensions = this.extensions();
+    const key = `${[...extensions]} ${what}`;
+    if (this.searches.size >= CACHED_SEARCHES) this.searches.clear();
+    const search = this.searches.get(key) ?? this.scan(extensions, matches);
+    this.searches.set(key, search);
+    return search;
+  }
+
+  private async scan(extensions: ReadonlySet<string>, matches: (bytes: Buffer) => boolean): Promise<string[]> {
+    const found: string[] = [];
+    const pause = pacer();
+    for (const file of this.tree.files) {
+      const bytes = extensions.has(extensionOf(file)) && this.bytesOf(file);
+      if (!bytes) continue;
+      if (matches(bytes)) found.push(file);
+      await pause();
+    }
+    return found;
+  }
+}

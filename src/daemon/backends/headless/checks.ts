@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type * as lsp from "vscode-languageserver-protocol";
+import type { Diagnostic, FileChange, Params, Place } from "../../../code-tools/provider.ts";
+import { RigError } from "../../../common/errors.ts";
+import { documentAt, toChanges, toDiagnostic } from "./convert.ts";
+import { indentationOf } from "./indentation.ts";
+import type { Visit } from "./visit.ts";
+
+/** A server that publishes without a version may follow a quick first pass with a full one. */
+const SECOND_PASS_MS = 300;
+const MAX_PUBLISH_WAIT_MS = 30_000;
+/** Commands that only compute an edit. Any other could run tests or write files behind rig's back. */
+const EDITING_COMMANDS =
+  /^(gopls\.(apply_fix|change_signature|add_import|modify_tags)|clangd\.apply(Fix|Tweak)|(based)?pyright\.organizeimports)$/;
+
+export async function diagnostics(visit: Visit, files: readonly string[]): Promise<Diagnostic[]> {
+  const { server, signal } = visit;
+  const { language } = server;
+  const caveat = language.caveat?.(server.site);
+  if (caveat) visit.incomplete.push(caveat);
+  await visit.open(files);
+  if (language.check) {
+    const checked = await language.check(files, server, signal);
+    visit.incomplete.push(...checked.incomplete);
+    return checked.diagnostics;
+  }
+  const lists = files.map(async (file) => (await diagnosticsOf(visit, file)).map((each) => toDiagnostic(file, each)));
+  return (await Promise.all(lists)).flat();
+}
+
+async function diagnosticsOf(visit: Visit, file: string): Promise<lsp.Diagnostic[]> {
+  const { server } = visit;
+  const { documents, language } = server;
+  if (language.pullsDiagnostics ?? server.capabilities.diagnosticProvider) {
+    const report = await server.request<lsp.FullDocumentDiagnosticReport | null>(
+      "textDocument/diagnostic",
+      documentAt(file),
+    );
+    return report?.items ?? [];
+  }
+  const published = (): lsp.Diagnostic[] | undefined => documents.get(file)?.published;
+  if (!language.closesOnChange) documents.reload(file, { always: true });
+  if (!(await server.until(() => published() !== undefined, Math.min(server.waitMs(), MAX_PUBLISH_WAIT_MS)))) {
+    visit.incomplete.push(`${server.name} did not report on ${visit.label(file)} in time.`);
+  } else if (!language.closesOnChange) await sleep(SECOND_PASS_MS);
+  return published() ?? [];
+}
+
+/** Those that rig can carry out. */
+export async function codeActions(visit: Visit, { file, range }: Place): Promise<lsp.CodeAction[]> {
+  const { server } = visit;
+  await visit.open([file]);
+  const { line } = range.start;
+  const here = (await diagnosticsOf(visit, file)).filter(
+    (each) => each.range.start.line <= line && line <= each.range.end.line,
+  );
+  const ask = async (
+    where: lsp.Range,
+    diagnostics: lsp.Diagnostic[],
+    only?: string[],
+  ): Promise<(lsp.CodeAction | lsp.Command)[]> =>
+    (await server.request("textDocument/codeAction", {
+      ...documentAt(file),
+      range: where,
+      context: { diagnostics, only },
+    })) ?? [];
+  // Some fixes come only for the very range of their diagnostic, and some whole-file actions only when asked for.
+  const offers = await Promise.all([
+    ...here.map((each) => ask(each.range, [each])),
+    ask(range, here),
+    ask(range, [], ["source"]),
+  ]);
+  const actions = offers
+    .flat()
+    .map((each) =>
+      typeof each.command === "string" ? { title: each.title, command: each as lsp.Command } : (each as lsp.CodeAction),
+    );
+  return actions.filter(
+    ({ disabled, edit, command }) => !disabled && (edit || !command || EDITING_COMMANDS.test(command.command)),
+  );
+}
+
+export async function codeActionChanges(
+  visit: Visit,
+  { title, ...place }: Params<"codeActionChanges">,
+): Promise<FileChange[]> {
+  const { server } = visit;
+  const offered = (await codeActions(visit, place)).find((each) => each.title === title);
+  const action =
+    offered?.data && !offered.edit ? await server.request<lsp.CodeAction>("codeAction/resolve", offered) : offered;
+  if (action?.edit) return toChanges(action.edit);
+  if (!action?.command || !EDITING_COMMANDS.test(action.command.command)) {
+    throw new RigError("unsupported", `${server.name} gave no edit for "${title}".`, {
+      next: "Make this change by hand.",
+    });
+  }
+  const changes: FileChange[] = [];
+  const stop = server.editsAsked.on((edit) => changes.push(...toChanges(edit)));
+  await server.request("workspace/executeCommand", action.command).finally(stop);
+  return changes;
+}
+
+export async function format(visit: Visit, file: string): Promise<FileChange[]> {
+  const { server } = visit;
+  await visit.open([file]);
+  const options = indentationOf(server.documents.get(file)?.text ?? "");
+  const edits = await server.request<lsp.TextEdit[] | null>("textDocument/formatting", {
+    ...documentAt(file),
+    options,
+  });
+  return [{ kind: "edit", file, edits: edits ?? [] }];
+}

@@ -1,0 +1,86 @@
+import type * as lsp from "vscode-languageserver-protocol";
+import { extensionOf } from "../../../code-tools/file-types.ts";
+import type { CodeSymbol } from "../../../code-tools/provider.ts";
+import { decode, readSource } from "../../../code-tools/text.ts";
+import { documentAt, uriOf } from "./convert.ts";
+import type { Language } from "./language.ts";
+
+interface OpenDocument {
+  text: string;
+  version: number;
+  /** What the server last published for this version, since the last change to any file. */
+  published?: lsp.Diagnostic[];
+}
+
+/** The files that a server has open. It reads an open file from rig, never from the disk. */
+export class Documents {
+  /** Dropped when the file changes. */
+  readonly outlines = new Map<string, Promise<CodeSymbol[]>>();
+  /** The least recently used first. */
+  private readonly open = new Map<string, OpenDocument>();
+  private lastVersion = 0;
+
+  constructor(
+    private readonly language: Language,
+    private readonly notify: (method: string, params: unknown) => void,
+  ) {}
+
+  get files(): string[] {
+    return [...this.open.keys()];
+  }
+
+  get(file: string): OpenDocument | undefined {
+    return this.open.get(file);
+  }
+
+  /** True if it was not open before. */
+  ensureOpen(file: string): boolean {
+    const known = this.open.get(file);
+    if (known) {
+      this.open.delete(file);
+      this.open.set(file, known);
+      return false;
+    }
+    const bytes = readSource(file);
+    if (!bytes) return false;
+    const document = { text: decode(bytes), version: ++this.lastVersion };
+    this.open.set(file, document);
+    const languageId = this.language.documentIds?.[extensionOf(file)] ?? this.language.id;
+    this.notify("textDocument/didOpen", { textDocument: { uri: uriOf(file), languageId, ...document } });
+    return true;
+  }
+
+  /** Sends an open file's text again if it differs from the disk, or always, to have it checked anew. */
+  reload(file: string, { always = false } = {}): void {
+    const document = this.open.get(file);
+    if (!document) return;
+    const bytes = readSource(file);
+    if (!bytes) {
+      this.close(file);
+      return;
+    }
+    const text = decode(bytes);
+    if (text === document.text && !always) return;
+    if (text !== document.text) this.outlines.delete(file);
+    const version = ++this.lastVersion;
+    this.open.set(file, { text, version });
+    this.notify("textDocument/didChange", { textDocument: { uri: uriOf(file), version }, contentChanges: [{ text }] });
+  }
+
+  close(file: string): void {
+    this.outlines.delete(file);
+    if (this.open.delete(file)) this.notify("textDocument/didClose", documentAt(file));
+  }
+
+  forgetDiagnostics(): void {
+    for (const document of this.open.values()) document.published = undefined;
+  }
+
+  /** Closes the least recently used files past the language's limit. */
+  trim(): void {
+    for (const file of this.open.keys()) {
+      if (this.open.size <= this.language.maxOpen) return;
+      this.close(file);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import type { Diagnostic } from "../../../code-tools/provider.ts";
+import type { Environment } from "../../../common/environment.ts";
+import type { JsonObject } from "../../../common/json.ts";
+
+/** What a server is started for. */
+export interface Site {
+  readonly root: string;
+  readonly files: readonly string[];
+  readonly trusted: boolean;
+  /** A private folder for the server's own data, removed when it stops. */
+  readonly dataFolder: string;
+  readonly executable: string;
+  /** The server's PATH. */
+  readonly path: string;
+}
+
+export interface Launch {
+  readonly args?: readonly string[];
+  readonly env?: Environment;
+  readonly initializationOptions?: JsonObject;
+  readonly settings?: JsonObject;
+}
+
+/** The part of a running server that a language's own steps may use. */
+export interface Conversation {
+  readonly site: Site;
+  readonly env: Environment;
+  request<Result>(method: string, params: unknown): Promise<Result>;
+}
+
+export interface Check {
+  readonly diagnostics: Diagnostic[];
+  readonly incomplete: string[];
+}
+
+/** One row of the table of languages. */
+export interface Language {
+  readonly id: string;
+  /** For people: `C and C++`. */
+  readonly title: string;
+  readonly extensions: readonly string[];
+  /** LSP's id for an extension, where it is not `id`. */
+  readonly documentIds?: Readonly<Record<string, string>>;
+  /** The first of these that works is used. */
+  readonly commands: () => readonly string[];
+  /** Arguments with which a working server exits with 0, for a name that may be an empty stub. */
+  readonly probe?: readonly string[];
+  /** Other programs that the server cannot work without. */
+  readonly needs?: readonly string[];
+  /** The command that installs it. */
+  readonly install: string;
+  /** It runs build scripts, macros or plugins, so it starts only in a trusted folder. */
+  readonly runsProjectCode?: boolean;
+  readonly launch: (site: Site) => Launch;
+  /** Matches the names of the files and left-out folders whose change restarts the server. */
+  readonly manifests?: RegExp;
+  /** Matches the names of other files that it reads. */
+  readonly alsoReads?: RegExp;
+
+  /** Says from a notification whether the server has loaded the project. Absent: it has when it reports no work. */
+  readonly isLoaded?: (method: string, params: JsonObject) => boolean | undefined;
+  /** Its requests wait for loading by themselves, so its progress need not be followed. */
+  readonly answersWhenReady?: boolean;
+  /** It finds every file by itself. Otherwise the files that spell a name are opened, up to `maxOpen`. */
+  readonly loadsAll?: boolean;
+  /** It indexes the whole project as well, so that no file is missed past `maxOpen`. */
+  readonly indexes?: boolean;
+  readonly maxOpen: number;
+  /** It takes note of a change on disk late or never, so a changed file is opened. */
+  readonly opensChanged?: boolean;
+  /** An open file is not checked again when one that it includes changes. */
+  readonly closesOnChange?: boolean;
+  /** Resolves once the server has digested the changes that it was told of. */
+  readonly settle?: (server: Conversation) => Promise<unknown>;
+  /** Files with different keys are in builds that the server searches one at a time. */
+  readonly buildOf?: (file: string, text: string) => string;
+  /** Why answers for this project may be partial, or wrong for want of a build's settings. */
+  readonly caveat?: (site: Site) => string | undefined;
+  /** Finds diagnostics in place of the server. */
+  readonly check?: (files: readonly string[], server: Conversation, signal: AbortSignal) => Promise<Check>;
+  /** It answers `textDocument/diagnostic`, whatever it declares; or it must not be asked. */
+  readonly pullsDiagnostics?: boolean;
+}

@@ -1,0 +1,52 @@
+import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
+import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
+import type { Language, Site } from "../language.ts";
+
+const DATABASE = "compile_commands.json";
+/** Debian and Ubuntu install it under its version. */
+const VERSIONED = Array.from({ length: 13 }, (_, index) => `clangd-${26 - index}`);
+
+/** The one at the root, or in a build folder directly under it. */
+function databaseOf({ root }: Site): string | undefined {
+  const builds = readdirSync(root).filter((name) => /^(build|out|cmake-build)/.test(name));
+  return [".", ...builds.sort()].map((folder) => join(root, folder, DATABASE)).find(existsSync);
+}
+
+const nestedDatabases = ({ files, root }: Site): string[] =>
+  files.filter((file) => basename(file) === DATABASE && file !== join(root, DATABASE));
+
+function databaseArguments(site: Site): string[] {
+  const database = databaseOf(site);
+  if (!database || nestedDatabases(site).some((other) => other !== database)) return [];
+  // clangd writes its index beside the database, so a link keeps that out of the project.
+  symlinkSync(database, join(site.dataFolder, DATABASE));
+  return [`--compile-commands-dir=${site.dataFolder}`];
+}
+
+export const cpp: Language = {
+  id: "cpp",
+  title: "C and C++",
+  extensions: EXTENSIONS.cpp,
+  documentIds: { ".c": "c" },
+  commands: () => ["clangd", ...VERSIONED],
+  install: process.platform === "darwin" ? "xcode-select --install" : "sudo apt install clangd",
+  launch: (site) => ({
+    args: [
+      "--log=error",
+      "--limit-results=0",
+      "--limit-references=0",
+      "--rename-file-limit=0",
+      ...databaseArguments(site),
+    ],
+  }),
+  manifests: /^(compile_commands\.json|compile_flags\.txt|\.clangd|build|out|cmake-build.*)$/,
+  indexes: true,
+  maxOpen: 50,
+  opensChanged: true,
+  closesOnChange: true,
+  caveat(site) {
+    const described = databaseOf(site) || nestedDatabases(site)[0] || existsSync(join(site.root, "compile_flags.txt"));
+    return described ? undefined : `The project has no ${DATABASE}, so clangd guessed its include paths and flags.`;
+  },
+};

@@ -1,0 +1,127 @@
+import { execFile } from "node:child_process";
+import { basename, dirname, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import * as z from "zod";
+import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
+import type { Diagnostic } from "../../../../code-tools/provider.ts";
+import { parseJson } from "../../../../common/json.ts";
+import { isInside } from "../../../../common/paths.ts";
+import type { Check, Conversation, Language, Site } from "../language.ts";
+
+const span = z.object({
+  file_name: z.string(),
+  is_primary: z.boolean(),
+  line_start: z.int(),
+  column_start: z.int(),
+  label: z.string().nullable(),
+  text: z.array(z.object({ text: z.string() })),
+});
+const compilerMessage = z.object({
+  message: z.object({
+    level: z.enum(["error", "warning"]),
+    message: z.string(),
+    code: z.object({ code: z.string() }).nullable(),
+    spans: z.array(span),
+  }),
+});
+
+/** The manifests that no other lies above. */
+function outermostManifests({ files }: Site): string[] {
+  const all = files.filter((file) => basename(file) === "Cargo.toml");
+  return all.filter((file) => !all.some((other) => other !== file && isInside(file, dirname(other))));
+}
+
+/** rust-analyzer's own diagnostics miss much, such as every borrow error, so the compiler is asked. */
+async function check(files: readonly string[], server: Conversation, signal: AbortSignal): Promise<Check> {
+  const result: Check = { diagnostics: [], incomplete: [] };
+  const workspaces = new Set<string>();
+  for (const file of files) {
+    const crates = await server.request<unknown[]>("experimental/parentModule", {
+      textDocument: { uri: pathToFileURL(file).href },
+      position: { line: 0, character: 0 },
+    });
+    if (!crates?.length)
+      result.incomplete.push(`${basename(file)} is in no crate's module tree, so it was not checked.`);
+  }
+  for (const folder of new Set(files.map(dirname))) {
+    const { stdout } = await cargo(["locate-project", "--workspace", "--message-format=plain"], folder, server, signal);
+    if (stdout) workspaces.add(dirname(stdout.trim()));
+  }
+  for (const folder of workspaces) {
+    const args = ["check", "--workspace", "--all-targets", "--keep-going", "--quiet", "--message-format=json"];
+    const { failed, stdout, stderr } = await cargo(args, folder, server, signal);
+    const found = stdout.split("\n").flatMap((line) => diagnosticIn(line, folder));
+    // An error elsewhere is shown too, since it keeps the compiler from getting to the files that were asked for.
+    const shown = found.filter(({ file, severity }) => severity === "error" || files.includes(file));
+    result.diagnostics.push(...shown);
+    if (failed && !shown.some(({ severity }) => severity === "error")) {
+      result.incomplete.push(`cargo check failed: ${stderr.trim().slice(0, 500)}`);
+    }
+  }
+  return result;
+}
+
+function cargo(
+  args: string[],
+  cwd: string,
+  { env }: Conversation,
+  signal: AbortSignal,
+): Promise<{ failed: boolean; stdout: string; stderr: string }> {
+  return new Promise((done) => {
+    execFile("cargo", args, { cwd, env, signal, maxBuffer: 2 ** 28 }, (error, stdout, stderr) =>
+      done({ failed: error !== null, stdout, stderr: stderr || (error?.message ?? "") }),
+    );
+  });
+}
+
+function diagnosticIn(line: string, folder: string): Diagnostic[] {
+  const message = compilerMessage.safeParse(parseJson(line)).data?.message;
+  const primary = message?.spans.find(({ is_primary }) => is_primary);
+  if (!message || !primary) return [];
+  // The compiler counts code points.
+  const character = [...(primary.text[0]?.text ?? "")].slice(0, primary.column_start - 1).join("").length;
+  const start = { line: primary.line_start - 1, character };
+  return [
+    {
+      file: resolve(folder, primary.file_name),
+      range: { start, end: start },
+      severity: message.level,
+      message: primary.label ? `${message.message}: ${primary.label}` : message.message,
+      code: message.code?.code,
+    },
+  ];
+}
+
+export const rust: Language = {
+  id: "rust",
+  title: "Rust",
+  extensions: EXTENSIONS.rust,
+  commands: () => ["rust-analyzer"],
+  // rustup puts a stub of this name on PATH, whether or not the component is installed.
+  probe: ["--version"],
+  needs: ["cargo"],
+  install: "rustup component add rust-analyzer rust-src",
+  runsProjectCode: true,
+  launch(site) {
+    const options = {
+      linkedProjects: outermostManifests(site),
+      checkOnSave: false,
+      cachePriming: { enable: false },
+      workspace: { symbol: { search: { kind: "all_symbols", limit: 100_000 } } },
+    };
+    return {
+      env: { CARGO_NET_OFFLINE: "true", RUSTUP_AUTO_INSTALL: "0" },
+      initializationOptions: options,
+      settings: { "rust-analyzer": options },
+    };
+  },
+  manifests: /^(Cargo\.toml|build\.rs|rust-toolchain(\.toml)?)$/,
+  isLoaded: (method, { quiescent }) => (method === "experimental/serverStatus" ? quiescent === true : undefined),
+  loadsAll: true,
+  maxOpen: 200,
+  opensChanged: true,
+  caveat: (site) =>
+    outermostManifests(site).length > 0 ? undefined : "The project has no Cargo.toml, so no crate was loaded.",
+  check,
+  pullsDiagnostics: true,
+};

@@ -1,0 +1,49 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
+import { inPackage } from "../../../../common/install.ts";
+import type { Language } from "../language.ts";
+
+/** The compiler itself. The package's own `tsc` is a Node script that would stay as a 40 MB parent. */
+function nativeCompiler(): string[] {
+  try {
+    const wrapper = createRequire(inPackage("package.json")).resolve("typescript/package.json");
+    const native = createRequire(wrapper).resolve(
+      `@typescript/typescript-${process.platform}-${process.arch}/package.json`,
+    );
+    return [join(dirname(native), "lib", "tsc")];
+  } catch {
+    return [];
+  }
+}
+
+// Type acquisition would run npm and reach the network.
+const preferences = {
+  disableAutomaticTypeAcquisition: true,
+  tsserver: { automaticTypeAcquisition: { enabled: false } },
+};
+
+export const typescript: Language = {
+  id: "typescript",
+  title: "TypeScript and JavaScript",
+  extensions: EXTENSIONS.typescript,
+  documentIds: {
+    ".tsx": "typescriptreact",
+    ".jsx": "javascriptreact",
+    ".js": "javascript",
+    ".mjs": "javascript",
+    ".cjs": "javascript",
+  },
+  commands: nativeCompiler,
+  install: "npm install --global --include=optional rigd",
+  launch: () => ({
+    args: ["--lsp", "--stdio"],
+    initializationOptions: { disablePushDiagnostics: true, userPreferences: preferences },
+    settings: { "js/ts": preferences, typescript: preferences },
+  }),
+  manifests: /^([jt]sconfig.*\.json|package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lock|node_modules)$/,
+  alsoReads: /\.json$/,
+  answersWhenReady: true,
+  maxOpen: 2000,
+  pullsDiagnostics: true,
+};

@@ -1,0 +1,71 @@
+import { execFile } from "node:child_process";
+import { dirname, isAbsolute, join } from "node:path";
+import which from "which";
+import { basicEnvironment } from "../../../common/environment.ts";
+import { RigError } from "../../../common/errors.ts";
+import { userHome } from "../../../common/home.ts";
+import { isInside, realPath } from "../../../common/paths.ts";
+import type { Language } from "./language.ts";
+
+const PROBE_MS = 10_000;
+/** Where installers put servers, though a client's PATH often lacks them. */
+const USUAL_FOLDERS = ["go/bin", ".cargo/bin", ".local/bin"];
+
+export interface Seeker {
+  readonly root: string;
+  readonly trusted: boolean;
+  /** The PATH of the agent that asks. */
+  readonly path: string | undefined;
+}
+
+export interface Located {
+  readonly executable: string;
+  /** The PATH to run it with. */
+  readonly path: string;
+}
+
+/** Finds a language's server, or throws with the step that would make it available. */
+export async function locateServer(language: Language, seeker: Seeker): Promise<Located> {
+  const path = searchPath(seeker);
+  const find = (name: string): readonly string[] => which.sync(name, { path, all: true, nothrow: true }) ?? [];
+  const commands = language.commands();
+  for (const executable of commands.flatMap(find)) {
+    if (language.probe && !(await succeeds(executable, language.probe, path))) continue;
+    // The programs that it starts are those installed with it, and a script finds the Node that runs rig.
+    const located = { executable, path: [dirname(executable), path, dirname(process.execPath)].join(":") };
+    const lacking = language.needs?.find((name) => !which.sync(name, { path: located.path, nothrow: true }));
+    if (lacking)
+      throw missing(
+        `The ${language.title} server needs ${lacking}, which is not on PATH.`,
+        `Install ${language.title}.`,
+      );
+    if (!language.runsProjectCode || seeker.trusted) return located;
+    throw new RigError(
+      "untrusted",
+      `The ${language.title} server runs the project's own code, and ${seeker.root} is not trusted.`,
+      {
+        next: `Ask the user to run \`rigctl trust ${seeker.root}\`.`,
+      },
+    );
+  }
+  throw missing(
+    `No ${language.title} language server${commands[0] ? ` (${commands[0]})` : ""} is installed.`,
+    `To get it: ${language.install}`,
+  );
+}
+
+export function succeeds(executable: string, args: readonly string[], path: string): Promise<boolean> {
+  const options = { cwd: "/", env: { ...basicEnvironment(), PATH: path }, timeout: PROBE_MS };
+  return new Promise((resolve) => execFile(executable, args, options, (error) => resolve(error === null)));
+}
+
+/** A program inside an untrusted project, such as one in node_modules/.bin, is the project's code. */
+function searchPath({ root, trusted, path }: Seeker): string {
+  const given = [path, process.env.PATH].flatMap((each) => each?.split(":") ?? []);
+  const folders = [...given, ...USUAL_FOLDERS.map((folder) => join(userHome(), folder))].filter(isAbsolute);
+  return [...new Set(folders)].filter((folder) => trusted || !isInside(realPath(folder), root)).join(":");
+}
+
+function missing(message: string, next: string): RigError {
+  return new RigError("missing_dependency", message, { next });
+}

@@ -1,0 +1,135 @@
+import { rmSync } from "node:fs";
+import type { Workspace } from "../../../code-tools/workspace.ts";
+import { abortable, Emitter } from "../../../common/async.ts";
+import { RigError } from "../../../common/errors.ts";
+import type { Host } from "../../model/host.ts";
+import type { ProjectToolContext } from "../../model/tool.ts";
+import { type Located, locateServer } from "./locate.ts";
+import { type LanguageServer, ServerGone } from "./server.ts";
+import { Slot, serversFolder } from "./slot.ts";
+import type { ConfiguredLanguage } from "./table.ts";
+
+/** The running language servers: one for each project and language, whoever asks. */
+export class ServerPool {
+  /** Spent ones stay until their last call has left. */
+  private readonly slots = new Set<Slot>();
+  private readonly freed = new Emitter();
+
+  constructor(private readonly host: Pick<Host, "settings" | "trust" | "log">) {
+    // What the servers of a killed daemon left.
+    rmSync(serversFolder(), { recursive: true, force: true });
+  }
+
+  /** Runs `work` on a server that knows the disk. No question changes anything, so one that met a crash is put again. */
+  async use<Result>(
+    workspace: Workspace,
+    language: ConfiguredLanguage,
+    context: ProjectToolContext,
+    work: (server: LanguageServer) => Promise<Result>,
+  ): Promise<Result> {
+    for (let crashes = 0; ; crashes++) {
+      const slot = await this.acquire(workspace, language, context);
+      try {
+        const server = await slot.started;
+        if (!server.isReady) context.waitingFor(`${server.name} to load ${context.project.name}`);
+        await abortable(
+          server.until(() => server.isReady),
+          context.signal,
+        );
+        await slot.sync();
+        return await work(server);
+      } catch (error) {
+        if (!(error instanceof ServerGone)) throw error;
+        slot.spent = true;
+        if (crashes === 0 && this.slots.has(slot)) continue;
+        throw new RigError("backend_unavailable", `The ${language.title} server failed: ${error.message}`, {
+          next: "Check that it runs in this project by itself; `rigctl doctor` shows which one rig uses.",
+        });
+      } finally {
+        this.release(slot);
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.slots].map((slot) => this.remove(slot)));
+  }
+
+  private async acquire(
+    workspace: Workspace,
+    language: ConfiguredLanguage,
+    context: ProjectToolContext,
+  ): Promise<Slot> {
+    const { settings, trust, log } = this.host;
+    const trusted = trust.isTrusted(workspace.root);
+    let located: Located | undefined;
+    for (;;) {
+      context.signal.throwIfAborted();
+      let slot = this.current(workspace, language, trusted);
+      if (!slot && !located) {
+        located = await locateServer(language, { root: workspace.root, trusted, path: context.agent.env.PATH });
+        continue;
+      }
+      if (!slot && located && this.makeRoom()) {
+        const created = new Slot(
+          workspace,
+          language,
+          trusted,
+          located,
+          () => settings.current.languageServerWaitMs,
+          log,
+        );
+        this.slots.add(created);
+        created.cleanups.push(workspace.closed.on(() => this.remove(created)));
+        slot = created;
+      }
+      if (slot) {
+        slot.users++;
+        return slot;
+      }
+      context.waitingFor("a busy language server to make room (maxLanguageServers)");
+      let stop = (): void => {};
+      const freed = new Promise<void>((resolve) => {
+        stop = this.freed.on(resolve);
+      });
+      await abortable(freed, context.signal).finally(stop);
+    }
+  }
+
+  private current(workspace: Workspace, language: ConfiguredLanguage, trusted: boolean): Slot | undefined {
+    for (const slot of this.slots) {
+      if (slot.workspace !== workspace || slot.language.id !== language.id) continue;
+      if (slot.language.fingerprint !== language.fingerprint || slot.trusted !== trusted) slot.spent = true;
+      if (!slot.spent) return slot;
+      if (slot.users === 0) this.remove(slot);
+    }
+    return undefined;
+  }
+
+  private makeRoom(): boolean {
+    const { maxLanguageServers } = this.host.settings.current;
+    const unused = [...this.slots].filter(({ users }) => users === 0);
+    for (const slot of unused.sort((a, b) => Number(b.spent) - Number(a.spent) || a.lastUsedAt - b.lastUsedAt)) {
+      if (this.slots.size >= maxLanguageServers) this.remove(slot);
+    }
+    return this.slots.size < maxLanguageServers;
+  }
+
+  private release(slot: Slot): void {
+    slot.lastUsedAt = Date.now();
+    if (--slot.users > 0) return;
+    clearTimeout(slot.idleTimer);
+    if (slot.spent) this.remove(slot);
+    else {
+      slot.trim();
+      const stopIfIdle = (): unknown => slot.users === 0 && this.remove(slot);
+      slot.idleTimer = setTimeout(stopIfIdle, this.host.settings.current.languageServerIdleMs).unref();
+    }
+    this.freed.emit();
+  }
+
+  private remove(slot: Slot): Promise<void> {
+    this.slots.delete(slot);
+    return slot.stop();
+  }
+}

@@ -1,0 +1,110 @@
+import type * as lsp from "vscode-languageserver-protocol";
+import { extensionOf } from "../../../code-tools/file-types.ts";
+import type { Answer, CodeProvider, Params, Question, Value } from "../../../code-tools/provider.ts";
+import type { Workspace } from "../../../code-tools/workspace.ts";
+import { RigError } from "../../../common/errors.ts";
+import type { ProjectToolContext } from "../../model/tool.ts";
+import { codeActionChanges, codeActions, diagnostics, format } from "./checks.ts";
+import { positionAt, toMarkdown } from "./convert.ts";
+import { outlineOf } from "./loading.ts";
+import type { ServerPool } from "./pool.ts";
+import { calls, definition, implementations, references, rename, symbols } from "./searches.ts";
+import type { LanguageTable } from "./table.ts";
+import { Visit } from "./visit.ts";
+
+type OfOneFile = Exclude<Question, "symbols" | "diagnostics">;
+
+const ANSWERS: { [Asked in OfOneFile]: (visit: Visit, params: Params<Asked>) => Promise<Value<Asked>> } = {
+  definition,
+  references,
+  implementations,
+  calls,
+  rename,
+  codeActionChanges,
+  codeActions: async (visit, place) => (await codeActions(visit, place)).map(({ title, kind }) => ({ title, kind })),
+  format: (visit, { file }) => format(visit, file),
+  async outline(visit, { file }) {
+    await visit.open([file]);
+    return outlineOf(visit.server, file);
+  },
+  async hover(visit, point) {
+    await visit.open([point.file]);
+    return toMarkdown(await visit.server.request<lsp.Hover | null>("textDocument/hover", positionAt(point)));
+  },
+};
+
+/** Hands each question to the server of the file's language. */
+export class HeadlessProvider implements CodeProvider {
+  constructor(
+    private readonly pool: ServerPool,
+    private readonly table: LanguageTable,
+    private readonly workspace: Workspace,
+    private readonly context: ProjectToolContext,
+  ) {}
+
+  supports(): boolean {
+    return true;
+  }
+
+  ask<Asked extends Question>(question: Asked, params: Params<Asked>): Promise<Answer<Value<Asked>>> {
+    return this.answer(question, params) as Promise<Answer<Value<Asked>>>;
+  }
+
+  private async answer(question: Question, params: Params<Question>): Promise<Answer<unknown>> {
+    if (question === "diagnostics") return this.inEachLanguage((params as Params<"diagnostics">).files, diagnostics);
+    if (question === "symbols") {
+      const search = params as Params<"symbols">;
+      const { mentions } = this.workspace;
+      const files = await (search.exact ? mentions.of(search.query) : mentions.containing(search.query));
+      return this.inEachLanguage(files, (visit, own) => symbols(visit, search, own));
+    }
+    return this.visit(
+      (params as Params<OfOneFile>).file,
+      (visit) => ANSWERS[question](visit, params as never) as Promise<unknown>,
+    );
+  }
+
+  private visit<Found>(file: string, work: (visit: Visit) => Promise<Found>): Promise<Answer<Found>> {
+    const language = this.table.languageOf(file);
+    if (!language) {
+      const kind = extensionOf(file) ? `${extensionOf(file)} files` : "files without an extension";
+      throw new RigError("unsupported_language", `rig has no language server for ${kind}.`, {
+        next: 'Add one under "languages" in rig\'s config.json, or open the project in an IDE.',
+      });
+    }
+    return this.pool.use(this.workspace, language, this.context, async (server) => {
+      const visit = new Visit(server, this.workspace, this.context.signal);
+      return { value: await work(visit), incomplete: visit.incomplete, by: [server.name] };
+    });
+  }
+
+  /** A language that cannot be asked makes the answer incomplete, and fails it only if no other is left. */
+  private async inEachLanguage<Found>(
+    files: readonly string[],
+    work: (visit: Visit, files: readonly string[]) => Promise<Found[]>,
+  ): Promise<Answer<Found[]>> {
+    const groups = new Map<string, string[]>();
+    for (const file of files) {
+      const key = this.table.languageOf(file)?.title ?? extensionOf(file);
+      if (!groups.get(key)?.push(file)) groups.set(key, [file]);
+    }
+    const failures: RigError[] = [];
+    const answers = await Promise.all(
+      [...groups].map(async ([title, own]): Promise<Answer<Found[]>> => {
+        try {
+          return await this.visit(own[0] as string, (visit) => work(visit, own));
+        } catch (error) {
+          if (!(error instanceof RigError)) throw error;
+          failures.push(error);
+          return { value: [], incomplete: [`The ${title} files were left out. ${error.message} ${error.next}`] };
+        }
+      }),
+    );
+    if (failures[0] && failures.length === groups.size) throw failures[0];
+    return {
+      value: answers.flatMap(({ value }) => value),
+      incomplete: answers.flatMap(({ incomplete }) => incomplete ?? []),
+      by: answers.flatMap(({ by }) => by ?? []),
+    };
+  }
+}

@@ -1,0 +1,165 @@
+import type * as lsp from "vscode-languageserver-protocol";
+import type { CallEdge, CodeSymbol, FileChange, Params, Place, Point } from "../../../code-tools/provider.ts";
+import { declarationsIn, placeKey } from "../../../code-tools/symbols.ts";
+import { contains, SourceText } from "../../../code-tools/text.ts";
+import { RigError } from "../../../common/errors.ts";
+import { type AnySymbol, fileOf, type Locations, positionAt, toChanges, toPlaces, toSymbol } from "./convert.ts";
+import { outlineOf } from "./loading.ts";
+import type { Visit } from "./visit.ts";
+
+/** Servers cut a search for symbols at 100 or more. */
+const SHORTEST_CUT = 100;
+const MAX_CROSS_CHECKS = 2000;
+
+/** The declarations in `files` that fit. Outlines have every kind of symbol, and no server cuts them short. */
+export async function symbols(
+  visit: Visit,
+  { query, exact }: Params<"symbols">,
+  files: readonly string[],
+): Promise<CodeSymbol[]> {
+  const { server } = visit;
+  const fits = (name: string): boolean => (exact ? name === query : name.toLowerCase().includes(query.toLowerCase()));
+  let declaring = files;
+  if (files.length > server.language.maxOpen) {
+    await visit.open(files.slice(0, 1));
+    const found = (await server.request<AnySymbol[] | null>("workspace/symbol", { query })) ?? [];
+    const fitting = visit.own(declarationsIn(found.map((symbol) => toSymbol(symbol))).filter(({ name }) => fits(name)));
+    declaring = [...new Set(fitting.map(({ file }) => file))];
+    if (
+      fitting.length >= SHORTEST_CUT ||
+      fitting.length === 0 ||
+      !(server.language.loadsAll || server.language.indexes)
+    ) {
+      visit.incomplete.push(
+        `${files.length} files spell ${query}, so only ${server.name}'s own index of names was searched.`,
+      );
+    }
+    if (declaring.length > server.language.maxOpen) return fitting;
+  }
+  await visit.open(declaring);
+  const outlines = await Promise.all(declaring.map((file) => outlineOf(server, file)));
+  return declarationsIn(outlines.flat())
+    .filter(({ name }) => fits(name))
+    .map((each) => ({ ...each, container: each.containers.join(".") }));
+}
+
+export async function definition(visit: Visit, point: Point): Promise<Place[]> {
+  await visit.open([point.file]);
+  return toPlaces(await visit.server.request<Locations>("textDocument/definition", positionAt(point)));
+}
+
+export async function references(visit: Visit, point: Point): Promise<Place[]> {
+  const found = await inEachBuild(visit, point, (from) => referencesFrom(visit, from));
+  if (found.length > 0) return visit.own(found);
+  // Even an unused symbol has its declaration, so the server does not know this one.
+  throw new RigError(
+    "not_found",
+    `${visit.server.name} knows no symbol at ${visit.label(point.file)}:${point.position.line + 1}.`,
+    {
+      next: "Check that the file is part of the project's build.",
+    },
+  );
+}
+
+export async function implementations(visit: Visit, point: Point): Promise<Place[]> {
+  const { server } = visit;
+  const ask = async (from: Point): Promise<Place[]> =>
+    toPlaces(await server.request<Locations>("textDocument/implementation", positionAt(from)));
+  return visit.own(await inEachBuild(visit, point, ask));
+}
+
+export async function calls(visit: Visit, { direction, ...point }: Params<"calls">): Promise<CallEdge[]> {
+  const { server } = visit;
+  const itemAt = async (from: Point): Promise<lsp.CallHierarchyItem> => {
+    const [item] =
+      (await server.request<lsp.CallHierarchyItem[] | null>("textDocument/prepareCallHierarchy", positionAt(from))) ??
+      [];
+    if (item) return item;
+    throw new RigError("invalid_arguments", "That symbol is not a function or a method.", {
+      next: "Use find_references.",
+    });
+  };
+  if (direction === "outgoing") {
+    await visit.open([point.file]);
+    const item = await itemAt(point);
+    const found =
+      (await server.request<lsp.CallHierarchyOutgoingCall[] | null>("callHierarchy/outgoingCalls", { item })) ?? [];
+    return found.map(({ to, fromRanges }) => ({
+      symbol: toSymbol(to),
+      sites: fromRanges.map((range) => ({ file: fileOf(item.uri), range })),
+    }));
+  }
+  const sites = await inEachBuild(visit, point, async (from) => {
+    const item = await itemAt(from);
+    const found =
+      (await server.request<lsp.CallHierarchyIncomingCall[] | null>("callHierarchy/incomingCalls", { item })) ?? [];
+    return found.flatMap(({ from: caller, fromRanges }) =>
+      fromRanges.map((range) => ({ file: fileOf(caller.uri), range, symbol: toSymbol(caller) })),
+    );
+  });
+  return visit.own(sites).map(({ symbol, ...site }) => ({ symbol, sites: [site] }));
+}
+
+export async function rename(visit: Visit, { newName, ...point }: Params<"rename">): Promise<FileChange[]> {
+  const { server } = visit;
+  const { name } = await visit.loadUsers(point);
+  const changes = toChanges(await server.request("textDocument/rename", { ...positionAt(point), newName }));
+  if (!server.language.buildOf) return changes;
+  // The server renames within one build. In the others, each use is the bare name.
+  const covered = new Set(changes.map(({ file }) => file));
+  const rest = new Map(
+    (await references(visit, point)).filter(({ file }) => !covered.has(file)).map((use) => [placeKey(use), use]),
+  );
+  const uses = [...rest.values()].filter(({ file, range }) => SourceText.of(file)?.document.getText(range) === name);
+  const more = [...new Set(uses.map(({ file }) => file))].map(
+    (file): FileChange => ({
+      kind: "edit",
+      file,
+      edits: uses.filter((use) => use.file === file).map(({ range }) => ({ range, newText: newName })),
+    }),
+  );
+  return [...more, ...changes];
+}
+
+async function referencesFrom({ server }: Visit, point: Point): Promise<Place[]> {
+  const params = { ...positionAt(point), context: { includeDeclaration: true } };
+  return toPlaces(await server.request<Locations>("textDocument/references", params));
+}
+
+/** Puts a question at `point`, and again from one use of the same symbol in each other build that has one. */
+async function inEachBuild<Found>(
+  visit: Visit,
+  point: Point,
+  ask: (from: Point) => Promise<Found[]>,
+): Promise<Found[]> {
+  const { name, files } = await visit.loadUsers(point);
+  const found = await ask(point);
+  const { buildOf } = visit.server.language;
+  if (!buildOf) return found;
+  const [target] = await definition(visit, point);
+  const asked = new Set([buildOf(point.file, SourceText.of(point.file)?.text ?? "")]);
+  let checks = 0;
+  for (const file of files) {
+    const text = SourceText.of(file);
+    const build = buildOf(file, text?.text ?? "");
+    for (const { start: position } of asked.has(build) ? [] : (text?.occurrences(name) ?? [])) {
+      if (++checks > MAX_CROSS_CHECKS) {
+        visit.incomplete.push(`${name} is too common to follow into every module and platform.`);
+        return found;
+      }
+      const leads = await definition(visit, { file, position }).catch((error) => {
+        if (!(error instanceof RigError) || error.code !== "backend_error") throw error;
+        // A word in a comment is refused too, but in other terms.
+        if (/metadata|no package/.test(error.message))
+          visit.incomplete.push(`${visit.label(file)} is in no build that ${visit.server.name} knows.`);
+        return [];
+      });
+      if (!target || !leads.some((lead) => lead.file === target.file && contains(lead.range, target.range.start)))
+        continue;
+      found.push(...(await ask({ file, position })));
+      asked.add(build);
+      break;
+    }
+  }
+  return found;
+}

@@ -1,0 +1,196 @@
+import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type * as lsp from "vscode-languageserver-protocol";
+import { CancellationTokenSource, ResponseError } from "vscode-languageserver-protocol/node";
+import { Emitter, within } from "../../../common/async.ts";
+import { basicEnvironment, type Environment } from "../../../common/environment.ts";
+import { messageOf, RigError } from "../../../common/errors.ts";
+import { isObject, type JsonObject } from "../../../common/json.ts";
+import { clientCapabilities } from "./capabilities.ts";
+import { fileOf, uriOf } from "./convert.ts";
+import { Documents } from "./documents.ts";
+import type { Conversation, Language, Launch, Site } from "./language.ts";
+import { type ServerProcess, startProcess } from "./process.ts";
+
+/** LSP's ContentModified, ServerCancelled and RequestCancelled: the server wants to be asked again. */
+const ASK_AGAIN = new Set([-32801, -32802, -32800]);
+const METHOD_NOT_FOUND = -32601;
+const ASK_AGAIN_AFTER_MS = 50;
+
+/** The server's process ended under a question. */
+export class ServerGone extends Error {}
+
+/** One running language server, and what it has said about itself. */
+export class LanguageServer implements Conversation {
+  readonly name: string;
+  readonly documents: Documents;
+  /** Its state changed: it loaded, ended some work, published diagnostics or died. */
+  readonly stirred = new Emitter();
+  /** The edits that it asks for while it runs a command. */
+  readonly editsAsked = new Emitter<lsp.WorkspaceEdit>();
+  capabilities: lsp.ServerCapabilities = {};
+  /** How it ended, once it has. */
+  fate: string | undefined;
+  /** What it says is wrong with the project as a whole. */
+  complaint: string | undefined;
+  private loaded: boolean;
+  private readonly work = new Set<unknown>();
+
+  static async start(language: Language, site: Site, waitMs: () => number): Promise<LanguageServer> {
+    const launch = language.launch(site);
+    const env = { ...basicEnvironment(), PATH: site.path, ...launch.env };
+    const child = await startProcess([site.executable, ...(launch.args ?? [])], site.root, env);
+    return new LanguageServer(language, site, env, launch, child, waitMs);
+  }
+
+  private constructor(
+    readonly language: Language,
+    readonly site: Site,
+    readonly env: Environment,
+    private readonly launch: Launch,
+    readonly child: ServerProcess,
+    readonly waitMs: () => number,
+  ) {
+    this.name = basename(site.executable).replace(/-langserver$/, "");
+    this.loaded = !language.isLoaded;
+    this.documents = new Documents(language, (method, params) => this.notify(method, params));
+    const { connection } = child;
+    connection.onRequest((method, params) => this.answer(method, params as JsonObject));
+    connection.onNotification((method, params) => this.hear(method, isObject(params) ? params : {}));
+    connection.onUnhandledProgress(({ token, value }) => {
+      if (value?.kind === "end") this.work.delete(token);
+      else if (value?.kind === "begin") this.work.add(token);
+      this.stirred.emit();
+    });
+    connection.listen();
+    child.ended.then((fate) => {
+      this.fate = fate;
+      this.stirred.emit();
+    });
+  }
+
+  get isReady(): boolean {
+    const { isLoaded, answersWhenReady } = this.language;
+    return isLoaded ? this.loaded : answersWhenReady || this.work.size === 0;
+  }
+
+  async initialize(): Promise<void> {
+    const rootUri = uriOf(this.site.root);
+    const result = await this.request<lsp.InitializeResult>("initialize", {
+      processId: process.pid,
+      clientInfo: { name: "rig" },
+      rootUri,
+      workspaceFolders: [{ uri: rootUri, name: basename(this.site.root) }],
+      capabilities: clientCapabilities(this.language.pullsDiagnostics !== false),
+      initializationOptions: this.launch.initializationOptions,
+    });
+    this.capabilities = result?.capabilities ?? {};
+    this.notify("initialized", {});
+  }
+
+  notify(method: string, params: unknown): void {
+    try {
+      this.child.connection.sendNotification(method, params).catch(() => {});
+    } catch {
+      // It has died, which the next request finds.
+    }
+  }
+
+  async request<Result>(method: string, params: unknown): Promise<Result> {
+    const cancel = new CancellationTokenSource();
+    const answer = await within(this.waitMs(), this.insist<Result>(method, params, cancel));
+    if (answer) return answer.result;
+    cancel.cancel();
+    // A server that hangs would fail every later call too.
+    this.child.kill();
+    throw new RigError(
+      "timeout",
+      `${this.name} did not answer ${method} within ${this.waitMs()} ms, and was stopped.`,
+      {
+        next: "Call again, or raise languageServerWaitMs in rig's config.json.",
+      },
+    );
+  }
+
+  /** Whether `condition` came to hold within `ms`. */
+  async until(condition: () => boolean, ms = this.waitMs()): Promise<boolean> {
+    if (!condition() && !this.fate) {
+      let stop = (): void => {};
+      const met = new Promise<void>((resolve) => {
+        stop = this.stirred.on(() => (condition() || this.fate) && resolve());
+      });
+      await within(ms, met).finally(stop);
+    }
+    if (this.fate) throw new ServerGone(`${this.name} ${this.fate}`);
+    return condition();
+  }
+
+  private async insist<Result>(
+    method: string,
+    params: unknown,
+    cancel: CancellationTokenSource,
+  ): Promise<{ result: Result }> {
+    for (;;) {
+      try {
+        return { result: await this.child.connection.sendRequest<Result>(method, params, cancel.token) };
+      } catch (error) {
+        // The library's own codes, for a closed connection, lie between these two.
+        if (!(error instanceof ResponseError) || (error.code >= -32099 && error.code <= -32096)) {
+          this.child.kill();
+          throw new ServerGone(`${this.name} ${await this.child.ended}`);
+        }
+        if (!ASK_AGAIN.has(error.code) || cancel.token.isCancellationRequested) throw this.refusal(method, error);
+        await sleep(ASK_AGAIN_AFTER_MS);
+      }
+    }
+  }
+
+  private refusal(method: string, error: ResponseError): RigError {
+    if (error.code === METHOD_NOT_FOUND) return this.lacks(method);
+    return new RigError("backend_error", `${this.name} refused: ${messageOf(error).slice(0, 1000)}`, {
+      next: "Run diagnostics, since the code may not compile, and check the arguments.",
+      cause: error,
+    });
+  }
+
+  lacks(method: string): RigError {
+    return new RigError("unsupported", `${this.name}, the ${this.language.title} server, does not offer ${method}.`, {
+      next: "Use another tool, or open the project in an IDE.",
+    });
+  }
+
+  /** Every request gets an answer: TypeScript hangs without one. */
+  private answer(method: string, params: JsonObject): unknown {
+    switch (method) {
+      case "workspace/configuration":
+        return (params.items as lsp.ConfigurationItem[]).map(({ section }) =>
+          (section?.split(".") ?? []).reduce<unknown>(
+            (value, key) => (isObject(value) && value[key]) || null,
+            this.launch.settings,
+          ),
+        );
+      case "workspace/workspaceFolders":
+        return [{ uri: uriOf(this.site.root), name: basename(this.site.root) }];
+      case "window/workDoneProgress/create":
+        this.work.add(params.token);
+        return null;
+      case "workspace/applyEdit":
+        this.editsAsked.emit(params.edit as lsp.WorkspaceEdit);
+        return { applied: true };
+      default:
+        return null;
+    }
+  }
+
+  private hear(method: string, params: JsonObject): void {
+    this.loaded = this.language.isLoaded?.(method, params) ?? this.loaded;
+    if (method === "experimental/serverStatus")
+      this.complaint = params.health === "error" ? String(params.message) : undefined;
+    if (method === "textDocument/publishDiagnostics") {
+      const { uri, version, diagnostics } = params as unknown as lsp.PublishDiagnosticsParams;
+      const document = this.documents.get(fileOf(uri));
+      if (document && (version ?? document.version) === document.version) document.published = diagnostics;
+    }
+    this.stirred.emit();
+  }
+}

@@ -1,0 +1,123 @@
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Logger } from "pino";
+import type { TreeChange } from "../../../code-tools/tree/tree.ts";
+import type { Workspace } from "../../../code-tools/workspace.ts";
+import { coalesced, type Dispose } from "../../../common/async.ts";
+import { inRigHome } from "../../../common/home.ts";
+import { uriOf } from "./convert.ts";
+import { load } from "./loading.ts";
+import type { Located } from "./locate.ts";
+import { LanguageServer } from "./server.ts";
+import type { ConfiguredLanguage } from "./table.ts";
+
+const CHANGE_TYPES = { created: 1, changed: 2, deleted: 3 };
+
+export const serversFolder = (): string => inRigHome("language-servers");
+
+/** One project's server for one language, kept in step with the disk. */
+export class Slot {
+  readonly started: Promise<LanguageServer>;
+  /** Tells the server of every change that the tree has seen. */
+  readonly sync = coalesced(() => this.tell());
+  users = 0;
+  lastUsedAt = Date.now();
+  /** It must not take another call: it died, or a fresh start is surer than catching up. */
+  spent = false;
+  private readonly pending = new Map<string, TreeChange["kind"]>();
+  /** Run when it stops. */
+  readonly cleanups: Dispose[] = [];
+  idleTimer: NodeJS.Timeout | undefined;
+  private server: LanguageServer | undefined;
+
+  constructor(
+    readonly workspace: Workspace,
+    readonly language: ConfiguredLanguage,
+    readonly trusted: boolean,
+    located: Located,
+    waitMs: () => number,
+    private readonly log: Logger,
+  ) {
+    this.cleanups.push(workspace.tree.changed.on((changes) => this.note(changes)));
+    this.started = this.start(located, waitMs);
+    this.started.catch(() => {
+      this.spent = true;
+    });
+  }
+
+  /** For when no call uses it. */
+  trim(): void {
+    this.server?.documents.trim();
+  }
+
+  async stop(): Promise<void> {
+    this.spent = true;
+    clearTimeout(this.idleTimer);
+    for (const cleanup of this.cleanups) cleanup();
+    this.server?.child.kill();
+    const server = await this.started.catch(() => undefined);
+    server?.child.kill();
+    await server?.child.ended;
+  }
+
+  private async start(located: Located, waitMs: () => number): Promise<LanguageServer> {
+    const { root, tree } = this.workspace;
+    mkdirSync(serversFolder(), { recursive: true, mode: 0o700 });
+    const dataFolder = mkdtempSync(join(serversFolder(), `${this.language.id}-`));
+    const site = { root, files: tree.files, trusted: this.trusted, dataFolder, ...located };
+    const server = await LanguageServer.start(this.language, site, waitMs);
+    this.server = server;
+    const about = { project: root, server: server.name, serverPid: server.child.pid };
+    this.log.info(about, "language server started");
+    server.child.ended.then((fate) => {
+      this.log.info({ ...about, fate: this.spent ? "stopped" : fate }, "language server ended");
+      this.spent = true;
+      rmSync(dataFolder, { recursive: true, force: true, maxRetries: 3 });
+    });
+    await server.initialize();
+    return server;
+  }
+
+  private note(changes: readonly TreeChange[]): void {
+    const { language } = this;
+    for (const { path, kind } of changes) {
+      const name = basename(path);
+      if (language.manifests?.test(name)) this.spent = true;
+      if (
+        !language.extensions.some((extension) => name.toLowerCase().endsWith(extension)) &&
+        !language.alsoReads?.test(name)
+      )
+        continue;
+      const before = this.pending.get(path);
+      const replaced = before === "deleted" && kind === "created";
+      this.pending.set(path, replaced ? "changed" : before === "created" && kind === "changed" ? before : kind);
+    }
+    if (language.opensChanged && this.pending.size > language.maxOpen) this.spent = true;
+  }
+
+  private async tell(): Promise<void> {
+    const server = await this.started;
+    const { documents } = server;
+    const { opensChanged, closesOnChange, settle } = this.language;
+    // Nothing reports a change to a file in an ignored folder, which a call may have had opened by name.
+    for (const file of documents.files) if (!this.workspace.tree.tracks(file)) documents.reload(file);
+    if (this.pending.size === 0) return;
+    const changes = [...this.pending];
+    this.pending.clear();
+    documents.forgetDiagnostics();
+    if (closesOnChange) for (const file of documents.files) documents.close(file);
+    for (const [file] of changes) {
+      documents.outlines.delete(file);
+      documents.reload(file);
+    }
+    server.notify("workspace/didChangeWatchedFiles", {
+      changes: changes.map(([file, kind]) => ({ uri: uriOf(file), type: CHANGE_TYPES[kind] })),
+    });
+    if (opensChanged)
+      await load(
+        server,
+        changes.flatMap(([file, kind]) => (kind === "deleted" ? [] : [file])),
+      );
+    await settle?.(server);
+  }
+}

@@ -1,0 +1,90 @@
+import { extensionOf, SOURCE_EXTENSIONS } from "../../../code-tools/file-types.ts";
+import { literally } from "../../../code-tools/text.ts";
+import { isObject, type JsonObject } from "../../../common/json.ts";
+import type { Config } from "../../../config/schema.ts";
+import type { LanguageSettings } from "../../../config/sections/languages.ts";
+import type { Language } from "./language.ts";
+import { cpp } from "./languages/cpp.ts";
+import { go } from "./languages/go.ts";
+import { java } from "./languages/java.ts";
+import { python } from "./languages/python.ts";
+import { rust } from "./languages/rust.ts";
+import { typescript } from "./languages/typescript.ts";
+
+const BUILT_IN = [typescript, python, go, rust, cpp, java];
+
+export interface ConfiguredLanguage extends Language {
+  /** Differs when the config for it does. */
+  readonly fingerprint: string;
+}
+
+/** The built-in languages with the config's changes, and the config's own. */
+export class LanguageTable {
+  readonly sourceExtensions: ReadonlySet<string>;
+  private readonly byExtension = new Map<string, ConfiguredLanguage>();
+
+  private static readonly built = new WeakMap<Config, LanguageTable>();
+
+  static of(config: Config): LanguageTable {
+    const table = LanguageTable.built.get(config) ?? new LanguageTable(config.languages);
+    LanguageTable.built.set(config, table);
+    return table;
+  }
+
+  private constructor(configured: Config["languages"]) {
+    // The config's come last, so that they can take an extension over.
+    for (const id of new Set([...BUILT_IN.map((each) => each.id), ...Object.keys(configured)])) {
+      const language = withSettings(BUILT_IN.find((each) => each.id === id) ?? ownLanguage(id), configured[id] ?? {});
+      for (const extension of language.extensions) this.byExtension.set(extension, language);
+    }
+    this.sourceExtensions = new Set([...SOURCE_EXTENSIONS, ...this.byExtension.keys()]);
+  }
+
+  languageOf(file: string): ConfiguredLanguage | undefined {
+    return this.byExtension.get(extensionOf(file));
+  }
+}
+
+/** Nothing is known of such a server, so every precaution is taken. */
+function ownLanguage(id: string): Language {
+  return {
+    id,
+    title: id,
+    extensions: [],
+    commands: () => [],
+    install: `correct languages.${id}.command in rig's config.json`,
+    runsProjectCode: true,
+    launch: () => ({}),
+    maxOpen: 200,
+    opensChanged: true,
+  };
+}
+
+function withSettings(base: Language, settings: LanguageSettings): ConfiguredLanguage {
+  const { command, manifests } = settings;
+  return {
+    ...base,
+    fingerprint: JSON.stringify(settings),
+    extensions: settings.extensions ?? base.extensions,
+    runsProjectCode: settings.runsProjectCode ?? base.runsProjectCode,
+    ...(manifests && { manifests: new RegExp(`^(${manifests.map(literally).join("|")})$`) }),
+    ...(command && { commands: () => [command], probe: undefined, install: ownLanguage(base.id).install }),
+    launch(site) {
+      const launch = base.launch(site);
+      return {
+        args: settings.args ?? launch.args,
+        env: { ...launch.env, ...settings.env },
+        initializationOptions: merged(launch.initializationOptions, settings.initializationOptions),
+        settings: merged(launch.settings, settings.settings),
+      };
+    },
+  };
+}
+
+function merged(base: JsonObject = {}, changes: JsonObject = {}): JsonObject {
+  const entries = Object.entries(changes).map(([key, value]) => {
+    const old = base[key];
+    return [key, isObject(old) && isObject(value) ? merged(old, value) : value];
+  });
+  return { ...base, ...Object.fromEntries(entries) };
+}

@@ -1,0 +1,93 @@
+import { relative } from "node:path";
+import { extensionOf, GUESTS } from "../../../code-tools/file-types.ts";
+import type { Place, Point } from "../../../code-tools/provider.ts";
+import { someOf } from "../../../code-tools/render.ts";
+import { hasByteOrderMark, SourceText } from "../../../code-tools/text.ts";
+import { isForeign } from "../../../code-tools/tree/ignores.ts";
+import type { Workspace } from "../../../code-tools/workspace.ts";
+import { isInside, realPath } from "../../../common/paths.ts";
+import { load } from "./loading.ts";
+import type { LanguageServer } from "./server.ts";
+
+const WORD_BEFORE = /[\p{ID_Continue}$]*$/u;
+const WORD_AFTER = /^#?[\p{ID_Continue}$]*/u;
+
+/** One question's stay with one server. It gathers the reasons why the answer may be partial. */
+export class Visit {
+  readonly incomplete: string[] = [];
+
+  constructor(
+    readonly server: LanguageServer,
+    readonly workspace: Workspace,
+    readonly signal: AbortSignal,
+  ) {}
+
+  label(file: string): string {
+    return relative(this.workspace.root, file);
+  }
+
+  /** Opens files, and waits for any loading that this sets off. */
+  async open(files: readonly string[]): Promise<void> {
+    const { server } = this;
+    const wasReady = server.isReady;
+    await load(server, files);
+    // One that is not ready has been waited for already.
+    if (wasReady) await server.until(() => server.isReady);
+    if (!server.isReady) this.incomplete.push(`${server.name} is still loading the project.`);
+    if (server.complaint) this.incomplete.push(`${server.name} reports: ${server.complaint.trim().slice(0, 300)}`);
+  }
+
+  /** Has the server load every file that could use the symbol at `point`. Returns the name and those files. */
+  async loadUsers(point: Point): Promise<{ name: string; files: string[] }> {
+    const { language, site } = this.server;
+    const { mentions } = this.workspace;
+    await this.open([point.file]);
+    const line = SourceText.of(point.file)?.line(point.position.line) ?? "";
+    const [before, after] = [line.slice(0, point.position.character), line.slice(point.position.character)];
+    const name = `${WORD_BEFORE.exec(before.slice(-500))?.[0]}${WORD_AFTER.exec(after)?.[0]}`;
+    const all = name ? await mentions.of(name) : [];
+    // A default export is imported under any name, but always from its module.
+    const module =
+      /\bexport default\b|\bmodule\.exports\b/.test(before) && /([^/.]+)(\/index)?\.[^/]*$/.exec(point.file)?.[1];
+    const importers = module ? await mentions.of(module) : [];
+    const files = [...new Set([...all, ...importers])].filter((file) =>
+      language.extensions.includes(extensionOf(file)),
+    );
+    const guests = all.filter((file) => GUESTS[language.id]?.includes(extensionOf(file)) && !files.includes(file));
+    if (guests.length > 0) {
+      this.incomplete.push(
+        `${name} also stands in ${someOf(guests.map((file) => this.label(file)))}, which ${this.server.name} does not read.`,
+      );
+    }
+    const caveat = language.caveat?.(site);
+    if (caveat) this.incomplete.push(caveat);
+    // A server that reads such a file from the disk may count the mark as a column.
+    const marked = (file: string): boolean => hasByteOrderMark(mentions.bytesOf(file) ?? Buffer.alloc(0));
+    const wanted = language.loadsAll ? files.filter(marked) : files;
+    if (wanted.length > language.maxOpen && !language.indexes) {
+      this.incomplete.push(
+        `${wanted.length} files spell ${name}. Beyond ${language.maxOpen}, only those in the project's configuration were searched.`,
+      );
+    }
+    await this.open(wanted.slice(0, language.maxOpen));
+    return { name, files };
+  }
+
+  /** Drops what a server found in deleted files, nested worktrees, libraries and ignored folders. */
+  own<Item extends Pick<Place, "file">>(found: readonly Item[]): Item[] {
+    const { tree, root } = this.workspace;
+    const ignored = new Set<string>();
+    const real = new Map([...new Set(found.map(({ file }) => file))].map((file) => [file, realPath(file)]));
+    const kept = found.flatMap((item) => {
+      const file = real.get(item.file) as string;
+      if (isInside(file, root) && tree.tracks(file)) return [{ ...item, file }];
+      if (tree.tracks(item.file)) return [item];
+      const folder = tree.leftOutAround(file);
+      if (folder) ignored.add(folder);
+      return [];
+    });
+    const hidden = [...ignored].filter((folder) => !isForeign(folder)).map((folder) => this.label(folder));
+    if (hidden.length > 0) this.incomplete.push(`More was found in ${someOf(hidden)}, which git ignores.`);
+    return kept;
+  }
+}

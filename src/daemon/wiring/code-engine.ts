@@ -1,0 +1,39 @@
+import { Workspaces } from "../../code-tools/workspace.ts";
+import { headlessBackend } from "../backends/headless/backend.ts";
+import { ServerPool } from "../backends/headless/pool.ts";
+import { HeadlessProvider } from "../backends/headless/provider.ts";
+import { type LanguageReport, surveyLanguages } from "../backends/headless/survey.ts";
+import { LanguageTable } from "../backends/headless/table.ts";
+import { offersCode } from "../model/code.ts";
+import type { Host } from "../model/host.ts";
+import { type CandidatesOf, CodeRunner } from "../tools/code-runner.ts";
+
+/** All of the code tools that is not needed to list them. */
+export interface CodeEngine {
+  readonly runner: CodeRunner;
+  survey(root: string, searchPath: string): Promise<LanguageReport[]>;
+  close(): Promise<void>;
+}
+
+export function wireCodeEngine(host: Host): CodeEngine {
+  const { settings } = host;
+  const table = (): LanguageTable => LanguageTable.of(settings.current);
+  const workspaces = new Workspaces({
+    extensions: () => table().sourceExtensions,
+    maxWatchedFolders: () => settings.current.maxWatchedFolders,
+    idleMs: () => settings.current.languageServerIdleMs,
+  });
+  const pool = new ServerPool(host);
+  const candidatesOf: CandidatesOf = (backends, context, workspace) =>
+    backends.flatMap((backend) => {
+      if (backend === headlessBackend)
+        return { backend, provider: new HeadlessProvider(pool, table(), workspace, context) };
+      return offersCode(backend) ? { backend, provider: backend.codeProvider(context) } : [];
+    });
+  const survey: CodeEngine["survey"] = async (root, path) => {
+    const [{ tree }, release] = workspaces.hold(root);
+    await tree.refresh().finally(release);
+    return surveyLanguages(table(), tree.files, { root, path, trusted: host.trust.isTrusted(root) });
+  };
+  return { runner: new CodeRunner(host.registry, workspaces, candidatesOf), survey, close: () => pool.close() };
+}
