@@ -30,7 +30,8 @@ export type Reverse<Note> = (text: string, note: Note, file: string) => string |
 /** The undo of every selected edit to one file. `before` equals `after` if nothing of them is left in it. */
 export interface Undo<Note> extends FileChange {
   readonly notes: readonly Note[];
-  apply(): void;
+  /** `result` stands in for `after`, for a caller that has more to take out. */
+  apply(result?: string): void;
 }
 
 const entrySchema = z.object({
@@ -96,10 +97,10 @@ export class Journal<Note> {
     const entries = this.entries().filter(isSelected).reverse();
     const before = readUserText(file);
     const after = entries.reduce((text, entry) => (text === undefined ? text : this.undone(text, entry)), before);
-    const apply = (): void => {
-      if (before !== after) {
-        checkWritable({ file, before, after });
-        write({ file, before, after });
+    const apply = (result = after): void => {
+      if (before !== result) {
+        checkWritable({ file, before, after: result });
+        write({ file, before, after: result });
       }
       const folders = entries.flatMap(({ createdFolders }) => createdFolders);
       removeEmpty(folders);
@@ -127,7 +128,7 @@ export class Journal<Note> {
   }
 
   private save(entries: Entry<Note>[]): void {
-    attempt(this.stored.path, () =>
+    writing(this.stored.path, () =>
       entries.length > 0 ? this.stored.write({ entries }) : rmSync(this.stored.path, { force: true }),
     );
   }
@@ -149,14 +150,15 @@ function checkWritable({ file, before }: FileChange): void {
     throw new RigError("conflict", `${file} changed while rig was about to edit it.`, { next: "Try again." });
   }
   // A rename would replace a read-only file without complaint.
-  if (before !== undefined) attempt(file, () => accessSync(file, constants.W_OK));
+  if (before !== undefined) writing(file, () => accessSync(file, constants.W_OK));
 }
 
 function write({ file, after }: FileChange): void {
-  attempt(file, () => (after === undefined ? rmSync(linkTarget(file)) : writeAtomically(linkTarget(file), after)));
+  writing(file, () => (after === undefined ? rmSync(linkTarget(file)) : writeAtomically(linkTarget(file), after)));
 }
 
-function attempt(file: string, action: () => void): void {
+/** Turns a failure to change a file into an error that names it. */
+export function writing(file: string, action: () => void): void {
   try {
     action();
   } catch (cause) {

@@ -19,10 +19,16 @@ export const idesSection = {
         .max(3_600_000)
         .default(180_000)
         .describe("A launch fails if the project does not answer within this time."),
+      crashLoopLimit: z
+        .int()
+        .positive()
+        .default(3)
+        .describe("Most automatic launches of one project in one IDE within ten minutes."),
       paths: z
         .array(userPath)
         .default([])
         .describe("Folders or executables of IDEs that rig does not find by itself, or is to use before others."),
+      onlyPaths: z.boolean().default(false).describe("Launch and provision no IDE but those in `paths`."),
       projects: z
         .record(z.string().min(1), z.string().min(1))
         .default({})

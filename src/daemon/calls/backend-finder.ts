@@ -8,7 +8,7 @@ import type { Agent } from "../model/agent.ts";
 import type { Backend } from "../model/backend.ts";
 import type { Call, Launcher, Oversight } from "../model/call.ts";
 import type { Host } from "../model/host.ts";
-import type { Project } from "../model/project.ts";
+import type { LastIde, Project } from "../model/project.ts";
 import { backendsFor, stateFor } from "../registry/listing.ts";
 import { answersTo, type Preferences, rankBackends } from "../routing/backend.ts";
 import { fileArguments } from "../routing/project.ts";
@@ -16,6 +16,7 @@ import { passOneOf, type Target } from "./project-finder.ts";
 
 /** The servers inside one IDE do not all come up at the same moment. */
 const SIBLING_SERVER_MS = 3000;
+const NEVER = Symbol("never launched");
 
 export interface Choice {
   readonly backend: Backend;
@@ -79,7 +80,8 @@ export class BackendFinder {
     const look = (): Choice | undefined => this.choose(call, entry, target);
     const patienceEnds = performance.now() + ideWaitMs;
     await this.until(call, presence.rescan(), look);
-    let launched = false;
+    /** The departure that the last launch answered. A further crash calls for a further launch. */
+    let launchedAfter: LastIde | undefined | typeof NEVER = NEVER;
     let launchFailure: unknown;
     for (;;) {
       const choice = look();
@@ -89,9 +91,10 @@ export class BackendFinder {
       const last = !pin || known?.id === pin || holders.length > 0 ? known : undefined;
       const unsettled = holders.find((backend) => !isUp(backend, project));
       const crashed = last?.departure === "crashed" && !holders.some(({ ide }) => ide?.id === last.id);
-      if (!launched && !unsettled && (crashed || (holders.length === 0 && last?.departure !== "quit"))) {
-        launched = true;
-        launchFailure = await this.launch(call, entry, target, crashed ? last.id : undefined, look);
+      const neverOpen = launchedAfter === NEVER && holders.length === 0 && last?.departure !== "quit";
+      if (!unsettled && (crashed ? launchedAfter !== last : neverOpen)) {
+        launchedAfter = last;
+        launchFailure = await this.launch(call, entry, target, look);
         continue;
       }
       const graceMs = last?.departure ? ideWaitMs : holders.length > 0 ? Math.min(ideWaitMs, SIBLING_SERVER_MS) : 0;
@@ -106,18 +109,12 @@ export class BackendFinder {
   }
 
   /** Returns why the launch failed, if it did: the IDE may still come back by itself. */
-  private async launch(
-    call: Call,
-    entry: Entry,
-    { project, pin }: Target,
-    crashed: string | undefined,
-    look: () => unknown,
-  ): Promise<unknown> {
+  private async launch(call: Call, entry: Entry, { project, pin }: Target, look: () => unknown): Promise<unknown> {
     this.refuseIfOpenInside(project);
     this.oversight.screen(call);
     const { agent, signal, progress, waitingFor } = call;
-    const kinds = [...new Set(entry.sources.map(({ kind }) => kind))];
-    const ide = pin && !kinds.includes(pin as never) ? pin : crashed;
+    const offering: string[] = [...new Set(entry.sources.map(({ kind }) => kind))];
+    const [ide, kinds] = pin && offering.includes(pin) ? [undefined, [pin]] : [pin, offering];
     try {
       await this.until(
         call,

@@ -1,10 +1,11 @@
 import type { Environment } from "../../common/environment.ts";
+import type { RigError } from "../../common/errors.ts";
 import type { FileChange } from "../../common/journal.ts";
 import type { BackendKind } from "../model/backend.ts";
 
 /** IDEs that are found, launched and provisioned in the same way. Creating one must be quick. */
 export interface IdeFamily {
-  /** Of several with one id, the first is used. One that cannot be read is left out. */
+  /** Of several with one id, a running one is used, or else the first. One that cannot be read is left out. */
   installations(search: Search): Promise<Installation[]>;
   /** Whether the user trusted this real path in one of the family's IDEs. Asked on the way of calls. */
   trusts?(path: string): boolean;
@@ -94,16 +95,22 @@ export interface Step {
   readonly change?: FileChange;
   /** The IDE would overwrite it or be harmed by it, so it is kept until the IDE has stopped. */
   readonly needsStopped: boolean;
+  /** What else must happen first, to follow "until": `GoLand 2026.3 has run once`. The IDE can be launched meanwhile. */
+  readonly heldUntil?: string;
   /** Agents cannot use the IDE without it, so its absence is reported. */
   readonly essential?: boolean;
+  /** Why it cannot be done, if planning already showed that. */
+  readonly fault?: RigError;
   /** Throws `RigError`. */
   apply(): Promise<void> | void;
 }
 
-/** Looks at the screen for a dialog that holds up a launch, and returns its title. */
-export type DialogFinder = (launch: {
+/** An IDE that has yet to answer for the project that rig launched it with. */
+export interface Launching {
   readonly ide: string;
-  /** The programs that the launch started, and the IDE's main process. */
+  /** The live programs that rig started for it, and its main process. */
   readonly pids: readonly number[];
-  readonly env: Environment;
-}) => Promise<string | undefined>;
+}
+
+/** Looks at the screen for a dialog that holds up a launch, and returns its title. */
+export type DialogFinder = (launch: Launching & { readonly env: Environment }) => Promise<string | undefined>;

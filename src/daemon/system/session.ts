@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { isAbsolute } from "node:path";
 import { basicEnvironment, type Environment, sessionEnvironment } from "../../common/environment.ts";
 import { userHome } from "../../common/home.ts";
+import { environmentOf, ownProcess } from "./processes.ts";
 
 const ASK_MS = 5000;
 const LOGIN_FRESH_MS = 60_000;
@@ -28,10 +28,12 @@ export function loginEnvironment(): Promise<Environment> {
  * parents (many clients pass their servers no DISPLAY), the daemon itself, or systemd's user manager.
  */
 export async function desktopEnvironment(callers: Iterable<SessionCaller>): Promise<Environment> {
-  const nearby = [...callers].flatMap(({ pid, env }) => [env, ...inheritedBy(pid)]);
-  const known = [...nearby, process.env].map((env) => sessionEnvironment(env));
-  const found = known.find(hasDisplay) ?? [await askSystemd()].find(hasDisplay) ?? known[0];
-  const { PATH: _, ...desktop } = found ?? {};
+  let best: NodeJS.ProcessEnv | undefined;
+  for await (const env of candidates(callers)) {
+    if (!best || hasDisplay(env)) best = env;
+    if (hasDisplay(env)) break;
+  }
+  const { PATH: _, ...desktop } = sessionEnvironment(best);
   return desktop;
 }
 
@@ -41,29 +43,29 @@ export async function userEnvironment(callers: Iterable<SessionCaller>): Promise
   return { ...base, ...desktop };
 }
 
-export function hasDisplay(env: Environment): boolean {
+export function hasDisplay(env: NodeJS.ProcessEnv): boolean {
   return process.platform === "darwin" || Boolean(env.DISPLAY || env.WAYLAND_DISPLAY);
 }
 
-/** The variables that one of the user's processes started with. Empty if it has gone, and outside Linux. */
-export function environmentOf(pid: number): Environment {
-  return variablesIn(procFile(pid, "environ").split("\0"));
-}
-
-function* inheritedBy(pid: number): Generator<Environment> {
-  for (let current = pid; current > 1; current = Number(/^PPid:\s*(\d+)/m.exec(procFile(current, "status"))?.[1])) {
-    const env = environmentOf(current);
-    // Beyond a change of home lies another login.
-    if (env.HOME !== userHome()) return;
+async function* candidates(callers: Iterable<SessionCaller>): AsyncGenerator<NodeJS.ProcessEnv> {
+  for (const { pid, env } of callers) {
     yield env;
+    for (let each = await ownProcess(pid); each; each = await ownProcess(each.parentPid)) {
+      const inherited = await environmentOf(each.pid);
+      // Beyond a change of home lies another login.
+      if (inherited.HOME !== userHome()) break;
+      yield inherited;
+    }
   }
+  yield process.env;
+  yield await askSystemd();
 }
 
 async function askLoginShell(): Promise<Environment> {
   const basic = basicEnvironment();
   const shell = basic.SHELL ?? userInfo().shell ?? "/bin/sh";
   // The command is constant. Its first NUL sets the variables apart from whatever a profile prints.
-  const output = await outputOf(shell, ["-l", "-c", "printf '\\000'; exec /usr/bin/env -0"], basic);
+  const output = await printedBy(shell, ["-l", "-c", "printf '\\000'; exec /usr/bin/env -0"], basic);
   const fromShell = variablesIn(output.split("\0").slice(1));
   for (const name of SHELL_STATE) delete fromShell[name];
   const folders = [fromShell.PATH, basic.PATH].flatMap((path) => path?.split(":") ?? []).filter(isAbsolute);
@@ -72,14 +74,14 @@ async function askLoginShell(): Promise<Environment> {
 
 async function askSystemd(): Promise<Environment> {
   const env = { ...basicEnvironment(), XDG_RUNTIME_DIR: process.env.XDG_RUNTIME_DIR ?? userRuntimeFolder() };
-  const manager = variablesIn((await outputOf("systemctl", ["--user", "show-environment"], env)).split("\n"));
-  return manager.HOME === userHome() ? sessionEnvironment(manager) : {};
+  const manager = variablesIn((await printedBy("systemctl", ["--user", "show-environment"], env)).split("\n"));
+  return manager.HOME === userHome() ? manager : {};
 }
 
 export const userRuntimeFolder = (): string => `/run/user/${process.getuid?.()}`;
 
 /** What a program prints; nothing if it is missing or hangs. */
-function outputOf(command: string, args: string[], env: Environment): Promise<string> {
+function printedBy(command: string, args: string[], env: Environment): Promise<string> {
   return new Promise((resolve) => {
     const child = process
       .getBuiltinModule("node:child_process")
@@ -95,12 +97,4 @@ function outputOf(command: string, args: string[], env: Environment): Promise<st
 
 function variablesIn(entries: readonly string[]): Environment {
   return Object.fromEntries(entries.flatMap((entry) => (entry.includes("=") ? [entry.split(/=(.*)/s, 2)] : [])));
-}
-
-function procFile(pid: number, name: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, "utf8");
-  } catch {
-    return "";
-  }
 }

@@ -1,5 +1,13 @@
-import { RigError } from "../../common/errors.ts";
-import type { DialogFinder, IdeFamily } from "../ides/family.ts";
+import type { DialogFinder, IdeFamily, Launching } from "../ides/family.ts";
+import { Installations } from "../ides/installations.ts";
+import { jetBrainsFamily } from "../ides/jetbrains/family.ts";
+import { Launched } from "../ides/launched.ts";
+import { IdeLauncher } from "../ides/launcher.ts";
+import { openProjectTool } from "../ides/open-project.ts";
+import { Provisioner } from "../ides/provisioner.ts";
+import { Provisioning } from "../ides/provisioning.ts";
+import { TrustedFolders } from "../ides/trust.ts";
+import { Turns } from "../ides/turns.ts";
 import type { Launcher } from "../model/call.ts";
 import type { Host, Trust } from "../model/host.ts";
 import type { Part } from "./part.ts";
@@ -9,14 +17,28 @@ export interface IdesPart extends Part {
   readonly trust: Trust;
   addFamily(family: IdeFamily): void;
   addDialogFinder(finder: DialogFinder): void;
+  launching(path: string): Promise<Launching | undefined>;
 }
 
-export function wireIdes(_host: Omit<Host, "trust">): IdesPart {
-  const launcher: Launcher = {
-    async launchFor({ project }) {
-      throw new RigError("project_not_open", `${project.name} is not open in any IDE.`, { next: "Open it." });
-    },
-    launchable: async () => [],
+export function wireIdes(host: Omit<Host, "trust">): IdesPart {
+  const families: IdeFamily[] = [jetBrainsFamily()];
+  const dialogFinders: DialogFinder[] = [];
+  const installations = new Installations(host.settings, families);
+  const trust = new TrustedFolders(families);
+  const launched = new Launched(host.log);
+  const turns = new Turns();
+  const provisioning = new Provisioning(host, installations, new Provisioner(host, trust, launched), turns);
+  const launcher = new IdeLauncher({ host, launched, provisioning, turns, dialogFinders }, installations);
+  const problems = () => [...launched.problems(), ...trust.problems()];
+  return {
+    features: [provisioning, { tools: [openProjectTool(host, launcher)], problems }],
+    services: async () => [
+      (await import("../control/ides.ts")).ideService({ host, installations, launched, provisioning, trust }),
+    ],
+    launcher,
+    trust,
+    launching: (path) => launcher.launching(path),
+    addFamily: (family) => families.push(family),
+    addDialogFinder: (finder) => dialogFinders.push(finder),
   };
-  return { features: [], launcher, trust: { isTrusted: () => false }, addFamily() {}, addDialogFinder() {} };
 }

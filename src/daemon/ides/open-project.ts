@@ -1,0 +1,103 @@
+import { statSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import * as z from "zod";
+import { abortable, deferred, within } from "../../common/async.ts";
+import { RigError } from "../../common/errors.ts";
+import { userHome } from "../../common/home.ts";
+import { isInside, realPath } from "../../common/paths.ts";
+import { textResult } from "../../common/results.ts";
+import type { Host, Registry } from "../model/host.ts";
+import type { Project } from "../model/project.ts";
+import { globalTool, type OwnTool, type ToolContext } from "../model/tool.ts";
+import { holders } from "./holders.ts";
+import { expandHome } from "./installations.ts";
+import type { IdeLauncher } from "./launcher.ts";
+import type { Report } from "./provisioner.ts";
+
+type Parts = Pick<Host, "registry" | "presence" | "settings">;
+
+export function openProjectTool(host: Parts, launcher: IdeLauncher): OwnTool {
+  return globalTool({
+    name: "open_project",
+    description:
+      "Open a folder as a project in an IDE, in a new window, launching the IDE if need be. Returns when the project " +
+      "answers, with its project_name. The code tools work without it.",
+    class: "edit",
+    input: z.object({
+      path: z.string().min(1).max(4096).describe("Absolute path of the project's folder."),
+      ide: z
+        .string()
+        .optional()
+        .describe('An IDE\'s id, such as "goland"; list_projects shows them. By default rig chooses.'),
+    }),
+    async run({ path, ide: given }, context) {
+      const ide = given || undefined;
+      const project = projectAt(host.registry, path);
+      await settled(host, project, ide, context);
+      const [open] = holders(host.registry, project.path, ide).up;
+      const launch = open ? undefined : await launcher.open({ ...context, project, ide });
+      const [backend] = holders(host.registry, project.path, launch?.installation.id ?? ide).up;
+      if (backend) context.servedBy(backend, launch?.why ?? "already open");
+      const indexing = (backend?.stateOf?.(project.path) ?? backend?.state) === "indexing";
+      const lines = [
+        launch
+          ? `Opened ${project.path} in ${launch.installation.product}, chosen because ${launch.why}.`
+          : `${project.path} is already open in ${open?.product}.`,
+        `project_name: ${project.name}`,
+        ...(indexing ? ["The IDE is still indexing, so early answers may be incomplete."] : []),
+        ...(launch ? remarks(launch.report) : []),
+      ];
+      return textResult(lines.join("\n"));
+    },
+  });
+}
+
+function projectAt(registry: Registry, given: string): Project {
+  const absolute = expandHome(given);
+  if (!isAbsolute(absolute) || absolute.includes("\0")) {
+    const named = registry.named(given);
+    if (named) return named;
+    throw new RigError("invalid_arguments", `"${given.slice(0, 200)}" is not an absolute path.`, {
+      next: "Give the absolute path of a folder on this machine.",
+    });
+  }
+  const path = realPath(absolute);
+  const fault = faultOf(path);
+  if (fault) throw new RigError("unknown_project", `${path} ${fault}.`, { next: "Give the project's root folder." });
+  return registry.project(path);
+}
+
+function faultOf(path: string): string | undefined {
+  if (isInside(realPath(userHome()), path)) return "holds the whole home folder, and is never a project";
+  try {
+    return statSync(path).isDirectory() ? undefined : "is not a folder";
+  } catch {
+    return "does not exist";
+  }
+}
+
+/** An IDE that has the project but is starting, or has only just stopped answering, gets time before a launch. */
+async function settled(host: Parts, project: Project, ide: string | undefined, context: ToolContext): Promise<void> {
+  await abortable(host.presence.rescan(), context.signal);
+  const done = deferred();
+  const look = (): void => {
+    const { up, unsettled } = holders(host.registry, project.path, ide);
+    if (up[0] || !unsettled[0]) done.resolve();
+    else context.waitingFor(`${unsettled[0].product} to serve ${project.name}`);
+  };
+  look();
+  const stop = host.registry.changed.on(look);
+  await within(host.settings.current.ideWaitMs, abortable(done.promise, context.signal)).finally(stop);
+}
+
+function remarks({ steps, obstacles, failures }: Report): string[] {
+  const listed = (which: typeof steps): string => which.map(({ description }) => description).join("; ");
+  const done = steps.filter(({ state }) => state === "done");
+  const waiting = steps.filter(({ state }) => state === "waiting");
+  return [
+    ...(done[0] ? [`Provisioned first: ${listed(done)}. \`rigctl provision --undo\` takes that back.`] : []),
+    ...(waiting[0] ? [`Kept until ${waiting[0].until}: ${listed(waiting)}.`] : []),
+    ...obstacles,
+    ...failures,
+  ];
+}

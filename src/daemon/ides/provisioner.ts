@@ -1,0 +1,100 @@
+import { toRigError } from "../../common/errors.ts";
+import type { FileChange } from "../../common/journal.ts";
+import type { Host } from "../model/host.ts";
+import { worktreesOf } from "./choose.ts";
+import type { Installation, Plan, Step } from "./family.ts";
+import { isRunning } from "./installations.ts";
+import type { Launched } from "./launched.ts";
+import type { TrustedFolders } from "./trust.ts";
+
+/** `untrust` only takes back the marks on folders that are no longer trusted, which `provision` also does. */
+export const TASK_KINDS = ["provision", "undo", "untrust"] as const;
+
+export interface Task {
+  readonly kind: (typeof TASK_KINDS)[number];
+  readonly plugins: readonly string[];
+}
+
+export const PROVISION: Task = { kind: "provision", plugins: [] };
+
+export interface StepReport {
+  readonly description: string;
+  readonly change?: FileChange;
+  readonly essential?: boolean;
+  readonly state: "planned" | "done" | "waiting" | "failed";
+  /** For one that waits: for what, to follow "until". */
+  readonly until?: string;
+  /** It waits for the IDE to stop. */
+  readonly underRunningIde?: boolean;
+}
+
+export interface Report {
+  readonly steps: StepReport[];
+  readonly obstacles: string[];
+  /** Each with its next step. */
+  readonly failures: string[];
+}
+
+/** Carries out what an installation plans, but nothing under a running IDE that would not bear it. */
+export class Provisioner {
+  constructor(
+    private readonly host: Pick<Host, "registry" | "log">,
+    private readonly trust: TrustedFolders,
+    private readonly launched: Launched,
+  ) {}
+
+  async run(installation: Installation, task: Task, dryRun: boolean): Promise<Report> {
+    const report: Report = { steps: [], obstacles: [], failures: [] };
+    const fail = (error: unknown): undefined => {
+      const { code, message, next } = toRigError(error);
+      if (code === "internal") this.host.log.error({ err: error }, "provisioning failed unexpectedly");
+      report.failures.push(`${message} ${next}`);
+    };
+    // Each plan is made once the one before has been carried out, since both may edit one file.
+    for (const makePlan of this.plans(installation, task)) {
+      const plan = await makePlan().catch(fail);
+      report.obstacles.push(...(plan?.obstacles ?? []));
+      for (const step of plan?.steps ?? []) {
+        const { description, change, essential } = step;
+        const outcome = await this.take(installation, step, dryRun).catch(fail);
+        report.steps.push({ description, change, essential, ...(outcome ?? { state: "failed" }) });
+      }
+    }
+    return report;
+  }
+
+  /** A process that rig has just started counts, though the IDE may not have announced itself yet. */
+  async isBusy(installation: Installation): Promise<boolean> {
+    return this.launched.of(installation) !== undefined || isRunning(installation);
+  }
+
+  private async take(
+    installation: Installation,
+    step: Step,
+    dryRun: boolean,
+  ): Promise<Pick<StepReport, "state" | "until" | "underRunningIde">> {
+    if (step.fault) throw step.fault;
+    if (step.heldUntil) return { state: "waiting", until: step.heldUntil };
+    if (step.needsStopped && (await this.isBusy(installation))) {
+      return { state: "waiting", until: `${installation.product} has stopped`, underRunningIde: true };
+    }
+    if (dryRun) return { state: "planned" };
+    await step.apply();
+    this.host.log.info({ ide: installation.id, step: step.description }, "provisioned");
+    return { state: "done" };
+  }
+
+  private plans(installation: Installation, { kind, plugins }: Task): (() => Promise<Plan>)[] {
+    if (kind === "undo") return [() => installation.planUndo()];
+    const untrust = (): Promise<Plan> => installation.planUndo((path) => !this.trust.isTrusted(path));
+    const provision = (): Promise<Plan> => installation.planProvision({ trusted: this.trustedFolders(), plugins });
+    return kind === "untrust" ? [untrust] : [untrust, provision];
+  }
+
+  /** All that is known now, since nothing can be added while the IDE runs. A folder comes before those inside it. */
+  private trustedFolders(): string[] {
+    const known = [...this.trust.granted(), ...this.host.registry.projects().map(({ path }) => path)];
+    const withWorktrees = new Set(known.flatMap((path) => [path, ...worktreesOf(path)]));
+    return [...withWorktrees].filter((path) => this.trust.isTrusted(path)).sort();
+  }
+}

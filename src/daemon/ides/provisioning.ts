@@ -1,0 +1,181 @@
+import * as z from "zod";
+import { coalesced, type Dispose } from "../../common/async.ts";
+import type { Problem } from "../../common/problem.ts";
+import type { Feature, Host } from "../model/host.ts";
+import { KeptFile } from "../store/kept-file.ts";
+import type { Installation } from "./family.ts";
+import type { Installations } from "./installations.ts";
+import { PROVISION, type Provisioner, type Report, TASK_KINDS, type Task } from "./provisioner.ts";
+import type { Turns } from "./turns.ts";
+
+/** Short, since an IDE that restarts itself is away for only a moment. */
+const STOP_POLL_MS = 250;
+const REVIEW_MS = 10_000;
+
+const waitingSchema = z.object({
+  kind: z.enum(TASK_KINDS),
+  plugins: z.array(z.string()).readonly(),
+  /** Somebody counts on it, so the daemon stays up for as long as the IDE runs. */
+  promised: z.boolean(),
+});
+
+const stateSchema = z.object({
+  /** By the installation's location. */
+  waiting: z.record(z.string(), waitingSchema),
+  /** For each IDE's id, the versions that rig made ready. */
+  provisioned: z.record(z.string(), z.array(z.string())),
+});
+
+/** Provisioning over time: what has to wait is kept and done later, and a new version that needs it is noticed. */
+export class Provisioning implements Feature {
+  private readonly file: KeptFile<z.infer<typeof stateSchema>>;
+  private readonly state: z.infer<typeof stateSchema>;
+  /** The running IDEs whose end a task waits for, by location. */
+  private readonly awaited = new Map<string, Installation>();
+  private readonly failed = new Map<string, Problem>();
+  private outdated: Problem[] = [];
+  private reviewedAt = Number.NEGATIVE_INFINITY;
+  private release: Dispose | undefined;
+
+  constructor(
+    private readonly host: Pick<Host, "log" | "presence">,
+    private readonly installations: Installations,
+    private readonly provisioner: Provisioner,
+    private readonly turns: Turns,
+  ) {
+    this.file = new KeptFile("provisioning.json", 1, stateSchema, host.log);
+    this.state = this.file.read() ?? { waiting: {}, provisioned: {} };
+    if (Object.keys(this.state.waiting).length > 0) setImmediate(this.review);
+  }
+
+  preview(installation: Installation, task: Task = PROVISION): Promise<Report> {
+    return this.provisioner.run(installation, task, true);
+  }
+
+  /** For the user's own request. */
+  request(installation: Installation, task: Task): Promise<Report> {
+    return this.turns.take(installation.id, () => this.perform(installation, task, true));
+  }
+
+  /** The caller holds the IDE's turn. Only a task that waits is carried out, unless `automatic` is set. */
+  async beforeLaunch(installation: Installation, automatic: boolean): Promise<Report> {
+    const waiting = this.state.waiting[installation.location];
+    if (automatic) return this.perform(installation, PROVISION, false);
+    if (waiting) await this.perform(installation, waiting, false);
+    return this.preview(installation);
+  }
+
+  async scan(): Promise<void> {
+    if (performance.now() - this.reviewedAt > REVIEW_MS) await this.review();
+  }
+
+  watch(): Dispose {
+    const slow = setInterval(this.review, REVIEW_MS);
+    const fast = setInterval(() => this.awaited.size > 0 && this.checkAwaited(), STOP_POLL_MS);
+    return () => {
+      clearInterval(slow);
+      clearInterval(fast);
+    };
+  }
+
+  problems(): Problem[] {
+    return [...this.file.problems(), ...this.failed.values(), ...this.outdated];
+  }
+
+  private async perform(installation: Installation, asked: Task, promised: boolean): Promise<Report> {
+    const { id, product, location } = installation;
+    const earlier = this.state.waiting[location];
+    const task = merged(earlier, asked);
+    const before = JSON.stringify(this.state);
+    const report = await this.provisioner.run(installation, task, false);
+    const waiting = report.steps.filter(({ state }) => state === "waiting");
+    this.failed.delete(location);
+    this.awaited.delete(location);
+    delete this.state.waiting[location];
+    if (waiting.length > 0) {
+      const counted = promised || earlier?.promised === true || waiting.some(({ essential }) => essential);
+      this.state.waiting[location] = { kind: task.kind, plugins: task.plugins, promised: counted };
+      if (await this.provisioner.isBusy(installation)) this.awaited.set(location, installation);
+    }
+    if (task.kind === "undo") delete this.state.provisioned[id];
+    if (task.kind === "provision" && needsOf(report).length === 0) {
+      this.state.provisioned[id] = [...new Set([...(this.state.provisioned[id] ?? []), product])];
+    }
+    if (JSON.stringify(this.state) !== before) {
+      this.file.save(this.state);
+      this.reviewedAt = Number.NEGATIVE_INFINITY;
+    }
+    this.holdIfPromised();
+    return report;
+  }
+
+  private holdIfPromised(): void {
+    if ([...this.awaited.keys()].some((location) => this.state.waiting[location]?.promised)) {
+      this.release ??= this.host.presence.hold();
+    } else {
+      this.release?.();
+      this.release = undefined;
+    }
+  }
+
+  private readonly checkAwaited = coalesced(async () => {
+    for (const installation of [...this.awaited.values()]) {
+      if (!(await this.provisioner.isBusy(installation))) this.resume(installation);
+    }
+  });
+
+  /** In the background: a plugin's download must not hold up a scan. */
+  private async resume(installation: Installation): Promise<void> {
+    const { id, product, location } = installation;
+    this.awaited.delete(location);
+    const report = await this.turns.take(id, async () => {
+      const waiting = this.state.waiting[location];
+      return waiting && this.perform(installation, waiting, false);
+    });
+    if (!report?.failures.length) return;
+    this.failed.set(location, {
+      code: "provision_failed",
+      message: `A change to ${product} that had waited failed: ${report.failures.join(" ")}`,
+      mend: `Run \`rigctl provision ${id}\`.`,
+    });
+  }
+
+  private readonly review = coalesced(async () => {
+    this.reviewedAt = performance.now();
+    const { waiting, provisioned } = this.state;
+    const idle = Object.keys(waiting).length + Object.keys(provisioned).length === 0;
+    const outdated: Problem[] = [];
+    for (const installation of idle ? [] : await this.installations.recent()) {
+      const { id, product, location } = installation;
+      if (waiting[location] && !this.awaited.has(location)) this.resume(installation);
+      if (provisioned[id]?.includes(product) !== false) continue;
+      outdated.push(...unprovisioned(installation, await this.preview(installation), "is new and"));
+    }
+    this.outdated = outdated;
+  });
+}
+
+/** What agents cannot do without, and is not done. */
+export function needsOf({ steps }: Report): string[] {
+  return steps.filter(({ essential, state }) => essential && state !== "done").map(({ description }) => description);
+}
+
+export function unprovisioned({ id, product }: Installation, report: Report, adjective = ""): Problem[] {
+  const needs = needsOf(report);
+  if (needs.length === 0) return [];
+  const until = report.steps.find(({ essential }) => essential)?.until;
+  return [
+    {
+      code: "needs_provisioning",
+      message: `${[product, adjective].join(" ").trim()} is not ready for agents: rig has yet to ${needs.join(" and ")}.`,
+      mend: `Run \`rigctl provision ${id}\`${until ? `; the change waits until ${until}` : ""}.`,
+    },
+  ];
+}
+
+/** A later request replaces one that waits, except that it keeps its plugins, and an `untrust` is part of both others. */
+function merged(earlier: Task | undefined, asked: Task): Task {
+  if (!earlier || asked.kind === "undo") return asked;
+  if (asked.kind === "untrust") return earlier;
+  return { kind: asked.kind, plugins: [...new Set([...earlier.plugins, ...asked.plugins])] };
+}
