@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { isAbsolute, normalize } from "node:path";
+import { deferred } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
 import { checkoutAt, linkedWorktrees } from "../../common/git.ts";
 import { isInside, realPath } from "../../common/paths.ts";
@@ -139,7 +140,12 @@ export class ProjectFinder {
     const { registry, presence } = this.host;
     const known = registry.named(name);
     if (known) return known;
-    await presence.rescan();
+    // A hung IDE must not hold up a name that another IDE has just brought.
+    const appeared = deferred();
+    const stop = registry.changed.on(() => registry.named(name) && appeared.resolve());
+    await Promise.race([presence.rescan(), appeared.promise]).finally(stop);
+    const scanned = registry.named(name);
+    if (scanned) return scanned;
     // The agent's own project and its worktrees have names before any IDE or call has met them.
     const own = await this.ownPath(agent);
     const checkout = own ? checkoutAt(own) : undefined;

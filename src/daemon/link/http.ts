@@ -15,6 +15,8 @@ export interface HttpTarget {
   headers?: Record<string, string>;
   /** Dials this Unix socket in place of the URL's host. */
   socketPath?: string;
+  /** False once the server's process has ended, after which its port may be another program's. */
+  isThere?(): boolean;
 }
 
 export interface HttpRequest {

@@ -1,6 +1,6 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { decodeMessages } from "./decode.ts";
-import type { LinkError } from "./errors.ts";
+import { LinkError } from "./errors.ts";
 import { HttpClient, type HttpTarget, isEventStream, readBody, readEvents, statusError } from "./http.ts";
 import { type Delivery, type DeliveryEvents, NO_ANSWER, type Transport, type TransportEvents } from "./transport.ts";
 
@@ -19,7 +19,7 @@ export class StreamableTransport implements Transport {
   private closed = false;
 
   constructor(
-    target: HttpTarget,
+    private readonly target: HttpTarget,
     private readonly events: TransportEvents,
   ) {
     this.client = new HttpClient(target);
@@ -65,7 +65,7 @@ export class StreamableTransport implements Transport {
     clearTimeout(this.reopenTimer);
     this.stream?.abandon();
     const goodbye =
-      "mcp-session-id" in this.headers
+      "mcp-session-id" in this.headers && this.target.isThere?.() !== false
         ? this.client.fetch({ method: "DELETE", headers: this.headers }, AbortSignal.timeout(GOODBYE_MS))
         : Promise.resolve();
     goodbye.catch(() => {}).then(() => this.client.close());
@@ -77,6 +77,10 @@ export class StreamableTransport implements Transport {
   }
 
   private openStream(again = false): void {
+    if (this.target.isThere?.() === false) {
+      this.events.closed(new LinkError("the server has ended", { delivered: true }));
+      return;
+    }
     const openedAt = performance.now();
     let carried = false;
     const reopen = (): void => {
