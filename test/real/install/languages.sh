@@ -1,8 +1,13 @@
 #!/usr/bin/env bash
-# The language servers of the code tools' scenario.
+# The language servers of the code tools' tests, and the peer that their benchmark compares with.
 source "$(dirname "$0")/lib.sh"
 
 from_npm pyright pyright@1.1.414
+from_npm basedpyright basedpyright@1.40.1
 from_conda go gopls=0.20.0 go-nocgo=1.26.3
 from_conda jdtls jdtls=1.57.0
-debian clangd-16 rust-web-analyzer rust-web-src
+debian clangd-16 g++ python3 rust-web-analyzer rust-web-src cargo-web rustfmt-web
+
+from_npm cclsp cclsp@0.7.0
+from_npm typescript-language-server typescript-language-server@5.3.0 typescript@6.0.3
+from_npm bench-sources zod@4.6.7
