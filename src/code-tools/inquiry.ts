@@ -2,10 +2,13 @@ import { relative, resolve } from "node:path";
 import { RigError } from "../common/errors.ts";
 import { isInside, realPath } from "../common/paths.ts";
 import { didYouMean } from "../common/suggest.ts";
-import type { CodeProvider, Params, Question, Value } from "./provider.ts";
+import type { CodeProvider, Params, Place, Question, Value } from "./provider.ts";
 import { MAX_SOURCE_BYTES, SourceText } from "./text.ts";
 import { statOf } from "./tree/tree.ts";
 import type { Workspace } from "./workspace.ts";
+
+/** Their answers hold names and messages from each file, where the others only point into it. */
+const LISTS_CONTENT = new Set<Question>(["symbols", "diagnostics"]);
 
 /** The provider leaves the call to the next one. */
 export class Declined extends Error {}
@@ -22,6 +25,8 @@ export class Inquiry {
     readonly signal: AbortSignal,
     /** Those of every editor that has the project open, whichever answers. */
     readonly unsavedFiles: () => Promise<string[]>,
+    /** Set for an agent behind a share, which may know of no other file. Its code can import or link to any. */
+    private readonly reaches?: (file: string) => boolean,
   ) {}
 
   async ask<Asked extends Question>(question: Asked, params: Params<Asked>): Promise<Value<Asked>> {
@@ -30,7 +35,14 @@ export class Inquiry {
     if (!answer) throw new Declined();
     for (const reason of answer.incomplete ?? []) this.incomplete.add(reason);
     for (const name of answer.by ?? []) this.answeredBy.add(name);
-    return answer.value;
+    return Array.isArray(answer.value) && LISTS_CONTENT.has(question)
+      ? (answer.value.filter((item) => this.shows((item as Place).file)) as Value<Asked>)
+      : answer.value;
+  }
+
+  /** Whether the agent may see what is in a file. */
+  shows(file: string): boolean {
+    return this.reaches?.(file) ?? true;
   }
 
   /** Declines before any work is done for a question that could not be put in the end. */
@@ -40,13 +52,14 @@ export class Inquiry {
 
   /** Read once per call. */
   text(file: string): SourceText | undefined {
-    if (!this.texts.has(file)) this.texts.set(file, SourceText.of(file));
+    if (!this.texts.has(file)) this.texts.set(file, this.shows(file) ? SourceText.of(file) : undefined);
     return this.texts.get(file);
   }
 
   /** As agents see it: relative inside the project, and absolute outside. */
   label(file: string): string {
-    return isInside(file, this.workspace.root) ? relative(this.workspace.root, file) || "." : file;
+    if (isInside(file, this.workspace.root)) return relative(this.workspace.root, file) || ".";
+    return this.reaches ? "<outside the share>" : file;
   }
 
   /** The real path of a file or folder that the agent named. */

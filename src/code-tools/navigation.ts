@@ -32,7 +32,7 @@ export async function describeSymbol(inquiry: Inquiry, input: SymbolInput): Prom
   const targets = await findTargets(inquiry, input);
   const described = await Promise.all(
     targets.slice(0, MAX_DESCRIBED).map(async (target) => {
-      const hover = await inquiry.ask("hover", target.at);
+      const hover = inquiry.shows(target.file) ? await inquiry.ask("hover", target.at) : "";
       return `${locationLine(inquiry, target)}\n${hover.trim() || "(no description)"}`;
     }),
   );
@@ -55,6 +55,7 @@ export async function callHierarchy(
   );
   const total = `${counted(calls.length, "call")} ${direction === "incoming" ? "to" : "from"} ${symbol}`;
   return paged(total, calls, input, (call) => {
+    if (!inquiry.shows(call.file)) return location(inquiry, call);
     const name = call.other.kind === "file" || call.other.name.includes("/") ? "top level" : call.other.name;
     const relation = direction === "incoming" ? `in ${name}` : `calls ${name}, ${location(inquiry, call.other)}`;
     return `${locationLine(inquiry, call)}  [${relation}]`;

@@ -51,9 +51,10 @@ export class CodeRunner {
       );
       return (await Promise.all(lists)).flat();
     };
+    const { fence } = context.agent;
     const candidates = this.candidatesOf(context.backends, context, workspace);
     for (const [index, { backend, provider }] of candidates.entries()) {
-      const inquiry = new Inquiry(workspace, provider, context.signal, unsavedFiles);
+      const inquiry = new Inquiry(workspace, provider, context.signal, unsavedFiles, fence?.reaches.bind(fence));
       context.servedBy(backend, context.pin ? "pinned" : index === 0 ? "first in rank" : "those before it declined");
       try {
         return withSource(await work(inquiry), inquiry, backend);
