@@ -37,7 +37,7 @@ export class Dispatcher {
     call.class = entry.class;
     const { own } = entry;
     // `box/shop` and `box//home/me/shop` are for the remote to open.
-    const abroad = call.tool === "open_project" && this.projects.namesRemote(call.given.path);
+    const abroad = call.tool === "open_project" && this.projects.remoteIn(call.given.path, call.agent);
     if (own?.scope === "global" && !abroad) return this.runOwn(call, own);
     const prefix = entry.sources[0]?.toolPrefix;
     if (prefix) return this.atMostOnce(call, () => this.toEndpoint(call, prefix));
@@ -86,7 +86,8 @@ export class Dispatcher {
     const endpoint = this.host.registry.backends.find(
       ({ toolPrefix }) => toolPrefix && call.tool.startsWith(`${toolPrefix}__`),
     );
-    await (endpoint?.ready?.(call.signal) ?? abortable(this.host.presence.scanned(), call.signal));
+    const server = endpoint ?? this.projects.remoteIn(call.given.project_name, call.agent);
+    await (server?.ready?.(call.signal) ?? abortable(this.host.presence.scanned(), call.signal));
     const entry = this.catalog.find(call.tool);
     if (!entry) throw this.catalog.missing(call.tool);
     return entry;

@@ -64,11 +64,10 @@ export class ProjectFinder {
     return { project, pin };
   }
 
-  namesRemote(reference: unknown): boolean {
-    const { backends } = this.host.registry;
-    return (
-      typeof reference === "string" && backends.some(({ remote }) => remote && reference.startsWith(`${remote.name}/`))
-    );
+  /** The remote that `box/...` names. Another rig's calls go no further. */
+  remoteIn(reference: unknown, agent: Agent): Backend | undefined {
+    if (typeof reference !== "string" || agent.fromRemote) return undefined;
+    return this.host.registry.backends.find(({ remote }) => remote && reference.startsWith(`${remote.name}/`));
   }
 
   /** The agent's own project. It is fixed once there is one, and replaced only if its folder goes. */
