@@ -4,6 +4,7 @@ import { currentFolder } from "../common/paths.ts";
 import type { Hello } from "../common/shim-protocol.ts";
 import { VERSION } from "../common/version.ts";
 import { connectToOwnDaemon, connectToSocket } from "./connect.ts";
+import { listen } from "./listen.ts";
 import { type Options, parseOptions, USAGE } from "./options.ts";
 import { Relay } from "./relay.ts";
 
@@ -34,6 +35,7 @@ try {
   const options = parseOptions(process.argv.slice(2));
   if (options === "help") process.stdout.write(USAGE);
   else if (options === "version") process.stdout.write(`${VERSION}\n`);
+  else if (options.listen) listen(options.listen);
   else serve(options);
 } catch (error) {
   process.stderr.write(`rig-mcp: ${messageOf(error)}\nRun \`rig-mcp --help\` for its options.\n`);

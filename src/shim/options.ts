@@ -2,6 +2,7 @@ export interface Options {
   readOnly: boolean;
   tools?: string[];
   socket?: string;
+  listen?: string;
   link: boolean;
 }
 
@@ -13,6 +14,7 @@ Options:
   --read-only      refuse every tool that edits or executes
   --tools NAMES    list only these tools; comma-separated, * matches anything
   --socket PATH    use this socket, such as a share's, and never start a daemon
+  --listen PATH    offer a share on this socket; the command of \`rigctl share\` passes this
   --link           serve another rig; \`rigctl remote add\` passes this
   --version        print the version
   --help           print this text
@@ -31,6 +33,7 @@ export function parseOptions(args: string[]): Options | "help" | "version" {
       "read-only": { type: "boolean" },
       tools: { type: "string" },
       socket: { type: "string" },
+      listen: { type: "string" },
       link: { type: "boolean" },
       version: { type: "boolean" },
       help: { type: "boolean", short: "h" },
@@ -38,10 +41,14 @@ export function parseOptions(args: string[]): Options | "help" | "version" {
   });
   if (values.help) return "help";
   if (values.version) return "version";
+  // An unset variable in `--socket "$S"` must not get the agent a whole daemon in place of a share.
+  if (values.socket === "" || values.listen === "") throw new Error("the socket's path is empty");
+  if (values.listen && Object.keys(values).length > 1) throw new Error("--listen takes no other option");
   return {
     readOnly: values["read-only"] === true,
     tools: values.tools?.split(",").map((pattern) => pattern.trim()),
     socket: values.socket,
+    listen: values.listen,
     link: values.link === true,
   };
 }

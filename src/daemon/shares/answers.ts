@@ -1,0 +1,40 @@
+import { existsSync } from "node:fs";
+import { RigError } from "../../common/errors.ts";
+import { parseJson } from "../../common/json.ts";
+import { errorResult, type ToolResult, textOf, textResult } from "../../common/results.ts";
+import type { ProjectListing } from "../model/backend.ts";
+import { mapResult } from "../routing/result-paths.ts";
+import type { ShareFence } from "./fence.ts";
+
+const HIDDEN_PATH = "<outside the share>";
+/** How rig, JetBrains IDEs, MCP Steroid and the index plugins go on to list other projects when they miss one. */
+const LISTS_PROJECTS =
+  /^Error \[(unknown_project|ambiguous_project|project_mismatch)\]|Currently open projects|Available project|available_projects/;
+
+/** Text of the host's, with the share's paths as the agent knows them and no other path of this machine. */
+export function sharedText(fence: ShareFence, text: string): string {
+  // "/api/users" is no path of the host's, and "/home/me" is.
+  const isHosts = (path: string): boolean => path !== "/dev/null" && existsSync(`/${path.split("/", 2)[1]}`);
+  return fence.outward.text(text, (path) => (isHosts(path) ? HIDDEN_PATH : path));
+}
+
+/** What the agent behind a share may see of a result. */
+export function sharedResult(fence: ShareFence, tool: string, result: ToolResult): ToolResult {
+  if (result.isError && LISTS_PROJECTS.test(textOf(result))) {
+    const message = "The host cannot tell the shared project from its others, or its IDE has closed it.";
+    return errorResult(new RigError("project_not_open", message, { next: "Call open_project, then try again." }));
+  }
+  const visible = tool === "list_projects" && !result.isError ? onlyShared(fence, result) : result;
+  return mapResult(tool, visible, {
+    text: (text) => sharedText(fence, text),
+    // A schema's members are named like arguments, but hold no paths.
+    keeps: tool === "search_ide_tools" ? undefined : (path) => fence.reaches(path),
+  });
+}
+
+/** Without the host's problems and installed IDEs. */
+function onlyShared(fence: ShareFence, result: ToolResult): ToolResult {
+  const all = parseJson(textOf(result)) as { projects: ProjectListing[] } | undefined;
+  const projects = all?.projects.filter(({ path }) => path === fence.root) ?? [];
+  return textResult(JSON.stringify({ projects, total: projects.length, launchable: [], problems: [] }));
+}

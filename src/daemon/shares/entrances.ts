@@ -1,0 +1,65 @@
+import { chmodSync, lstatSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Duplex } from "node:stream";
+import { deferred, within } from "../../common/async.ts";
+import { isListening } from "../../common/dial.ts";
+import { inRigHome, MAX_SOCKET_PATH_BYTES, socketAddress } from "../../common/home.ts";
+import { Multiplexer } from "../../common/multiplex.ts";
+import type { ShareSettings } from "../../config/sections/remotes.ts";
+import { Listener } from "../lifecycle/sockets.ts";
+import { type CommandTarget, startCommand } from "../link/child.ts";
+
+const COMMAND_START_MS = 30_000;
+
+/** A way in for a share's agents. */
+export interface Entrance {
+  /** Resolves with the cause if it stops working. */
+  readonly lost: Promise<string>;
+  close(): void;
+}
+
+type Accept = (connection: Duplex) => void;
+
+const defaultSocket = (name: string): string => `shares/${name}/rig.sock`;
+
+export function socketOf({ name, socket, command }: ShareSettings): string | undefined {
+  return command ? undefined : (socket ?? inRigHome(defaultSocket(name)));
+}
+
+export async function openSocket({ name, socket }: ShareSettings, accept: Accept): Promise<Entrance> {
+  const path = socket ?? socketAddress(defaultSocket(name));
+  if (Buffer.byteLength(path) > MAX_SOCKET_PATH_BYTES) {
+    throw new Error(`${path} is longer than the ${MAX_SOCKET_PATH_BYTES} bytes that a socket's path may have`);
+  }
+  if (lstatSync(path, { throwIfNoEntry: false })?.isSocket() === false) throw new Error(`${path} is not a socket`);
+  if (await isListening(path)) throw new Error(`something listens on ${path} already`);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const listener = await Listener.bind(path);
+  if (!socket) {
+    // rig's home keeps this machine's other users out, while a container that mounts the folder may run as anyone.
+    chmodSync(dirname(path), 0o755);
+    chmodSync(path, 0o666);
+  }
+  listener.serve(accept);
+  return { lost: deferred<string>().promise, close: () => listener.close() };
+}
+
+/** Runs a command that leads to `rig-mcp --listen`. */
+export async function openCommand(target: CommandTarget, accept: Accept): Promise<Entrance> {
+  const started = startCommand(target);
+  const greeted = deferred<true>();
+  const ended = deferred<string>();
+  const listener = new Multiplexer(started.input, started.output, {
+    greeted: () => greeted.resolve(true),
+    connection: accept,
+    ended: ended.resolve,
+  });
+  const lost = ended.promise.then((cause) => {
+    started.close();
+    return started.explain(cause);
+  });
+  const outcome = await within(COMMAND_START_MS, Promise.race([greeted.promise, ended.promise]));
+  if (outcome === true) return { lost, close: () => listener.end("rig closed it") };
+  listener.end(`it did not listen within ${COMMAND_START_MS / 1000} s`);
+  throw new Error(await lost);
+}

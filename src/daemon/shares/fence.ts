@@ -1,0 +1,159 @@
+import { lstatSync, realpathSync } from "node:fs";
+import { isAbsolute, join, relative, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { RigError } from "../../common/errors.ts";
+import { checkoutAt } from "../../common/git.ts";
+import { rigHome, userHome } from "../../common/home.ts";
+import type { JsonObject } from "../../common/json.ts";
+import { isInside, realPath, selfAndAncestors } from "../../common/paths.ts";
+import type { ShareSettings } from "../../config/sections/remotes.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Fence } from "../model/agent.ts";
+import type { Call } from "../model/call.ts";
+import { mapArguments } from "../routing/argument-paths.ts";
+import { PathMap } from "../routing/path-map.ts";
+import { isOffered, RUN_CODE } from "./offered-tools.ts";
+
+const MAX_PATH_LENGTH = 4096;
+/**
+ * Spellings that some IDE would read differently than the kernel does: a scheme, `~`, a `$MACRO$`, a backslash,
+ * the inside of an archive, and white space that it would trim.
+ */
+const DOUBTFUL = /^[a-z][\w+.-]*:\/|^~|^\$\w+\$|\\|!\/|^\s|\s$|\p{Cc}/iu;
+/** The host's git and IDEs run what these folders tell them to. */
+const STEERS_THE_HOST = /(^|\/)\.(git|idea|vscode)(\/|$)/i;
+/** Arguments that search libraries, or choose another project or window. */
+const WIDENS = /^include_?external$|^project_?path$|^window_?id$/i;
+
+/** Keeps the calls of one share's agents inside its folder. */
+export class ShareFence implements Fence {
+  /** From this machine's paths to the agent's. */
+  readonly outward: PathMap;
+  private readonly inward: PathMap;
+
+  constructor(
+    /** A real path. */
+    readonly root: string,
+    private readonly settings: ShareSettings,
+    private readonly catalog: Catalog,
+  ) {
+    this.outward = new PathMap([[root, settings.as]]);
+    this.inward = this.outward.reversed();
+  }
+
+  offers(tool: string): boolean {
+    const entry = this.catalog.find(tool);
+    return entry !== undefined && isOffered(entry, this.settings.tools);
+  }
+
+  reaches(file: string): boolean {
+    return this.leadsTo(file) !== undefined;
+  }
+
+  /** The disk may have changed while the call waited for an IDE or for review, so its paths are followed again. */
+  check(call: Call): void {
+    this.checkRoot();
+    if (call.backend?.remote || call.backend?.toolPrefix || (call.project && call.project.path !== this.root)) {
+      throw this.outside("That project");
+    }
+    if (RUN_CODE.has(call.tool)) call.class = "execute";
+    mapArguments(call.tool, call.arguments, (path) => {
+      const real = this.leadsTo(path);
+      if (real === undefined) throw this.outside(`"${this.outward.path(path).slice(0, 200)}"`);
+      if (call.class === "edit" && STEERS_THE_HOST.test(relative(this.root, real))) {
+        throw new RigError("denied", "A share does not edit files in .git, .idea or .vscode.", {
+          next: "Ask the user to make this change.",
+        });
+      }
+      return path;
+    });
+  }
+
+  /** Everything else counts from the root, so it must still be the folder that was shared. */
+  checkRoot(): void {
+    if (destinationOf(this.root) === this.root && lstatSync(this.root, { throwIfNoEntry: false })) return;
+    throw new RigError("unknown_project", "The shared folder is no longer on the host.", {
+      next: "Ask the user to share it again.",
+    });
+  }
+
+  /** The agent's arguments in this machine's paths. Throws for any that the tool does not declare, or that lead out. */
+  admitted(tool: string, input: JsonObject): JsonObject {
+    const declared = this.catalog.find(tool)?.definition.inputSchema.properties ?? {};
+    for (const [key, value] of Object.entries(input)) {
+      if (Object.hasOwn(declared, key) && !(WIDENS.test(key) && value)) continue;
+      throw new RigError("invalid_arguments", `Through a share, ${tool} does not take "${key.slice(0, 200)}".`, {
+        next: "Leave it out.",
+      });
+    }
+    return mapArguments(tool, input, (path) => this.hostPath(path));
+  }
+
+  /** Whether the agent means the shared folder itself. */
+  isRoot(given: string): boolean {
+    return given === "." || (isAbsolute(given) && resolve(given) === this.settings.as);
+  }
+
+  /** An absolute path counts only in the agent's own spelling, so that no answer confirms a guess at the host's. */
+  private hostPath(given: string): string {
+    const path = plainPath(given);
+    const mapped = path !== undefined && (!isAbsolute(path) || isInside(path, this.settings.as));
+    if (mapped && this.reaches(this.inward.path(path))) return this.inward.path(given);
+    throw this.outside(`"${given.slice(0, 200)}"`);
+  }
+
+  /** The same for what exists and what does not. */
+  private outside(what: string): RigError {
+    return new RigError("outside_project", `${what} is not part of this share.`, {
+      next: `Use a path inside ${this.settings.as}, with no ".." and no link that leads out of it.`,
+    });
+  }
+
+  /** Where a path really leads, if that is in this project. A linked worktree inside it is another. */
+  private leadsTo(given: string): string | undefined {
+    const path = plainPath(given);
+    const spelt = path === undefined ? undefined : resolve(this.root, path);
+    const real = spelt && isInside(spelt, this.root) ? destinationOf(spelt) : undefined;
+    if (!real || !isInside(real, this.root)) return undefined;
+    const below = [...selfAndAncestors(real)].filter((folder) => folder.length > this.root.length);
+    return below.some((folder) => checkoutAt(folder)?.kind === "worktree") ? undefined : real;
+  }
+}
+
+/** A path or file URI as a path. Undefined if it could mean more than one thing; `..` after a link does. */
+function plainPath(given: string): string | undefined {
+  try {
+    const path = given.startsWith("file:///") && !/[?#]/.test(given) ? fileURLToPath(given) : given;
+    const climbs = /(^|[/{,!])(\.|%2e){2}($|[/},])/i.test(given);
+    return given.length > MAX_PATH_LENGTH || climbs || DOUBTFUL.test(path) ? undefined : path;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The real path of a file that need not exist. Undefined behind a dangling link, where a write would go anywhere. */
+function destinationOf(path: string): string | undefined {
+  try {
+    for (const existing of selfAndAncestors(path)) {
+      if (lstatSync(existing, { throwIfNoEntry: false })) {
+        return join(realpathSync.native(existing), relative(existing, path));
+      }
+    }
+  } catch {
+    // A dangling link, a loop, or a folder that may not be read.
+  }
+  return undefined;
+}
+
+/** Throws unless this real path is a folder that holds neither the user's home nor rig's. */
+export function checkShareable(root: string): void {
+  if (!lstatSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new RigError("unknown_project", `${root} is not a folder.`, { next: "Run `rigctl projects`." });
+  }
+  const [home, rig] = [realPath(userHome()), realPath(rigHome())];
+  if (isInside(home, root) || isInside(rig, root) || isInside(root, rig)) {
+    throw new RigError("denied", `${root} holds your home folder or rig's own files, so it cannot be shared.`, {
+      next: "Share one project's folder.",
+    });
+  }
+}
