@@ -11,10 +11,11 @@ export const DESKTOP = { DISPLAY: ":4711" };
 export function withIdes(ides, { config = {}, ides: idesConfig = {}, env = DESKTOP, ...options } = {}) {
   const box = sandbox({ env, ...options });
   const installed = ides.map((each) => installIde(box, each));
-  const configure = (more = {}) =>
+  const configure = (more = {}, outer = {}) =>
     box.configure({
       policy: { preset: "never_ask" },
       ...config,
+      ...outer,
       ides: { onlyPaths: true, paths: installed.map(({ folder }) => folder), ...idesConfig, ...more },
     });
   configure();
