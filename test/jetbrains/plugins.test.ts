@@ -1,0 +1,104 @@
+import { rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { sandbox } from "../support/fixture.ts";
+import { ideBackends, startIde, untilServed } from "../support/jetbrains.ts";
+import { until } from "../support/until.ts";
+
+const config = { policy: { preset: "never_ask" }, ideWaitMs: 300 };
+const SOURCE = { "a.go": "func pay() {}\npay()\n" };
+
+test("four servers in one IDE stand behind one name, and each tool is listed once", async () => {
+  const box = sandbox({ config });
+  const projects = [box.files("shop", SOURCE), box.files("blog", SOURCE)];
+  const ide = await startIde(box, { steroid: "bridge", index: true, debugger: true, projects });
+  const agent = await box.agent({ cwd: "shop" });
+  await untilServed(agent, "blog", 4);
+  const tools = await agent.tools();
+  expect(tools.filter(({ name }) => name === "execute_run_configuration")).toHaveLength(1);
+  expect(JSON.stringify(tools)).not.toMatch(/project_path|ide_open_project/);
+
+  const blog = { project_name: "blog:goland" };
+  const { usages } = await agent.json("ide_find_references", { ...blog, file: "a.go", line: 1, column: 6 });
+  expect(usages).toMatchObject([{ file: "a.go", line: 2 }]);
+  await agent.call("evaluate_expression", { expression: "1" });
+  await agent.call("execute_run_configuration", { ...blog, name: "app" });
+  await agent.call("execute_run_configuration", { ...blog, configurationName: "app" });
+  expect(ide.calls().map(({ server, project }) => [server, project])).toEqual([
+    ["index", projects[1]],
+    ["debugger", projects[0]],
+    ["debugger", projects[1]],
+    ["built-in", projects[1]],
+  ]);
+  expect(ide.events("alarm")).toEqual([]);
+});
+
+test.each([false, true])(
+  "the plugins alone route too, and keep a closed project from the outer one (TOON: %s)",
+  async (toon) => {
+    const box = sandbox({ config });
+    const projects = [box.files("shop", { "module/a.go": "" }), box.files("shop/service", SOURCE)];
+    const ide = await startIde(box, { mcp: false, index: true, debugger: true, toon, projects });
+    const agent = await box.agent();
+    await untilServed(agent, "service", 2);
+    expect((await agent.json("list_projects")).total).toBe(2);
+    const rename = (newName) =>
+      agent.text("ide_refactor_rename", { project_name: "service", file: "a.go", line: 1, column: 6, newName });
+    await rename("buy");
+    await ide.close(projects[1]);
+    expect(await rename("sell")).toMatch(/^Error .*did not run/s);
+    expect(box.read("shop/service/a.go")).toBe("func buy() {}\nbuy()\n");
+    expect(ide.calls()).toHaveLength(1);
+  },
+);
+
+const ENDPOINTS = [
+  ["builtIn", { version: "2025.3" }, "/sse", "get_project_modules", {}],
+  ["builtIn", { version: "2026.2" }, "/stream", "get_project_modules", {}],
+  ["steroid", { steroid: "flat" }, "/mcp", "steroid_execute_code", { code: "x", task_id: "t", reason: "r" }],
+  ["index", { index: true }, "/index-mcp/streamable-http", "ide_index_status", {}],
+  ["debugger", { debugger: true }, "/debugger-mcp/streamable-http", "list_debug_sessions", {}],
+];
+
+test.each(ENDPOINTS)(
+  "an endpoint that is an IDE's %s server joins the routing (%o)",
+  async (server, options, path, tool, input) => {
+    const box = sandbox();
+    const projects = [box.files("shop"), box.files("blog")];
+    // No file in the usual places leads to this IDE.
+    const ide = await startIde(box, { ...options, configFolder: box.path("elsewhere"), projects });
+    rmSync(box.path(`.${ide.pid}.mcp-steroid`), { force: true });
+    const url = `http://localhost:${(await ide.ports())[server]}${path}`;
+    box.configure({ ...config, endpoints: [{ id: "mine", url }] });
+    const agent = await box.agent();
+    await untilServed(agent, "blog");
+    expect((await agent.toolNames()).filter((name) => name.startsWith("mine__"))).toEqual([]);
+    await agent.call(tool, { ...input, project_name: "blog" });
+    expect(ide.calls().map(({ project }) => project)).toEqual([projects[1]]);
+    await ide.close(projects[1]);
+    await untilServed(agent, "blog", 0);
+    await ide.kill();
+    await untilServed(agent, "shop", 0);
+  },
+);
+
+test("an endpoint for a server that discovery finds too is listed once", async () => {
+  const box = sandbox();
+  const ide = await startIde(box, { projects: [box.files("shop")] });
+  box.configure({ endpoints: [{ id: "mine", url: `http://127.0.0.1:${(await ide.ports()).builtIn}/stream` }] });
+  const agent = await box.agent();
+  await until("the endpoint has connected", async () =>
+    /ready|connected|adopted/i.test((await box.rigctl(["endpoint", "list"])).stdout),
+  );
+  await untilServed(agent, "shop");
+  expect(ide.events("session")).toHaveLength(2);
+  expect(await ideBackends(agent, "shop")).toHaveLength(1);
+});
+
+test("an endpoint whose projects are on another disk stays an ordinary endpoint", async () => {
+  const box = sandbox();
+  const shop = box.files("shop");
+  const ide = await startIde(box, { configFolder: box.path("elsewhere"), projects: [shop] });
+  rmSync(shop, { recursive: true });
+  box.configure({ endpoints: [{ id: "box", url: `http://127.0.0.1:${(await ide.ports()).builtIn}/stream` }] });
+  await (await box.agent()).untilListed("box__build_project");
+});
