@@ -50,7 +50,7 @@ describe("finding IDEs", () => {
   });
 
   test.each([
-    ["idea.properties", "# moved\r\nidea.config.path = ${user.home}/moved\r\n"],
+    ["idea.properties", `# moved\r\nidea.config.path = \${user.home}/moved\r\n`],
     [".config/JetBrains/GoLand2026.2/idea.properties", "\uFEFFidea.config.path=~/moved"],
     [".config/JetBrains/GoLand2026.2/goland64.vmoptions", "-Xmx4g\n-Didea.config.path=HOME/moved/\n"],
   ])("a config folder that %s has moved", async (file, text) => {
@@ -83,6 +83,15 @@ describe("finding IDEs", () => {
     };
     await ide.start([box.files("shop")], { env });
     await untilServed(await box.agent(), "shop");
+  });
+
+  test("one whose files seem older than its process, because the clock was set", async () => {
+    const box = sandbox({ config });
+    const ide = await startIde(box, { steroid: "text", projects: [box.files("shop")] });
+    for (const file of [join(ide.folders.config, ".lock"), box.path(`.${ide.pid}.mcp-steroid`)]) {
+      utimesSync(file, new Date(2020, 0), new Date(2020, 0));
+    }
+    await untilServed(await box.agent(), "shop", 2);
   });
 
   test("one on its welcome screen is no problem, and is found when it opens a project", async () => {

@@ -25,10 +25,12 @@ test("four servers in one IDE stand behind one name, and each tool is listed onc
   await agent.call("execute_run_configuration", { ...blog, configurationName: "app" });
   expect(ide.calls().map(({ server, project }) => [server, project])).toEqual([
     ["index", projects[1]],
+    ["index", projects[1]],
     ["debugger", projects[0]],
     ["debugger", projects[1]],
     ["built-in", projects[1]],
   ]);
+  expect(ide.calls()[0].name).toBe("ide_sync_files");
   expect(ide.events("alarm")).toEqual([]);
 });
 
@@ -47,7 +49,7 @@ test.each([false, true])(
     await ide.close(projects[1]);
     expect(await rename("sell")).toMatch(/^Error .*did not run/s);
     expect(box.read("shop/service/a.go")).toBe("func buy() {}\nbuy()\n");
-    expect(ide.calls()).toHaveLength(1);
+    expect(ide.calls().map(({ name }) => name)).toEqual(["ide_sync_files", "ide_refactor_rename"]);
   },
 );
 
@@ -80,6 +82,17 @@ test.each(ENDPOINTS)(
     await untilServed(agent, "shop", 0);
   },
 );
+
+test("an endpoint with the IDE's own header for one project still reaches the others", async () => {
+  const box = sandbox();
+  const projects = [box.files("shop"), box.files("blog")];
+  const ide = await startIde(box, { configFolder: box.path("elsewhere"), projects });
+  const url = `http://127.0.0.1:${(await ide.ports()).builtIn}/stream`;
+  box.configure({ endpoints: [{ id: "mine", url, headers: { IJ_MCP_SERVER_PROJECT_PATH: projects[0] } }] });
+  const agent = await box.agent();
+  await untilServed(agent, "blog");
+  expect(await agent.json("get_project_modules", { project_name: "blog" })).toEqual({ modules: [{ name: "blog" }] });
+});
 
 test("an endpoint for a server that discovery finds too is listed once", async () => {
   const box = sandbox();

@@ -81,7 +81,7 @@ async function steroidOnly(options = {}) {
 test("its own tool for opening, which would trust any folder, cannot be reached", async () => {
   const { box, ide, agent } = await steroidOnly();
   const input = { project_path: box.files("stranger"), ...task, trust_project: true };
-  expect((await agent.toolNames()).filter((name) => /steroid_(open_project|list_projects)/.test(name))).toEqual([]);
+  expect((await agent.toolNames()).filter((name) => /_(open_project|list_projects)/.test(name))).toEqual([]);
   expect(await agent.text("steroid_open_project", input)).toContain("Error [unknown_tool]");
   expect(await agent.text("call_ide_tool", { tool: "steroid_open_project", arguments: input })).toContain("Error [");
   expect(ide.calls()).toEqual([]);
@@ -124,6 +124,15 @@ test("a dead IDE's port that another has taken gets none of its calls", async ()
   ]);
   expect(stdout + stderr).toContain("did not run");
   expect(other.calls()).toEqual([]);
+});
+
+test("an error that quotes its own names has ours, and keeps the id of its run", async () => {
+  const { ide, run } = await steroidOnly();
+  await run();
+  const theirs = ide.calls()[0].input.project_name;
+  const text = `execution_id: eid-${theirs}-t\nERROR: '${theirs}' is busy; see steroid_list_projects`;
+  await ide.script("steroid_execute_code", { result: { content: [{ type: "text", text }], isError: true } });
+  expect(await run()).toBe(`execution_id: eid-${theirs}-t\nERROR: 'shop' is busy; see list_projects`);
 });
 
 test("a script is never run twice, whatever it prints and however it ends", async () => {

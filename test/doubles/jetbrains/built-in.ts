@@ -15,9 +15,10 @@ const setting = (name) => ide.setting("mcpServer.xml", name);
 const property = (name) =>
   new RegExp(`-D${name}=(\\S+)`).exec(`${process.argv.join(" ")} ${process.env.IJ_JAVA_OPTIONS}`)?.[1];
 const isForced = property("idea.mcp.server.force.enable") === "true";
-const tools = [...BUILT_IN_TOOLS, ...(options.extraTools ?? []).map((each) => ide.tool(...each))]
-  .filter(({ name }) => options.onlyTools?.includes(name) ?? !options.hiddenTools?.includes(name))
-  .map((each) => (baseline > 252 ? ide.withArgument(each, "projectPath") : each));
+const plainTools = [...BUILT_IN_TOOLS, ...(options.extraTools ?? []).map((each) => ide.tool(...each))].filter(
+  ({ name }) => options.onlyTools?.includes(name) ?? !options.hiddenTools?.includes(name),
+);
+const tools = plainTools.map((each) => (baseline > 252 ? ide.withArgument(each, "projectPath") : each));
 
 function refusal(firstLine) {
   const open = { projects: state.projects.map((path) => ({ path })) };
@@ -57,7 +58,10 @@ function methods(session, { headers }) {
       }
       return greeting(`${ide.info.name} MCP Server`, ide.info.version)(params);
     },
-    "tools/list": () => ({ tools: tools.slice(0, session.listed) }),
+    "tools/list"() {
+      const isHidden = baseline >= 262 && headers[HEADER.toLowerCase()];
+      return { tools: (isHidden ? plainTools : tools).slice(0, session.listed) };
+    },
     "tools/call"(params) {
       const tool = tools.find(({ name }) => name === params.name);
       if (!tool) return ide.failure(`Tool ${params.name} not found`);

@@ -120,6 +120,9 @@ const sessions = new Set();
 async function serve(request, response, message) {
   if (request.url.startsWith(BRIDGE)) return serveBridge(request, response, message);
   if (request.url !== "/mcp") return response.writeHead(404).end();
+  if (request.method === "DELETE" && !sessions.has(request.headers["mcp-session-id"])) {
+    ide.record("alarm", { cause: "a goodbye that was meant for another IDE" });
+  }
   if (request.method !== "POST") return response.writeHead(request.method === "GET" ? 405 : 204).end();
   if (state.forgetSessions) sessions.clear();
   state.forgetSessions = false;

@@ -11,7 +11,7 @@ import { takes } from "../shared/tools.ts";
 import { ASKS_ITSELF, BUILT_IN_TOOLS, PROBES } from "./built-in-tools.ts";
 import { isHeadless, locateBuiltIn } from "./locate.ts";
 import { PathDialect } from "./path-dialect.ts";
-import { isBuiltInMiss, NOWHERE, projectsInBuiltInRefusal } from "./refusals.ts";
+import { isBuiltInMiss, NO_PROJECT, NOWHERE, projectsInBuiltInRefusal } from "./refusals.ts";
 
 /** The instance file can be switched off, and a hung IDE writes none. */
 const ASK_ANYWAY_MS = 10_000;
@@ -30,7 +30,7 @@ export const builtInServer: ServerType = {
 
 class BuiltInDialect extends PathDialect {
   /** Early 2025.2 takes the project from a header, and silently picks another if that one is not open. */
-  private byHeader = false;
+  private byHeader: boolean | undefined;
   private asking: readonly BackendTool[] = [];
   private announcedAsking = false;
   private askedAt = 0;
@@ -42,7 +42,7 @@ class BuiltInDialect extends PathDialect {
 
   override learn(definitions: readonly Tool[]): void {
     super.learn(definitions);
-    this.byHeader = definitions.length > 0 && !definitions.some((tool) => takes(tool, this.argument));
+    if (definitions.some((tool) => takes(tool, this.argument))) this.byHeader = false;
     this.asking = this.offered.map((tool) =>
       ASKS_ITSELF.test(tool.definition.name) ? { ...tool, asksItself: true } : tool,
     );
@@ -54,7 +54,7 @@ class BuiltInDialect extends PathDialect {
   }
 
   override mayMistake(project: OpenProject): boolean {
-    return this.byHeader || super.mayMistake(project);
+    return this.byHeader === true || super.mayMistake(project);
   }
 
   override reached(project: OpenProject, signal: AbortSignal): Promise<string | undefined> {
@@ -90,6 +90,12 @@ class BuiltInDialect extends PathDialect {
 
   protected override async ask(signal: AbortSignal): Promise<readonly string[]> {
     this.askedAt = Date.now();
+    if (this.byHeader === undefined && this.definitions.size > 0) {
+      // Newer versions hide the argument too, once an endpoint's header names a project, yet still obey it.
+      const answer = await this.provoke(signal);
+      if (answer.startsWith(NO_PROJECT)) return [];
+      this.byHeader = !isBuiltInMiss(answer);
+    }
     if (!this.byHeader) return super.ask(signal);
     const config = this.connection.ide.instance?.config;
     const recent = config ? await readRecentProjects(config) : [];

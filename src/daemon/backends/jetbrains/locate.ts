@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Problem } from "../../../common/problem.ts";
 import type { Instance } from "../../ides/jetbrains/instances.ts";
 import type { Lead } from "../../ides/jetbrains/leads.ts";
-import { COMMON_MCP_PORT, FIRST_MCP_BASELINE } from "../../ides/jetbrains/products.ts";
+import { COMMON_MCP_PORT, FIRST_MCP_BASELINE, PRODUCTS } from "../../ides/jetbrains/products.ts";
 import { type McpSettings, readMcpSettings } from "../../ides/jetbrains/settings.ts";
 import { readMarker } from "../../system/markers.ts";
 import type { Whereabouts } from "../shared/server-type.ts";
@@ -26,7 +26,8 @@ export async function locateBuiltIn(
   if (!config) return undefined;
   const settings = await readMcpSettings(config);
   const obstacle = obstacleTo(instance, settings);
-  if (obstacle) return obstacle;
+  // JetBrains Client and Gateway keep a lock too, and have no server to switch on.
+  if (obstacle) return PRODUCTS.includes(product) ? obstacle : undefined;
   const forced = Number(properties.get("idea.mcp.server.force.port"));
   const asked = isHeadless(instance) ? Number(/ --port=(\d+)/.exec(process.command.join(" "))?.[1]) : undefined;
   const defaults = [product.mcpPort, COMMON_MCP_PORT];
@@ -64,7 +65,8 @@ function obstacleTo(instance: Instance, { enabled, consent, pluginDisabled }: Mc
   if (!enabled || consent === "denied") {
     const provision = consent === "denied" ? "" : `, or run \`rigctl provision ${product.id}\` and restart the IDE`;
     const message = `${title} runs with its MCP server off.`;
-    return { code: "mcp_server_off", message, mend: `Switch it on in ${SETTINGS_PAGE}${provision}.` };
+    const orPlugin = product.id === "android-studio" ? " If it has no such page, install MCP Steroid." : "";
+    return { code: "mcp_server_off", message, mend: `Switch it on in ${SETTINGS_PAGE}${provision}.${orPlugin}` };
   }
   if (consent === "granted") return undefined;
   return {

@@ -4,8 +4,9 @@ import { type ToolResult, textOf } from "../../../common/results.ts";
 import type { BackendCall, BackendTool } from "../../model/backend.ts";
 import { parsed, type Reply } from "../../model/reply.ts";
 import { deepestAround, liesInAnother } from "../shared/paths.ts";
+import { beforeSending } from "../shared/server.ts";
 import type { Connection, Dialect, OpenProject } from "../shared/server-type.ts";
-import { backendTools, classOf, type ToolTable, takes } from "../shared/tools.ts";
+import { backendTools, type ToolTable } from "../shared/tools.ts";
 import { markIfIncomplete } from "./incomplete.ts";
 import { withLongTimeout } from "./long-timeout.ts";
 import { NOWHERE } from "./refusals.ts";
@@ -15,6 +16,8 @@ export interface PathHabits {
   readonly table: ToolTable;
   /** The tools to provoke a refusal with, best first. Failing those, any read will do. */
   readonly probes: readonly string[];
+  /** The tool that makes it notice changed files, and the tools that need that. */
+  readonly sync?: { readonly tool: string; readonly before: RegExp };
   isMiss(text: string): boolean;
   projectsIn(refusal: string): string[] | undefined;
 }
@@ -58,6 +61,11 @@ export class PathDialect implements Dialect {
   }
 
   async call(call: BackendCall, project: OpenProject | undefined): Promise<Reply> {
+    const { sync } = this.habits;
+    // A further page belongs to the answer that the first one began.
+    if (sync?.before.test(call.tool) && this.definitions.has(sync.tool) && !call.arguments.cursor) {
+      await this.send(sync.tool, {}, project?.path as string, call).catch(beforeSending);
+    }
     const input = withLongTimeout(this.definitions.get(call.tool), call.arguments);
     const reply = await this.send(call.tool, input, project?.path as string, call);
     return markIfIncomplete(call.tool, reply, this.connection.ide.isIndexing(call.project?.path as string));
@@ -81,13 +89,15 @@ export class PathDialect implements Dialect {
     return textOf(parsed<ToolResult>(await this.send(tool, input, path, { signal })));
   }
 
+  /** The answer to a read for a project that is not open. */
+  protected async provoke(signal: AbortSignal): Promise<string> {
+    const read = this.offered.find((tool) => tool.class === "read")?.definition.name;
+    const probe = this.habits.probes.find((name) => this.definitions.has(name)) ?? read;
+    return probe ? this.answerText(probe, {}, NOWHERE, signal) : "";
+  }
+
   protected async ask(signal: AbortSignal): Promise<readonly string[]> {
-    const { probes, table, projectsIn } = this.habits;
-    const isHarmless = (tool: Tool): boolean => takes(tool, this.argument) && classOf(tool, table) === "read";
-    const probe =
-      probes.find((name) => this.definitions.has(name)) ?? [...this.definitions.values()].find(isHarmless)?.name;
-    const listed = probe ? projectsIn(await this.answerText(probe, {}, NOWHERE, signal)) : undefined;
-    const paths = listed ?? this.connection.ide.claimed;
+    const paths = this.habits.projectsIn(await this.provoke(signal)) ?? this.connection.ide.claimed;
     if (!paths) throw new Error("it does not say which projects are open; enable a tool that only reads");
     return paths;
   }

@@ -2,7 +2,7 @@ import { PRODUCTS } from "../../ides/jetbrains/products.ts";
 import { optionValue, readComponent } from "../../ides/jetbrains/settings.ts";
 import type { ServerType } from "../shared/server-type.ts";
 import { names, type ToolTable } from "../shared/tools.ts";
-import { PathDialect } from "./path-dialect.ts";
+import { PathDialect, type PathHabits } from "./path-dialect.ts";
 import { isPluginMiss, projectsInPluginRefusal } from "./refusals.ts";
 
 /** Each product has a default port of its own, counting from the plugin's first. */
@@ -15,16 +15,18 @@ interface Plugin {
   /** Where a port of the user's choosing is saved. */
   readonly settings: readonly [file: string, component: string];
   readonly probe: string;
+  readonly sync?: PathHabits["sync"];
   readonly table: Omit<ToolTable, "projectArguments">;
 }
 
-function pluginServer({ id, name, firstPort, settings, probe, table }: Plugin): ServerType {
+function pluginServer({ id, name, firstPort, settings, probe, sync, table }: Plugin): ServerType {
   // It calls itself after its IDE, as in `goland-index`.
   const ides = ["jetbrains", "intellij", "aqua", ...PRODUCTS.map((product) => product.id)];
   const serverName = new RegExp(`^(${ides.join("|")})-${id}(-mcp)?$`);
   const habits = {
     table: { ...table, projectArguments: ["project_path"] },
     probes: [probe],
+    sync,
     isMiss: isPluginMiss,
     projectsIn: projectsInPluginRefusal,
   };
@@ -51,6 +53,11 @@ export const indexServer = pluginServer({
   firstPort: 29170,
   settings: ["mcp-plugin.xml", "McpPluginSettings"],
   probe: "ide_index_status",
+  // By default it answers from the files as the IDE last saw them, without the agent's own edits.
+  sync: {
+    tool: "ide_sync_files",
+    before: /find_|search|diagnostics|hierarchy|structure|read_file|refactor|reformat|member|imports|move_file/,
+  },
   table: {
     replaced: names("ide_project_status ide_open_project ide_open_workspace"),
     read: names(`

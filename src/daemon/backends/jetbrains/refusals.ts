@@ -5,12 +5,13 @@ import { isFullPath } from "../../ides/jetbrains/leads.ts";
 
 /** A path that no project has. The refusal comes before the tool runs. */
 export const NOWHERE = "/rig-asks-which-projects-are-open";
+export const NO_PROJECT = "No project opened";
 
 export const isBuiltInMiss = (text: string): boolean =>
-  /^(`projectPath`=`.*` doesn't correspond to any open project|No project opened)/.test(text);
+  text.startsWith(NO_PROJECT) || /^`projectPath`=`.*` doesn't correspond to any open project/.test(text);
 
 export function projectsInBuiltInRefusal(text: string): string[] | undefined {
-  if (text.startsWith("No project opened")) return [];
+  if (text.startsWith(NO_PROJECT)) return [];
   const list = parseJson(/^ ?Currently open projects: (.*)$/m.exec(text)?.[1] ?? "");
   return isObject(list) ? pathsIn(list.projects) : undefined;
 }

@@ -105,10 +105,13 @@ export class Connector {
     for (const port of this.rebuffs.keys())
       if (!candidates.some((each) => each.port === port)) this.rebuffs.delete(port);
     if (this.rebuffs.size === 0) this.obstacle = undefined;
-    this.silentSince = candidates.length > 0 ? undefined : (this.silentSince ?? performance.now());
+    // On its welcome screen an IDE has no server yet.
+    const isMissed = place.isExpected && Boolean((this.ide.claimed ?? this.ide.reported())?.length);
+    const isSilent = candidates.length === 0 && (isMissed || this.server.failure !== undefined);
+    this.silentSince = isSilent ? (this.silentSince ?? performance.now()) : undefined;
     if (this.silentSince !== undefined && performance.now() - this.silentSince > RETURN_MS) {
       this.startAfresh();
-      if (place.isExpected && (this.ide.claimed ?? this.ide.reported())?.length) this.obstacle = this.notListening();
+      if (isMissed) this.obstacle = this.notListening();
     }
     for (const { host, port } of candidates) {
       const address = place.addressAt(`http://${host}:${port}`);
@@ -123,9 +126,9 @@ export class Connector {
   private async connect(port: number, address: Address, isExpected: boolean): Promise<void> {
     const { server } = this;
     let link: Link | undefined;
-    if (isExpected) server.announce(this.ide.claimed ?? []);
+    if (isExpected && this.ide.claimed) server.announce(this.ide.claimed);
     try {
-      link = await handshake(address);
+      link = await handshake(address, () => this.ide.checkRunning());
       if (!this.type.recognises(link.server)) throw new Error(`port ${port} has some other server`);
       await server.attach(link, address.bridge);
       this.port = port;
@@ -180,12 +183,13 @@ export class Connector {
   }
 }
 
-async function handshake({ url, sseUrl, headers }: Address): Promise<Link> {
+async function handshake({ url, sseUrl, headers }: Address, isThere: () => boolean): Promise<Link> {
+  const target = { url, headers, isThere };
   try {
-    return await connectStreamable({ url, headers }, HANDSHAKE_MS);
+    return await connectStreamable(target, HANDSHAKE_MS);
   } catch (error) {
     if (!sseUrl || !(error instanceof LinkError) || (error.status !== 404 && error.status !== 405)) throw error;
-    const link = await connectSse({ url: sseUrl, headers }, HANDSHAKE_MS);
+    const link = await connectSse({ ...target, url: sseUrl }, HANDSHAKE_MS);
     await sleep(SSE_TOOLS_MS);
     return link;
   }

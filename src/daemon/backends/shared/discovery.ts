@@ -98,6 +98,7 @@ export class Discovery implements Feature {
   }
 
   private async look(thorough: boolean): Promise<void> {
+    if (thorough) this.dismissed.clear();
     await this.followLeads();
     await Promise.all([...this.ides.values(), ...this.adopted].map((each) => each.look(thorough)));
   }

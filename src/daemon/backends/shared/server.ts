@@ -193,6 +193,6 @@ export function notSent(reason: string): LinkError {
 }
 
 /** A question that failed says nothing of the call that was to follow it. */
-function beforeSending(error: unknown): never {
+export function beforeSending(error: unknown): never {
   throw error instanceof RigError ? error : notSent(messageOf(error));
 }

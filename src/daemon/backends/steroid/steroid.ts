@@ -9,12 +9,12 @@ import { RPC_ERROR } from "../../../common/rpc.ts";
 import type { Lead } from "../../ides/jetbrains/leads.ts";
 import { LinkError, RpcError } from "../../link/errors.ts";
 import type { BackendCall, BackendTool, RequestContext } from "../../model/backend.ts";
-import { parsed, type Reply } from "../../model/reply.ts";
+import { isErrorReply, parsed, type Reply } from "../../model/reply.ts";
 import type { Connection, Dialect, OpenProject, ServerType } from "../shared/server-type.ts";
 import { backendTools, names, type ToolTable, takes } from "../shared/tools.ts";
 import { Bridge } from "./bridge.ts";
 import type { SteroidClaim } from "./markers.ts";
-import { projectsIn, type SteroidProject, statesIn, withOurNames } from "./names.ts";
+import { errorInOurWords, projectsIn, type SteroidProject, statesIn, withOurNames, withOurTools } from "./names.ts";
 
 const WINDOWS = "steroid_list_windows";
 const FETCH = "steroid_fetch_resource";
@@ -25,8 +25,8 @@ const WINDOWS_TIMEOUT_MS = 30_000;
 /** No tool counts as asking by itself: review is gone since 0.100, and before that a rejection stopped nothing. */
 const TOOLS: ToolTable = {
   projectArguments: ["project_name", "backend_name"],
-  // Its own tool for opening trusts any folder by default.
-  replaced: names("steroid_list_projects steroid_open_project"),
+  // As `withOurTools` has renamed them. Its own tool for opening trusts any folder by default.
+  replaced: names("list_projects open_project"),
   read: names(`${WINDOWS} ${FETCH} steroid_take_screenshot steroid_action_discovery steroid_capabilities`),
   execute: names("steroid_execute_code steroid_input steroid_ui"),
   edit: names("steroid_execute_feedback"),
@@ -69,7 +69,7 @@ class SteroidDialect implements Dialect {
 
   learn(definitions: readonly Tool[]): void {
     this.definitions = new Map(definitions.map((definition) => [definition.name, definition]));
-    this.offered = backendTools(definitions, TOOLS);
+    this.offered = backendTools(JSON.parse(withOurTools(JSON.stringify(definitions))), TOOLS);
   }
 
   async tools(): Promise<readonly BackendTool[]> {
@@ -103,9 +103,11 @@ class SteroidDialect implements Dialect {
   async call(call: BackendCall, project: OpenProject | undefined): Promise<Reply> {
     const { link, registry } = this.connection;
     const { backend_name: _ignored, ...given } = call.arguments;
-    if (call.tool !== WINDOWS) return this.send(call, { ...given, project_name: project?.name });
-    const result = parsed<ToolResult>(await link.callTool(WINDOWS, {}, call));
-    return withOurNames(result, this.open, (path) => registry.project(realPath(path)).name);
+    const nameOf = (path: string): string => registry.project(realPath(path)).name;
+    if (call.tool === WINDOWS)
+      return withOurNames(parsed<ToolResult>(await link.callTool(WINDOWS, {}, call)), this.open, nameOf);
+    const reply = await this.send(call, { ...given, project_name: project?.name });
+    return isErrorReply(reply) ? errorInOurWords(parsed<ToolResult>(reply), this.open, nameOf) : reply;
   }
 
   /** A script's own output always follows a line with the id of its run. */

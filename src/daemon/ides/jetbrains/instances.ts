@@ -63,9 +63,13 @@ export async function identify(pid: number, allLeads: readonly Lead[]): Promise<
   };
 }
 
-/** Setting the clock shifts start times, so a file about this very version's folder counts whatever its age. */
-export function wrote(process: ProcessInfo, info: ProductInfo | undefined, { writtenAt, config }: Lead): boolean {
-  return startedBefore(process, writtenAt) || (config !== undefined && basename(config) === info?.dataDirectoryName);
+/** Setting the clock shifts start times, so a file about this very version counts whatever its age. */
+export function wrote(process: ProcessInfo, info: ProductInfo | undefined, lead: Lead): boolean {
+  if (startedBefore(process, lead.writtenAt)) return true;
+  if (!info) return false;
+  return (
+    basename(lead.config ?? "") === info.dataDirectoryName || lead.build === `${info.productCode}-${info.buildNumber}`
+  );
 }
 
 function installationOf({ executable, command }: ProcessInfo): ProductInfo | undefined {
