@@ -1,4 +1,5 @@
 import type { JsonObject } from "./json.ts";
+import { visible } from "./visible.ts";
 
 /** The names that tools give to the text which they run. */
 const CODE_KEYS = ["code", "script", "command", "expression", "sequence"];
@@ -23,6 +24,15 @@ export function scriptOf(input: JsonObject): Script {
 /** What a reviewer edits: the code, or else all arguments as JSON. */
 export function editableText(input: JsonObject): string {
   return scriptOf(input).code ?? JSON.stringify(input, null, 2);
+}
+
+export function lineCount(text: string): number {
+  return text.replace(/\n$/, "").split("\n").length;
+}
+
+/** Text with every hidden character spelt out. A Windows line end hides nothing, so it stays a line end. */
+export function visibleCode(text: string): string {
+  return visible(text.replaceAll("\r\n", "\n"));
 }
 
 const LANGUAGES = {

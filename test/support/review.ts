@@ -1,4 +1,4 @@
-import { rigctlAtTerminal } from "./pty.ts";
+import { rigctlAtTerminal, rigctlTerminal } from "./pty.ts";
 import { until } from "./until.ts";
 
 export const waitingCalls = async (box) => (await box.rigctlJson(["review"])).reviews;
@@ -17,4 +17,11 @@ export async function approveWaiting(box) {
   const { code, text } = await rigctlAtTerminal(box, ["approve", call.id]);
   if (code !== 0) throw new Error(`rigctl approve exited with ${code}: ${text}`);
   return call;
+}
+
+/** Runs `rigctl ui` at a terminal, and returns the page's address. */
+export async function startPage(box, args = [], options = {}) {
+  const terminal = rigctlTerminal(box, ["ui", ...args], options);
+  await terminal.untilShown("Ctrl+C stops");
+  return { terminal, url: /http:\S+/.exec(terminal.text)[0] };
 }

@@ -2,11 +2,13 @@ import type { Command } from "commander";
 import { OversightService } from "../../gen/rig/v1/oversight_pb.ts";
 import { command, type JsonOption, jsonOption } from "../command.ts";
 import { reachIfRunning, reachRunning } from "../daemon.ts";
+import { addLogCommand } from "../log/command.ts";
 import { note, present } from "../output.ts";
 import { addAllowCommand } from "../review/allow.ts";
 import { describeCall, renderWaiting } from "../review/render.ts";
 import { listWaiting } from "../review/waiting.ts";
-import { requireTerminal } from "../terminal.ts";
+import { atTerminal, requireTerminal } from "../terminal.ts";
+import type { PageOptions } from "../ui/run.ts";
 
 const { method } = OversightService;
 
@@ -15,8 +17,13 @@ export function addOversightCommands(program: Command): void {
     "rigctl review",
     "rigctl review --json",
   ])
+    .option("--once", "end when no call is left, instead of watching for more")
+    .option("--list", "print what waits, and ask nothing; the default without a terminal")
     .addOption(jsonOption())
-    .action(async (options: JsonOption) => {
+    .action(async (options: JsonOption & { once?: boolean; list?: boolean }) => {
+      if (!options.json && !options.list && atTerminal() && process.stdout.isTTY) {
+        return (await import("../review/session.ts")).reviewAtTerminal(options.once === true);
+      }
       const running = await reachIfRunning();
       const reviews = running ? await listWaiting(running.daemon) : [];
       present(options, { reviews }, () => renderWaiting(reviews));
@@ -41,4 +48,10 @@ export function addOversightCommands(program: Command): void {
     });
 
   addAllowCommand(program);
+  addLogCommand(program);
+
+  command(program, "ui", "serve a page with the review queue, the log, agents and IDEs", ["rigctl ui --open"])
+    .option("--port <number>", "the port on 127.0.0.1 (default: any free one)")
+    .option("--open", "open the page in your browser")
+    .action(async (options: PageOptions) => (await import("../ui/run.ts")).servePage(options));
 }

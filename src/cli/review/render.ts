@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../common/json.ts";
-import { scriptOf } from "../../common/script.ts";
+import { scriptOf, visibleCode } from "../../common/script.ts";
 import { visible, visibleLine } from "../../common/visible.ts";
+import type { WaitingCall } from "../../common/waiting-call.ts";
 import { colors, jsonText, shortPath } from "../output.ts";
 import { localTime } from "../time.ts";
-import type { WaitingCall } from "./waiting.ts";
 
 export type Fact = readonly [label: string, value: string | undefined];
 
@@ -16,7 +16,7 @@ export function factLines(facts: readonly Fact[]): string {
 
 /** Text under a title. Every line has a number, so that none can pass for rig's own. */
 export function numbered(title: string, text: string): string {
-  const lines = visible(text.replaceAll("\r\n", "\n").replace(/\n$/, "")).split("\n");
+  const lines = visibleCode(text).replace(/\n$/, "").split("\n");
   const width = String(lines.length).length + 2;
   const gutter = (index: number): string => colors.dim(`${String(index + 1).padStart(width)} │`);
   return `${colors.bold(title)}\n${lines.map((line, index) => `${gutter(index)} ${line}`).join("\n")}`;

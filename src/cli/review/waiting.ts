@@ -1,14 +1,8 @@
 import type { JsonObject } from "../../common/json.ts";
 import { scriptOf } from "../../common/script.ts";
+import type { WaitingCall } from "../../common/waiting-call.ts";
 import { OversightService, type Review } from "../../gen/rig/v1/oversight_pb.ts";
 import type { Connection } from "../connection.ts";
-
-/** A waiting call, as `rigctl review --json` prints it and the page gets it. */
-export interface WaitingCall extends Omit<Review, "$typeName" | "$unknown" | "argumentsJson"> {
-  readonly reason?: string;
-  readonly code?: string;
-  readonly arguments: JsonObject;
-}
 
 export function waitingCall({ $typeName, $unknown, argumentsJson, ...review }: Review): WaitingCall {
   const input: JsonObject = JSON.parse(argumentsJson);

@@ -1,18 +1,24 @@
+import type { Decision } from "../../common/call-log/format.ts";
 import { RigError } from "../../common/errors.ts";
 import type { Backend } from "../model/backend.ts";
 import type { Call, Outcome, Oversight } from "../model/call.ts";
 import type { Reply } from "../model/reply.ts";
+import { type CallLog, type Grounds, isDetailed } from "./call-log.ts";
 import type { Policy, Verdict } from "./policy.ts";
 import type { Answer, ReviewQueue } from "./queue.ts";
+
+const NO_GROUNDS: Grounds = {};
 
 /** Puts every call past the policy, and past the user where the policy says so. */
 export class Gate implements Oversight {
   /** An approval holds for the backend that was shown, and for no other. */
   private readonly approvedOn = new WeakMap<Call, Backend | undefined>();
+  private readonly grounds = new WeakMap<Call, Grounds>();
 
   constructor(
     private readonly policy: Policy,
     private readonly queue: ReviewQueue,
+    private readonly log: CallLog,
   ) {}
 
   screen(call: Call): void {
@@ -26,11 +32,18 @@ export class Gate implements Oversight {
     return verdict.action === "ask" ? this.review(call, verdict) : this.follow(call, verdict);
   }
 
-  record(_call: Call, _outcome: Outcome, _reply: Reply): void {}
+  record(call: Call, outcome: Outcome, reply: Reply): void {
+    this.log.record(call, this.grounds.get(call) ?? NO_GROUNDS, outcome, reply);
+  }
 
   private follow(call: Call, { action, by }: Verdict): void {
-    call.decision = action === "allow" ? "allowed" : "denied";
-    if (action === "allow") return;
+    if (action === "allow") {
+      // Most calls end here, so nothing is kept for them.
+      if (by === undefined && call.decision === undefined) call.decision = "allowed";
+      else this.decide(call, "allowed", { by });
+      return;
+    }
+    this.decide(call, "denied", { by });
     const where = call.project ? ` in ${call.project.name}` : "";
     throw new RigError("denied", `The user's policy denies ${call.tool}${where} (${by}).`, {
       next: "Do not look for another way to do the same; tell the user if the task needs it.",
@@ -39,18 +52,33 @@ export class Gate implements Oversight {
 
   private async review(call: Call, { by = "" }: Verdict): Promise<void> {
     call.waitingFor(`the user to approve call ${call.id} (rigctl review)`);
+    this.decide(call, "withdrawn", { by: undefined, reviewed: true });
     const answer = await this.queue.hold(call, by);
     if (answer.kind === "verdict") return this.follow(call, answer.verdict);
     if (answer.kind === "dropped") {
-      call.decision = call.signal.reason.code === "timeout" ? "expired" : "withdrawn";
+      if (call.signal.reason.code === "timeout") this.decide(call, "expired", {});
       throw call.signal.reason;
     }
-    call.decision = answer.kind;
-    if (answer.kind === "rejected") throw rejection(call, answer);
+    if (answer.kind === "rejected") {
+      this.decide(call, "rejected", { by: answer.by });
+      throw rejection(call, answer);
+    }
+    const { edit } = answer;
+    if (edit) {
+      call.arguments = edit.arguments;
+      call.notes.push(`The user edited this call before approving it, and the edited version was sent:\n${edit.diff}`);
+    }
     this.approvedOn.set(call, call.backend);
-    if (!answer.edit) return;
-    call.arguments = answer.edit.arguments;
-    call.notes.push(`The user edited this call before approving it, and the edited version ran:\n${answer.edit.diff}`);
+    this.decide(call, "approved", { by: answer.by, ...(edit && { diff: edit.diff }) });
+  }
+
+  /** A call in review counts as `withdrawn` until somebody answers. */
+  private decide(call: Call, decision: Decision, more: Grounds): void {
+    const grounds = { ...this.grounds.get(call), ...more };
+    call.decision = decision;
+    this.grounds.set(call, grounds);
+    const goesOn = decision === "allowed" || decision === "approved" || decision === "withdrawn";
+    if (goesOn && isDetailed(call, grounds)) this.log.begin(call, grounds);
   }
 }
 

@@ -1,0 +1,165 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import {
+  detailsFile,
+  entriesFile,
+  OLDER_FILES,
+  readUnfinished,
+  unfinishedFolder,
+} from "../../common/call-log/files.ts";
+import { type Decision, LOG_VERSION, type LogEntry, type Unfinished } from "../../common/call-log/format.ts";
+import { messageOf } from "../../common/errors.ts";
+import type { Problem } from "../../common/problem.ts";
+import { type ToolResult, textOf } from "../../common/results.ts";
+import type { Call, Outcome } from "../model/call.ts";
+import type { Feature, Host } from "../model/host.ts";
+import { parsed, type Reply } from "../model/reply.ts";
+import { DetailsMaker } from "./details.ts";
+import { LogFile } from "./log-file.ts";
+import { Masker } from "./mask.ts";
+
+const MAX_LABEL_LENGTH = 300;
+
+/** How a call was decided, beyond `call.decision`. */
+export interface Grounds {
+  readonly by?: string;
+  /** The user was asked, so the log keeps what they were shown, whatever the tool's class. */
+  readonly reviewed?: boolean;
+  readonly diff?: string;
+}
+
+export function isDetailed(call: Call, { reviewed = false }: Grounds): boolean {
+  return call.class === "execute" || reviewed || call.tool === "take_screenshot";
+}
+
+/** Writes one entry for every call, and details for those that run code. No failure of it fails a call. */
+export class CallLog implements Feature {
+  private readonly entries: LogFile;
+  private readonly details: LogFile;
+  private maker: DetailsMaker;
+  private flushDue = false;
+
+  constructor(private readonly host: Pick<Host, "log" | "settings">) {
+    this.entries = new LogFile(entriesFile(), this.fileBytes);
+    this.details = new LogFile(detailsFile(), this.fileBytes);
+    this.maker = this.newMaker();
+    host.settings.changed.on(() => {
+      for (const file of [this.entries, this.details]) file.resize(this.fileBytes);
+      this.maker = this.newMaker();
+    });
+    this.guarded(() => this.recover());
+  }
+
+  /** Leaves a record of a call that is about to wait or run, in case the daemon does not live to see it end. */
+  begin(call: Call, grounds: Grounds): void {
+    const running = call.decision !== "withdrawn";
+    this.guarded(() => {
+      const entry: LogEntry = {
+        ...this.entryOf(call, grounds, running ? "outcome_unknown" : "daemon_unavailable", true),
+        durationMs: undefined,
+        error: `The daemon was killed while the call ${running ? "ran" : "waited for review"}.`,
+      };
+      const unfinished: Unfinished = { entry, details: this.maker.of(call, grounds.diff) };
+      mkdirSync(unfinishedFolder(), { recursive: true, mode: 0o700 });
+      writeFileSync(unfinishedFile(call.id), JSON.stringify(unfinished), { mode: 0o600 });
+    });
+  }
+
+  record(call: Call, grounds: Grounds, outcome: Outcome, reply: Reply): void {
+    this.guarded(() => {
+      const detailed = isDetailed(call, grounds);
+      const entry = this.entryOf(call, grounds, outcome, detailed);
+      const ownError = outcome !== "ok" && outcome !== "tool_error";
+      this.entries.add(ownError ? { ...entry, error: this.firstLineOf(parsed<ToolResult>(reply)) } : entry);
+      if (!detailed) return this.flushSoon();
+      this.details.add(this.maker.of(call, grounds.diff, parsed<ToolResult>(reply)));
+      this.flush();
+      rmSync(unfinishedFile(call.id), { force: true });
+    });
+  }
+
+  problems(): Problem[] {
+    this.flush();
+    const failure = this.entries.failure ?? this.details.failure;
+    const lost = this.entries.lost + this.details.lost;
+    if (!failure && lost === 0) return [];
+    const state = failure ? `cannot be written: ${messageOf(failure)}` : "could not be written for a time";
+    const message = `The call log ${state}.${lost > 0 ? ` ${lost} records are lost.` : ""}`;
+    const mend = failure
+      ? "Free some disk space; the records kept in memory are then written."
+      : "`rigctl restart` clears this.";
+    return [{ code: "call_log_unwritten", message, mend }];
+  }
+
+  close(): void {
+    this.details.close();
+    this.entries.close();
+  }
+
+  private get fileBytes(): number {
+    return Math.floor((this.host.settings.current.callLog.maxMib * 2 ** 20) / 2 / (OLDER_FILES + 1));
+  }
+
+  private newMaker(): DetailsMaker {
+    return new DetailsMaker(new Masker(this.host.settings.current), this.fileBytes);
+  }
+
+  private entryOf(call: Call, { by, diff }: Grounds, outcome: Outcome, detailed: boolean): LogEntry {
+    return {
+      v: LOG_VERSION,
+      id: call.id,
+      time: new Date(call.startedAt).toISOString(),
+      agent: call.agent.name,
+      pid: call.agent.pid,
+      share: call.agent.share,
+      project: call.project?.name.slice(0, MAX_LABEL_LENGTH),
+      backend: call.backend?.name,
+      why: call.why,
+      tool: call.tool.slice(0, MAX_LABEL_LENGTH),
+      class: call.class,
+      decision: (call.decision ?? "none") as Decision,
+      by,
+      edited: diff ? true : undefined,
+      durationMs: Math.max(0, Date.now() - call.startedAt),
+      outcome,
+      hasDetails: detailed || undefined,
+    };
+  }
+
+  private firstLineOf(error: ToolResult): string {
+    const [line = ""] = textOf(error).split("\n", 1);
+    return this.maker.text(line.replace(/^Error \[\w+\]: /, ""), MAX_LABEL_LENGTH);
+  }
+
+  /** Calls that end in one turn of the event loop share one write, which is queued ahead of their answers. */
+  private flushSoon(): void {
+    if (this.flushDue) return;
+    this.flushDue = true;
+    setImmediate(() => this.flush());
+  }
+
+  private flush(): void {
+    this.flushDue = false;
+    this.details.flush();
+    this.entries.flush();
+  }
+
+  private recover(): void {
+    for (const { entry, details } of readUnfinished()) {
+      this.entries.add(entry);
+      this.details.add(details);
+    }
+    this.flush();
+    rmSync(unfinishedFolder(), { recursive: true, force: true });
+  }
+
+  private guarded(work: () => void): void {
+    try {
+      work();
+    } catch (err) {
+      this.host.log.warn({ err }, "the call log missed a record");
+    }
+  }
+}
+
+const unfinishedFile = (id: string): string => join(unfinishedFolder(), `${id}.json`);

@@ -1,0 +1,66 @@
+import { LOG_VERSION, type LogDetails } from "../../common/call-log/format.ts";
+import { isObject, type JsonObject } from "../../common/json.ts";
+import type { ToolResult } from "../../common/results.ts";
+import { scriptOf } from "../../common/script.ts";
+import type { Call } from "../model/call.ts";
+import type { Masker } from "./mask.ts";
+
+/** Masking sees this much past a cut, so that a secret across it is still recognised. */
+const CUT_MARGIN = 4096;
+
+/** Makes the masked, bounded record of what a call ran and what came back. */
+export class DetailsMaker {
+  private readonly maxTextLength: number;
+
+  /** A call's details are one line, and so have to fit in one file. */
+  constructor(
+    private readonly masker: Masker,
+    private readonly fileBytes: number,
+  ) {
+    this.maxTextLength = Math.min(2 ** 20, Math.floor(fileBytes / 16));
+  }
+
+  of(call: Call, diff: string | undefined, result?: ToolResult): LogDetails {
+    return {
+      v: LOG_VERSION,
+      id: call.id,
+      projectPath: call.project?.path,
+      arguments: this.arguments(call.arguments),
+      diff: diff && this.text(diff),
+      ...(result && this.result(result)),
+    };
+  }
+
+  text(text: string, maxLength = this.maxTextLength): string {
+    if (text.length <= maxLength) return this.masker.text(text);
+    const kept = this.masker.text(text.slice(0, maxLength + CUT_MARGIN)).slice(0, maxLength);
+    return `${kept}\n[cut: it had ${text.length} characters]`;
+  }
+
+  private arguments(input: JsonObject): JsonObject {
+    const { reason, codeKey, code = "", others } = scriptOf(input);
+    const json = JSON.stringify(others);
+    return {
+      ...(codeKey && { [codeKey]: this.text(code) }),
+      ...(reason !== undefined && { reason: this.text(reason) }),
+      ...(json.length <= this.maxTextLength ? (this.masker.value(others) as JsonObject) : { "[cut]": this.text(json) }),
+    };
+  }
+
+  private result({ content }: ToolResult): Pick<LogDetails, "output" | "images"> {
+    const images: { mimeType: string; data: string }[] = [];
+    let room = this.fileBytes / 2;
+    const lines = (content as unknown[]).filter(isObject).flatMap((item) => {
+      const { type, text, data, mimeType } = item;
+      if (type === "text") return String(text);
+      if (type !== "image" || typeof data !== "string") return JSON.stringify(item);
+      const image = { mimeType: String(mimeType).slice(0, 100), data };
+      const size = JSON.stringify(image).length;
+      if (size > room) return "[an image too large for the log]";
+      room -= size;
+      images.push(image);
+      return [];
+    });
+    return { output: this.text(lines.join("\n")), images };
+  }
+}

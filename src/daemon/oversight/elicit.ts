@@ -1,0 +1,44 @@
+import { scriptOf, visibleCode } from "../../common/script.ts";
+import { visibleLine } from "../../common/visible.ts";
+import type { Review, ReviewQueue } from "./queue.ts";
+
+/** A client may cut a longer question, and nobody should approve code that they cannot see. */
+const MAX_QUESTION_LENGTH = 10_000;
+
+const FORM = {
+  type: "object",
+  properties: {
+    approve: { type: "boolean", title: "Run it", default: true },
+    message: { type: "string", title: "If not, a message for the agent" },
+  },
+} as const;
+
+/** Asks in the agent's own client too. Whichever place answers first decides; dismissing the question decides nothing. */
+export async function elicit({ call, ended }: Review, queue: ReviewQueue): Promise<void> {
+  const { agent } = call;
+  // Behind a share the client is on the far side of the boundary, and could answer for itself.
+  if (!agent.elicit || agent.share !== undefined) return;
+  const message = question(call);
+  if (message.length > MAX_QUESTION_LENGTH) return;
+  try {
+    const { action, content } = await agent.elicit({ message, requestedSchema: FORM }, ended);
+    const reviewer = { by: "elicitation", backend: call.backend?.name };
+    if (action === "accept" && (content?.approve ?? true) === true) await queue.approve(call.id, reviewer);
+    else if (action === "accept" || action === "decline")
+      await queue.reject(call.id, reviewer, String(content?.message ?? ""));
+  } catch {
+    // The client could not ask, or the call was answered elsewhere.
+  }
+}
+
+function question({ id, tool, project, backend, arguments: input }: Review["call"]): string {
+  const { reason, code, others } = scriptOf(input);
+  const where = `${project ? ` in ${project.name}` : ""}${backend ? ` on ${backend.product}` : ""}`;
+  const parts = [
+    visibleLine(`Run ${tool}${where}? To edit it first, run \`rigctl review\` (call ${id}).`),
+    reason && `Reason: ${visibleLine(reason)}`,
+    Object.keys(others).length > 0 && `Arguments: ${visibleLine(JSON.stringify(others))}`,
+    code && visibleCode(code),
+  ];
+  return parts.filter(Boolean).join("\n\n");
+}
