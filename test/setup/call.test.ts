@@ -31,8 +31,7 @@ async function withTools() {
   const server = await startMcpServer(box);
   await box.rigctl(["endpoint", "add", "a", server.url]);
   const agent = await box.agent();
-  const others = ["reply"].map((name) => ({ name, inputSchema: { type: "object" } }));
-  await agent.call("a__set_tools", { tools: [TYPED, ...others] });
+  await agent.call("a__set_tools", { tools: [TYPED, { name: "reply", inputSchema: { type: "object" } }] });
   await agent.untilListed("a__typed");
   const sent = async (args, options = {}) => {
     const { stdout, stderr } = await box.rigctl(["call", "a__typed", ...args], options);
@@ -88,6 +87,8 @@ describe("rigctl call", () => {
       [["text"], '"text" is not of the form key=value.'],
       [["text=@types/node"], "For a value that starts with @, write @@."],
       [["text=@-", "constructor=@-"], "Standard input can be read only once."],
+      [["--project", ""], "--project is empty."],
+      [["-p", "a", "--args", '{"project_name": "b"}'], "Give --project or project_name, not both."],
       [["--args", "[1]"], "--args must be a JSON object"],
       [["--args", "@bad.json"], "bad.json:2: not valid JSON (colon expected)."],
     ];

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { jsonArguments, pairArguments } from "../call/arguments.ts";
 import { callTool, prepareOutFolder, printResult, type ResultOptions } from "../call/run.ts";
 import { listTools } from "../call/tools.ts";
-import { command, type JsonOption, jsonOption } from "../command.ts";
+import { command, type JsonOption, jsonOption, UsageError } from "../command.ts";
 import type { Connection } from "../connection.ts";
 import { connect } from "../daemon.ts";
 import { present } from "../output.ts";
@@ -38,6 +38,9 @@ export function addCallCommands(program: Command): void {
       const input = jsonArguments(options.args);
       const daemon = await connect();
       if (pairs.length > 0) Object.assign(input, pairArguments(pairs, (await schemaOf(daemon, tool)).properties));
+      // An unset shell variable must not send the call to the project around this folder.
+      if (options.project === "") throw new UsageError("--project is empty.");
+      if (options.project && "project_name" in input) throw new UsageError("Give --project or project_name, not both.");
       if (options.project)
         input.project_name = /^\.\.?(\/|$)/.test(options.project) ? resolve(options.project) : options.project;
       prepareOutFolder(options);

@@ -50,9 +50,11 @@ function faultsOf(agent: Agent, entry: JsonObject, where: string): Problem[] {
   // It starts the shim somewhere else, as through ssh.
   if (!shimArguments(entry)) return [];
   const [command = "", ...args] = launchWords(entry);
-  const missing = which.sync(command, { nothrow: true })
-    ? args.find((word) => isShim(word) && isAbsolute(word) && !existsSync(word))
-    : command;
+  // The agent fills in `~` and variables by rules of its own.
+  const missing =
+    /^[~$]/.test(command) || which.sync(command, { nothrow: true })
+      ? args.find((word) => isShim(word) && isAbsolute(word) && !existsSync(word))
+      : command;
   if (missing) return [{ code: "entry_broken", message: `${where} starts ${missing}, which cannot be run.`, mend }];
   const home = resolve(String(variablesOf(agent, entry).RIG_HOME ?? inHome(".rig")));
   const message = `${where} leads to the daemon in ${home}, and this shell to the one in ${rigHome()}.`;

@@ -7,6 +7,7 @@ import { checkAgents } from "./agents.ts";
 import { checkDaemon, checkService } from "./daemon.ts";
 import type { Finding } from "./finding.ts";
 import { checkIdes, checkWsl, isWsl } from "./ides.ts";
+import { checkLanguages } from "./languages.ts";
 import { checkUnattended } from "./unattended.ts";
 
 export interface DoctorOptions {
@@ -30,7 +31,11 @@ export async function examine({ unattended = false }: DoctorOptions): Promise<Ex
     ["Agents", checkAgents],
   ];
   if (daemon) {
-    checks.push(["IDEs", () => checkIdes(daemon)], ["Unattended", () => checkUnattended(daemon, unattended)]);
+    checks.push(
+      ["IDEs", () => checkIdes(daemon)],
+      ["Languages", () => checkLanguages(daemon, unattended)],
+      ["Unattended", () => checkUnattended(daemon, unattended)],
+    );
     if (isWsl()) checks.push(["WSL", () => checkWsl(daemon)]);
   }
   const failed = (error: unknown): Finding => ({ summary: "could not be checked", problems: [problemOf(error)] });

@@ -3,10 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import which from "which";
 import { basicEnvironment } from "../../common/environment.ts";
 import { RigError } from "../../common/errors.ts";
-import { rigHome } from "../../common/home.ts";
 import { reachIfRunning } from "../daemon.ts";
-import { type Change, fileChange, launcherChange, setupJournal, undoChange } from "../setup/changes.ts";
-import { launcherPath } from "../setup/launcher.ts";
+import { type Change, fileChange, launcherChange } from "../setup/changes.ts";
+import { launcherPath, movedHome } from "../setup/launcher.ts";
+import { undoSteps } from "../setup/plan.ts";
 import { launchd } from "./launchd.ts";
 import type { ServiceManager } from "./manager.ts";
 import { systemd } from "./systemd.ts";
@@ -50,7 +50,7 @@ export function describeService({ manager, state, pid }: ServiceStatus): string 
 
 /** The files that an install writes. The daemon gets the same few variables as one that an agent starts. */
 export function serviceChanges(manager: ServiceManager): Change[] {
-  const env = { ...basicEnvironment(), ...(process.env.RIG_HOME && { RIG_HOME: rigHome() }) };
+  const env = { ...basicEnvironment(), ...movedHome() };
   // systemd refuses an executable whose path has a quote in it, but not such an argument.
   const definition = manager.definition(["/bin/sh", launcherPath("rigd")], env);
   return [
@@ -84,12 +84,9 @@ export async function installService(manager: ServiceManager): Promise<ServiceSt
   }
 }
 
-/** The files that `installService` wrote. */
-export const serviceFiles = (): string[] => setupJournal().files(({ kind }) => kind === NOTE.kind);
-
 export async function uninstallService(manager: ServiceManager): Promise<void> {
   const isManaged = existsSync(manager.file) && (await manager.isRunning());
   if (isManaged) await manager.stop();
-  for (const file of serviceFiles()) undoChange(file).apply();
+  for (const step of undoSteps(NOTE.kind)) for (const change of step()) change.apply();
   if (isManaged) await manager.forget();
 }

@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { rigHome } from "../../common/home.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
 import { readUserText } from "../../common/jsonc.ts";
 import { isShim, launchWords } from "../../config/server-entry.ts";
 import type { Agent } from "./agents.ts";
-import { launcherPath } from "./launcher.ts";
+import { launcherPath, movedHome } from "./launcher.ts";
 import { SettingsFile } from "./settings-file.ts";
 
 export const ENTRY_NAME = "rig";
@@ -59,7 +58,7 @@ export function wantedEntry(shape: Shape, earlier: JsonObject = {}): JsonObject 
   const args = shimArguments(earlier) ?? [];
   const launch = shape.commandAsList ? { command: [command, ...args] } : { command, args };
   const { RIG_HOME: earlierHome, ...own } = variablesOf(shape, earlier);
-  const variables = process.env.RIG_HOME ? { ...own, RIG_HOME: rigHome() } : own;
+  const variables = { ...own, ...movedHome() };
   const entry: JsonObject = { ...launch, ...shape.defaults, ...earlier, ...launch };
   if (Object.keys(variables).length > 0) entry[variablesKey(shape)] = variables;
   else if (earlierHome !== undefined) delete entry[variablesKey(shape)];

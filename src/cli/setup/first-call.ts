@@ -1,26 +1,26 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { RigError } from "../../common/errors.ts";
-import { rigHome, userHome } from "../../common/home.ts";
+import { userHome } from "../../common/home.ts";
 import { type ToolResult, textOf } from "../../common/results.ts";
 import { messageLine } from "../../common/rpc.ts";
 import { VERSION } from "../../common/version.ts";
-import { launcherPath } from "./launcher.ts";
+import { launcherPath, movedHome } from "./launcher.ts";
 
 const ANSWER_MS = 40_000;
 
 export interface FirstCall {
   readonly tools: number;
-  readonly projects: string[];
+  readonly projects: number;
 }
 
 /** Starts the launcher with as little as any agent gives it, lists the tools and calls `list_projects`. */
 export async function firstCall(): Promise<FirstCall> {
   const launcher = launcherPath("rig-mcp");
-  const env = { HOME: userHome(), PATH: process.env.PATH, ...(process.env.RIG_HOME && { RIG_HOME: rigHome() }) };
+  const env = { HOME: userHome(), PATH: process.env.PATH, ...movedHome() };
   const shim = spawn(launcher, { env, timeout: ANSWER_MS });
   let complaint = "";
-  shim.on("error", (error) => (complaint += error.message));
   shim.stderr.on("data", (chunk) => (complaint += chunk));
   shim.stdin.on("error", () => {});
   const lines = createInterface(shim.stdout)[Symbol.asyncIterator]();
@@ -28,6 +28,7 @@ export async function firstCall(): Promise<FirstCall> {
     new RigError("daemon_unavailable", `A call through ${launcher} failed: ${cause.trim() || "it gave no answer."}`, {
       next: "Run `rigctl doctor`.",
     });
+  await once(shim, "spawn").catch((error) => Promise.reject(failure(`${error.message}.`)));
   let lastId = 0;
   const ask = async <Result>(method: string, params: Record<string, unknown>): Promise<Result> => {
     shim.stdin.write(messageLine(method, params, ++lastId));
@@ -45,8 +46,7 @@ export async function firstCall(): Promise<FirstCall> {
     shim.stdin.write(messageLine("notifications/initialized", {}));
     const { tools } = await ask<{ tools: unknown[] }>("tools/list", {});
     const listing = await ask<ToolResult>("tools/call", { name: "list_projects", arguments: {} });
-    const { projects } = JSON.parse(textOf(listing)) as { projects: { project_name: string }[] };
-    return { tools: tools.length, projects: projects.map(({ project_name }) => project_name) };
+    return { tools: tools.length, projects: JSON.parse(textOf(listing)).total };
   } finally {
     shim.stdin.end();
   }

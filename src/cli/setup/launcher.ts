@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { engines, name as packageName } from "../../../package.json";
-import { inRigHome } from "../../common/home.ts";
+import type { Environment } from "../../common/environment.ts";
+import { inRigHome, rigHome } from "../../common/home.ts";
 import { inPackage } from "../../common/install.ts";
 
 // nvm and Homebrew keep Node in a folder named after its version, and delete that folder later. Desktop programs and
@@ -9,6 +10,9 @@ import { inPackage } from "../../common/install.ts";
 export type Launched = "rig-mcp" | "rigd";
 
 export const launcherPath = (name: Launched): string => inRigHome("bin", name);
+
+/** RIG_HOME, made absolute, if it is set. Whatever starts a launcher has to pass it on. */
+export const movedHome = (): Environment => (process.env.RIG_HOME ? { RIG_HOME: rigHome() } : {});
 
 export function launcherText(name: Launched): string {
   const script = inPackage("dist", `${name}.cjs`);

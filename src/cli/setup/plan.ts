@@ -10,50 +10,50 @@ import { problemOf } from "../problems.ts";
 import type { Agent } from "./agents.ts";
 import { type Change, fileChange, launcherChange, type Note, setupJournal, undoChange } from "./changes.ts";
 import { placeOfEntry, shimArguments, variablesOf, wantedEntry } from "./entry.ts";
+import type { Report } from "./report.ts";
 import { changedKeys } from "./settings-file.ts";
 
-export interface Plan {
-  /** In the order in which they must be made. */
-  readonly changes: Change[];
-  /** Why a file is left alone. One such file does not hold up the others. */
-  readonly problems: Problem[];
-}
+/** Looks at one file as it is now, and says what should change in it. */
+export type Step = () => Change[];
 
-export function planSetup(agents: readonly Agent[]): Plan {
+export const launcherStep: Step = () => launcherChange("rig-mcp", { kind: "launcher", subject: "rig" });
+
+export function agentSteps(agents: readonly Agent[]): Step[] {
   const skills = new Map(agents.flatMap(({ skills }) => (skills ? [[realPath(skills), skills] as const] : [])));
-  const { changes, problems } = gather([
+  return [
     ...agents.map((agent) => () => entryChange(agent)),
     ...[...skills.values()].map((folder) => () => skillChange(join(folder, "rig", "SKILL.md"))),
-  ]);
-  return { changes: [...launcherChange("rig-mcp", { kind: "launcher", subject: "rig" }), ...changes], problems };
+  ];
 }
 
-export function planUndo(...kinds: Note["kind"][]): Plan {
+export function undoSteps(...kinds: Note["kind"][]): Step[] {
   const files = setupJournal().files(({ kind }) => kinds.includes(kind));
-  return gather(files.map((file) => () => [undoChange(file)]));
+  return files.map((file) => () => [undoChange(file)]);
 }
 
-/** Makes a plan's changes, and returns those that were made. */
-export function carryOut({ changes, problems }: Plan): Plan {
-  const done = gather(
-    changes.map((change) => () => {
-      change.apply();
-      return [change];
-    }),
-  );
-  return { changes: done.changes, problems: [...problems, ...done.problems] };
-}
-
-function gather(steps: readonly (() => Change[])[]): Plan {
-  const plan: Plan = { changes: [], problems: [] };
+/** A step that fails is reported, and does not hold up the others. */
+export function plan(steps: readonly Step[]): Report {
+  const changes: Change[] = [];
+  const problems: Problem[] = [];
   for (const step of steps) {
     try {
-      plan.changes.push(...step());
+      changes.push(...step());
     } catch (error) {
-      plan.problems.push(problemOf(error));
+      problems.push(problemOf(error));
     }
   }
-  return plan;
+  return { changes, problems };
+}
+
+/** Each step looks afresh: an agent may have saved its file since the plan, and two agents may share one by a link. */
+export function carryOut(steps: readonly Step[]): Report {
+  return plan(
+    steps.map((step) => () => {
+      const changes = step();
+      for (const change of changes) change.apply();
+      return changes;
+    }),
+  );
 }
 
 function entryChange(agent: Agent): Change[] {

@@ -10,6 +10,8 @@ export interface Report {
   readonly remarks?: readonly string[];
 }
 
+export const NOTHING: Report = { changes: [], problems: [] };
+
 export function joined(...reports: readonly Report[]): Required<Report> {
   return {
     changes: reports.flatMap(({ changes }) => changes),

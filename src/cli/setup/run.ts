@@ -1,13 +1,13 @@
 import { didYouMean } from "../../common/suggest.ts";
 import { EXIT, type JsonOption, UsageError } from "../command.ts";
 import { confirm } from "../confirm.ts";
+import { connect } from "../daemon.ts";
 import { counted, jsonText, note, print } from "../output.ts";
 import { problemOf } from "../problems.ts";
 import {
   describeService,
   installService,
   serviceChanges,
-  serviceFiles,
   serviceManager,
   serviceStatus,
   uninstallService,
@@ -17,8 +17,8 @@ import { type Agent, isPresent, knownAgents } from "./agents.ts";
 import { portableSettings } from "./entry.ts";
 import { type FirstCall, firstCall } from "./first-call.ts";
 import { provisionIdes } from "./ides.ts";
-import { carryOut, planSetup, planUndo } from "./plan.ts";
-import { joined, type Report, renderChanges, renderTroubles } from "./report.ts";
+import { agentSteps, carryOut, launcherStep, plan, undoSteps } from "./plan.ts";
+import { joined, NOTHING, type Report, renderChanges, renderTroubles } from "./report.ts";
 
 export interface SetupOptions extends JsonOption {
   yes?: boolean;
@@ -28,45 +28,52 @@ export interface SetupOptions extends JsonOption {
   service?: boolean;
 }
 
-const NOTHING: Report = { changes: [], problems: [] };
-
 export async function setUp(ids: readonly string[], options: SetupOptions): Promise<void> {
   const agents = chosenAgents(ids);
   const names = agents.map(({ name }) => name);
-  const ides = async (dryRun: boolean): Promise<Report> =>
-    options.ides ? provisionIdes({ dryRun, undo: false }) : NOTHING;
-  const service = options.service ? { ...NOTHING, changes: serviceChanges(serviceManager()) } : NOTHING;
+  // An entry for a rig that cannot run would keep Codex from starting, so nothing is written without a daemon.
+  (await connect()).close();
   note(agents.length > 0 ? `Agents: ${names.join(", ")}.` : "Found none of the agents that setup knows.");
-  if (!(await agreed(joined(planSetup(agents), await ides(true), service), options))) return;
+  const planned = joined(
+    plan([launcherStep, ...agentSteps(agents)]),
+    await provisionIdes({ ...options, dryRun: true }),
+    plannedService(options),
+  );
+  if (!(await agreed(planned, options))) return;
 
-  // Planned afresh, since an agent may have saved its file while the question was open.
-  const done = joined(carryOut(planSetup(agents)), await ides(false));
-  const serviceDone = await offerService(options);
+  const launcher = carryOut([launcherStep]);
+  if (launcher.problems.length > 0) return finish(launcher, options);
+  const done = joined(
+    launcher,
+    carryOut(agentSteps(agents)),
+    await provisionIdes(options),
+    await offerService(options),
+  );
   let answer: FirstCall | undefined;
   const called = await attempted(async () => {
     answer = await firstCall();
   });
-  finish(joined(done, serviceDone, called), options, { agents: names, otherClients: portableSettings(), answer });
+  finish(joined(done, called), options, { agents: names, otherClients: portableSettings(), answer });
   if (options.json) return;
   note("\nFor DevoxxGenie (MCP settings, Import from JSON) or any other client:");
   print(JSON.stringify(portableSettings()));
   if (!answer) return;
-  note(`\nrig answers, with ${counted(answer.tools, "tool")} and ${counted(answer.projects.length, "project")}.`);
+  note(`\nrig answers, with ${counted(answer.tools, "tool")} and ${counted(answer.projects, "project")}.`);
   if (done.changes.length > 0) note("Restart any agent that is running. `rigctl setup --undo` takes all of this back.");
 }
 
 export async function undoSetup(options: SetupOptions): Promise<void> {
-  const ides = async (dryRun: boolean): Promise<Report> =>
-    options.ides ? provisionIdes({ dryRun, undo: true }) : NOTHING;
-  if (!(await agreed(joined(planUndo("entry", "skill", "service", "launcher"), await ides(true)), options))) return;
+  const planned = plan(undoSteps("entry", "skill", "service", "launcher"));
+  if (!(await agreed(joined(planned, await provisionIdes({ ...options, dryRun: true })), options))) return;
 
-  const files = carryOut(planUndo("entry", "skill"));
-  const unprovisioned = await ides(false);
+  const files = carryOut(undoSteps("entry", "skill"));
+  const ides = await provisionIdes(options);
+  const serviceSteps = undoSteps("service");
   const removeService = (): Promise<void> => uninstallService(serviceManager());
-  const service = serviceFiles().length > 0 ? await attempted(removeService, planUndo("service")) : NOTHING;
+  const service = serviceSteps.length > 0 ? await attempted(removeService, plan(serviceSteps)) : NOTHING;
   // An entry that could not be taken out still needs its launcher: Codex would not start without it.
-  const launcher = files.problems.length === 0 ? carryOut(planUndo("launcher")) : NOTHING;
-  const done = joined(files, unprovisioned, service, launcher);
+  const launcher = files.problems.length === 0 ? carryOut(undoSteps("launcher")) : NOTHING;
+  const done = joined(files, ides, service, launcher);
   finish(done, options);
   if (done.changes.length > 0 && done.problems.length === 0) note("Setup is undone.");
 }
@@ -82,13 +89,13 @@ function chosenAgents(ids: readonly string[]): Agent[] {
 }
 
 /** Shows the plan, and says whether to go on with it. */
-async function agreed(plan: Report, options: SetupOptions): Promise<boolean> {
-  if (!options.json) print(renderChanges(plan, options.dryRun === true));
+async function agreed(planned: Report, options: SetupOptions): Promise<boolean> {
+  if (!options.json) print(renderChanges(planned, options.dryRun === true));
   if (options.dryRun) {
-    finish(plan, options);
+    finish(planned, options);
     return false;
   }
-  if (options.yes || plan.changes.length === 0) return true;
+  if (options.yes || planned.changes.length === 0) return true;
   if (!atTerminal()) throw new UsageError("There is no terminal to ask at, so nothing was changed. Add --yes.");
   if (await confirm("Make these changes?")) return true;
   note("Nothing was changed.");
@@ -96,12 +103,15 @@ async function agreed(plan: Report, options: SetupOptions): Promise<boolean> {
   return false;
 }
 
+function plannedService({ service }: SetupOptions): Report {
+  return service ? plan([() => serviceChanges(serviceManager())]) : NOTHING;
+}
+
 /** The service is optional, so `--yes` alone does not install it. */
 async function offerService(options: SetupOptions): Promise<Report> {
   const manager = serviceManager();
-  const planned = { ...NOTHING, changes: options.service ? serviceChanges(manager) : [] };
   const install = async (): Promise<void> => note(describeService(await installService(manager)));
-  if (options.service) return attempted(install, planned);
+  if (options.service) return attempted(install, plannedService(options));
   if ((await serviceStatus(manager)).state !== "not_installed" || !(await manager.isRunning())) return NOTHING;
   const offer = `Agents start rig when they need it; a ${manager.name} service keeps it running from login.`;
   if (options.yes || !atTerminal())
