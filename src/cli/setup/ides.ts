@@ -24,7 +24,7 @@ export async function provisionIdes({
           .filter(({ state }) => state !== "failed")
           .map(({ description, state, until }) => ({
             subject: product,
-            action: state === "waiting" ? `${description} (waits until ${until})` : description,
+            action: state === "waiting" ? `${description}, once ${until}` : description,
           })),
       ),
       problems: reports.flatMap(({ ide, product, failure }): Problem[] => {
