@@ -60,6 +60,19 @@ describe("rigctl setup --yes", () => {
     expect(existsSync(box.path(".agents"))).toBe(false);
   });
 
+  test.each([
+    ["claude", ".claude.json", { alwaysLoad: false }, ["search", "direct"]],
+    ["pi", ".pi/agent/mcp.json", { exposure: "codemode" }, ["script"]],
+  ])(
+    "keeps %s working for a user who prefers its tools to be loaded on demand",
+    async (client, file, choice, routes) => {
+      const box = sandbox();
+      box.files(".", { [file]: JSON.stringify({ mcpServers: { rig: { command: "rig-mcp", ...choice } } }) });
+      await setUp(box);
+      expect((await expectReferences(box, client, box.repository("shop", SHOP))).routes).toEqual(routes);
+    },
+  );
+
   test("gives the bytes back that each client's own `mcp add` wrote", async () => {
     const box = sandbox();
     for (const client of CLIENT_NAMES) {

@@ -32,7 +32,7 @@ export async function checkUnattended(daemon: Connection, isWanted: boolean): Pr
       allowances.length === 0 && {
         code: "policy_asks",
         message: `Some calls wait for your review, by the policy's ${asking}.`,
-        mend: `For one night, run \`rigctl allow '*' --project ${project ? "." : "NAME"} --for 10h\`.`,
+        mend: `For one night, run \`rigctl allow '*' --project '${project?.projectName ?? "NAME"}' --for 10h\`.`,
       },
     ...questions,
     hasIde &&
