@@ -51,7 +51,7 @@ describe("finding IDEs", () => {
 
   test.each([
     ["idea.properties", `# moved\r\nidea.config.path = \${user.home}/moved\r\n`],
-    [".config/JetBrains/GoLand2026.2/idea.properties", "\uFEFFidea.config.path=~/moved"],
+    [".config/JetBrains/GoLand2026.2/idea.properties", '\uFEFFa=b\ridea.config.path="~/moved"'],
     [".config/JetBrains/GoLand2026.2/goland64.vmoptions", "-Xmx4g\n-Didea.config.path=HOME/moved/\n"],
   ])("a config folder that %s has moved", async (file, text) => {
     const box = sandbox({ config });

@@ -33,7 +33,12 @@ test.each(CLIENT_NAMES)(
     expect(old.calls()).toMatchObject([{ name: "search_in_files_by_text", project: cwd }]);
     // The first has an enum without a type, and the second differs between the IDEs.
     const merged = ["execute_terminal_command", "reformat_file", "build_project", "steroid_execute_code"];
-    if (routes[0] !== "script") for (const tool of merged) expect(requests[0]).toContain(tool);
+    if (routes[0] === "script") {
+      // Codex shows its model no names, and lets a script call only what it has listed. This is the other IDE's.
+      expect((await callThrough(box, client, "build_project", {}, { cwd })).result).toContain("isSuccess");
+    } else {
+      for (const tool of merged) expect(requests[0]).toContain(tool);
+    }
   },
 );
 

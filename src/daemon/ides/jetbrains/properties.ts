@@ -10,7 +10,7 @@ export type Properties = ReadonlyMap<string, string>;
 
 type Entries = [string, string][];
 
-const linesOf = (file: string | undefined): string[] => (file && readMarker(file)?.text.split("\n")) || [];
+const linesOf = (file: string | undefined): string[] => (file && readMarker(file)?.text.split(/[\r\n]/)) || [];
 
 function matching(lines: readonly string[], pattern: RegExp): Entries {
   return lines.flatMap((line): Entries => {
@@ -44,7 +44,10 @@ export async function propertiesOf(process: ProcessInfo, info: ProductInfo | und
 }
 
 export function configPathIn(properties: Properties): string | undefined {
-  const path = properties.get("idea.config.path")?.replace(/^(\$\{user\.home\}|~)/, userHome);
+  const path = properties
+    .get("idea.config.path")
+    ?.replace(/^"(.*)"$/, "$1")
+    .replace(/^(\$\{user\.home\}|~)/, userHome);
   return path && isAbsolute(path) ? resolve(path) : undefined;
 }
 
