@@ -1,15 +1,13 @@
-import { execFile } from "node:child_process";
 import { join } from "node:path";
-import { promisify } from "node:util";
-import { basicEnvironment } from "../common/environment.ts";
 import { messageOf, RigError } from "../common/errors.ts";
 import { checkoutAt } from "../common/git.ts";
 import { isInside, selfAndAncestors } from "../common/paths.ts";
+import { gitList } from "./git.ts";
 import type { Inquiry } from "./inquiry.ts";
 import type { Diagnostic } from "./provider.ts";
 import { counted, location, type Page, paged } from "./render.ts";
 import { comparePlaces } from "./symbols.ts";
-import { statOf } from "./tree/tree.ts";
+import { statOf } from "./tree/disk.ts";
 
 const MAX_CHECKED_FILES = 500;
 
@@ -58,29 +56,15 @@ async function changedFiles(folder: string): Promise<string[]> {
     throw new RigError("invalid_arguments", `${folder} is not in a git repository, so no file counts as changed.`, {
       next,
     });
-  // A repository's own config could name a monitor program for git to run.
-  const status = [
-    "-c",
-    "core.fsmonitor=false",
-    "--no-optional-locks",
-    "status",
-    "--porcelain",
-    "-z",
-    "-uall",
-    "--no-renames",
-    ".",
-  ];
-  const { stdout } = await promisify(execFile)("git", status, {
-    cwd: folder,
-    env: basicEnvironment(),
-    maxBuffer: 2 ** 28,
-  }).catch((cause) => {
-    throw new RigError("backend_error", `git could not list the changed files: ${messageOf(cause).trim()}`, {
-      next,
-      cause,
-    });
-  });
-  const paths = stdout.split("\0").flatMap((entry) => (entry ? [join(top, entry.slice(3).replace(/\/$/, ""))] : []));
+  const entries = await gitList(folder, ["status", "--porcelain", "-z", "-uall", "--no-renames", "."]).catch(
+    (cause) => {
+      throw new RigError("backend_error", `git could not list the changed files: ${messageOf(cause).trim()}`, {
+        next,
+        cause,
+      });
+    },
+  );
+  const paths = entries.map((entry) => join(top, entry.slice(3).replace(/\/$/, "")));
   const nested = paths.filter((path) => path !== top && checkoutAt(path)?.kind === "main");
   return [...paths, ...(await Promise.all(nested.map(changedFiles))).flat()];
 }

@@ -4,7 +4,7 @@ import { isInside, realPath } from "../common/paths.ts";
 import { didYouMean } from "../common/suggest.ts";
 import type { CodeProvider, Params, Place, Question, Value } from "./provider.ts";
 import { MAX_SOURCE_BYTES, SourceText } from "./text.ts";
-import { statOf } from "./tree/tree.ts";
+import { statOf } from "./tree/disk.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Their answers hold names and messages from each file, where the others only point into it. */
@@ -48,6 +48,13 @@ export class Inquiry {
   /** Declines before any work is done for a question that could not be put in the end. */
   needs(question: Question): void {
     if (!this.provider.supports(question)) throw new Declined();
+  }
+
+  /** Has `text` give the provider's unsaved buffers, since its positions refer to them. Returns their labels. */
+  async takeUnsavedTexts(): Promise<string[]> {
+    const buffers = Object.entries((await this.provider.unsavedTexts?.()) ?? {}).filter(([file]) => this.shows(file));
+    for (const [file, text] of buffers) this.texts.set(file, new SourceText(text));
+    return buffers.flatMap(([file]) => (isInside(file, this.workspace.root) ? this.label(file) : []));
   }
 
   /** Read once per call. */

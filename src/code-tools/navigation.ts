@@ -2,10 +2,18 @@ import type { Inquiry } from "./inquiry.ts";
 import type { CodeSymbol, Place } from "./provider.ts";
 import { counted, inFiles, location, locationLine, type Page, paged } from "./render.ts";
 import { atName, findTarget, findTargets, type SymbolInput } from "./resolve.ts";
-import { comparePlaces, declarationsIn, distinct, liesIn, namePath, placeKey, qualifiedName } from "./symbols.ts";
+import {
+  CALLABLE_KINDS,
+  comparePlaces,
+  declarationsIn,
+  distinct,
+  liesIn,
+  namePath,
+  placeKey,
+  qualifiedName,
+} from "./symbols.ts";
 
 const MAX_DESCRIBED = 10;
-const CALLABLE = new Set(["function", "method", "constructor"]);
 
 export async function findDefinition(inquiry: Inquiry, input: SymbolInput & Page): Promise<string> {
   const targets = await findTargets(inquiry, input);
@@ -53,6 +61,10 @@ export async function callHierarchy(
       (sites.length > 0 ? sites : [other]).map((site) => ({ ...site, other })),
     ),
   );
+  if (edges.some(({ sites }) => sites.length === 0)) {
+    const total = `${counted(calls.length, direction === "incoming" ? "caller" : "callee")} of ${symbol}`;
+    return paged(total, calls, input, (call) => locationLine(inquiry, call));
+  }
   const total = `${counted(calls.length, "call")} ${direction === "incoming" ? "to" : "from"} ${symbol}`;
   return paged(total, calls, input, (call) => {
     if (!inquiry.shows(call.file)) return location(inquiry, call);
@@ -88,8 +100,8 @@ export async function outline(inquiry: Inquiry, input: { file: string } & Page):
       const [first, last] = [extent.start.line + 1, extent.end.line + 1];
       const row = `${"  ".repeat(depth)}${first}${last > first ? `-${last}` : ""}: ${kind} ${name}`;
       // A function's own variables would drown the rest.
-      const members = CALLABLE.has(kind)
-        ? children.filter((child) => CALLABLE.has(child.kind) || child.kind === "class")
+      const members = CALLABLE_KINDS.has(kind)
+        ? children.filter((child) => CALLABLE_KINDS.has(child.kind) || child.kind === "class")
         : children;
       return [row, ...rows(members, depth + 1)];
     });

@@ -112,6 +112,8 @@ export interface CodeProvider {
   ask<Asked extends Question>(question: Asked, params: Params<Asked>): Promise<Answer<Value<Asked>> | undefined>;
   /** The files whose editor buffers have changes that are not on disk. rig edits none of them. */
   unsavedFiles?(): Promise<string[]>;
-  /** For a backend that cannot hand over its changes. False declines, and promises that nothing was changed. */
-  perform?(edit: OwnEdit): Promise<boolean>;
+  /** For a backend whose answers are about its buffers: the text of each that differs from its file. */
+  unsavedTexts?(): Promise<Record<string, string>>;
+  /** For a backend that cannot hand over its changes. It may throw `Declined` only while nothing has been sent. */
+  perform?(edit: OwnEdit): Promise<void>;
 }

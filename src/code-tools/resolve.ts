@@ -1,5 +1,5 @@
 import { RigError } from "../common/errors.ts";
-import type { Inquiry } from "./inquiry.ts";
+import { Declined, type Inquiry } from "./inquiry.ts";
 import type { Place, Point } from "./provider.ts";
 import { locationLine } from "./render.ts";
 import { type Declaration, declarationsIn, distinct, liesIn, namePath, placeKey } from "./symbols.ts";
@@ -74,8 +74,10 @@ async function declarationsNamed(
   wanted: readonly string[],
   file: string | undefined,
 ): Promise<Declaration[]> {
+  const { provider } = inquiry;
+  if (!provider.supports("symbols") && !provider.supports("outline")) return [];
   const symbols =
-    file && inquiry.provider.supports("outline")
+    file && provider.supports("outline")
       ? await inquiry.ask("outline", { file })
       : await inquiry.ask("symbols", { query: name, exact: true, container: wanted.at(-1) });
   const named = declarationsIn(symbols).filter((each) => each.name === name && (!file || each.file === file));
@@ -146,6 +148,12 @@ async function usesOf(
   };
   if (file) return usesIn(file).slice(0, MAX_PROBES);
   const files = await inquiry.workspace.mentions.of(name);
+  if (!inquiry.provider.supports("symbols")) {
+    // No declaration has been looked for, so every spelling must be followed.
+    const all = files.flatMap(usesIn);
+    if (all.length > MAX_PROBES) throw new Declined();
+    return all;
+  }
   if (files.length > MAX_PROBED_FILES) {
     inquiry.incomplete.add(
       `The project does not declare ${name}, and only its uses in ${MAX_PROBED_FILES} files were followed.`,

@@ -1,7 +1,7 @@
 import type { CodeSymbol, Place } from "./provider.ts";
 import { comparePositions } from "./text.ts";
 
-const HOLDS_LOCALS = new Set(["function", "method", "constructor"]);
+export const CALLABLE_KINDS = new Set(["function", "method", "constructor"]);
 
 /** A symbol whose name is one plain word, whichever backend spelt it. */
 export interface Declaration extends CodeSymbol {
@@ -31,7 +31,7 @@ export function declarationsIn(symbols: readonly CodeSymbol[], outer?: Declarati
       ...symbol,
       name: path.at(-1) ?? symbol.name,
       containers: [...around, ...path.slice(0, -1)],
-      local: outer ? outer.local || HOLDS_LOCALS.has(outer.kind) : ((symbol as Declaration).local ?? false),
+      local: outer ? outer.local || CALLABLE_KINDS.has(outer.kind) : ((symbol as Declaration).local ?? false),
     };
     // A Rust `impl` block holds methods, but declares nothing.
     return [

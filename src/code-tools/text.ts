@@ -60,6 +60,13 @@ export class SourceText {
     return { start: { line, character: Math.max(0, text.search(/\S/)) }, end: { line, character: text.length } };
   }
 
+  /** The name that stands at a position, or nothing. */
+  wordAt({ line, character }: Position): string {
+    const words = this.line(line).matchAll(new RegExp(`#?${WORD_CHARACTER}+`, "gu"));
+    for (const { index, 0: word } of words) if (index + word.length > character) return index <= character ? word : "";
+    return "";
+  }
+
   /** Where `name` stands as a whole word, in comments and strings too. */
   occurrences(name: string, within?: Range): Range[] {
     const from = within ? this.document.offsetAt(within.start) : 0;

@@ -1,4 +1,5 @@
-import { RigError } from "../../common/errors.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { outcomeUnknown, RigError } from "../../common/errors.ts";
 import { realPath } from "../../common/paths.ts";
 import { Declined, type Inquiry } from "../inquiry.ts";
 import type { FileChange, OwnEdit } from "../provider.ts";
@@ -6,6 +7,8 @@ import { counted, someOf } from "../render.ts";
 import { readSource } from "../text.ts";
 import { checkUtf8, conflict, planChanges, type Rewrite, sameBytes, writablePath } from "./plan.ts";
 import { diffOf, shownRewrites, writeAll } from "./write.ts";
+
+const SAVE_WAIT_MS = 3000;
 
 export interface Edit {
   /** What was done, such as `Renamed a to b`. */
@@ -51,7 +54,7 @@ export async function performEdit(
 ): Promise<string> {
   const before = new Map(files.map((file) => [writablePath(inquiry, file), readSource(file)]));
   for (const [file, bytes] of before) if (bytes) checkUtf8(inquiry.label(file), bytes);
-  refuseIfIncomplete(inquiry);
+  if (inquiry.incomplete.size > 0) throw new Declined();
   refuseIfUnsaved(inquiry, await inquiry.unsavedFiles(), files);
   const { tree } = inquiry.workspace;
   const others = new Set<string>();
@@ -63,7 +66,8 @@ export async function performEdit(
     }
   });
   try {
-    if (!(await inquiry.provider.perform?.(edit))) throw new Declined();
+    await inquiry.provider.perform?.(edit);
+    if (edit.kind === "rename") await untilSaved(edit.file, before.get(edit.file));
     await tree.refresh();
   } finally {
     stopNoting();
@@ -73,6 +77,13 @@ export async function performEdit(
     .filter((rewrite) => !sameBytes(rewrite.before, rewrite.after));
   if (others.size > 0) inquiry.incomplete.add(`The diff lacks ${someOf([...others])}, which changed too.`);
   return report(inquiry, summary, rewrites);
+}
+
+/** An IDE may answer before it has saved. */
+async function untilSaved(file: string, before: Buffer | undefined): Promise<void> {
+  for (const deadline = Date.now() + SAVE_WAIT_MS; sameBytes(readSource(file), before); await sleep(50)) {
+    if (Date.now() > deadline) throw outcomeUnknown("The IDE reported the rename as done, but has not saved it.");
+  }
 }
 
 function report(inquiry: Inquiry, summary: string, rewrites: readonly Rewrite[]): string {
@@ -93,11 +104,9 @@ function refuseIfIncomplete(inquiry: Inquiry): void {
 
 function refuseIfUnsaved(inquiry: Inquiry, unsaved: readonly string[], involved: readonly string[]): void {
   const dirty = unsaved.map(realPath).filter((file) => involved.includes(file));
-  if (dirty.length > 0) throw unsavedChanges(dirty.map((file) => inquiry.label(file)));
-}
-
-export function unsavedChanges(labels: readonly string[]): RigError {
-  return new RigError("unsaved_changes", `An editor has unsaved changes in ${someOf(labels)}. Nothing was changed.`, {
+  if (dirty.length === 0) return;
+  const labels = dirty.map((file) => inquiry.label(file));
+  throw new RigError("unsaved_changes", `An editor has unsaved changes in ${someOf(labels)}. Nothing was changed.`, {
     next: "Ask the user to save or discard them, then call again.",
   });
 }

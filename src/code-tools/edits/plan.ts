@@ -6,7 +6,7 @@ import { isInside, realPath } from "../../common/paths.ts";
 import type { Inquiry } from "../inquiry.ts";
 import type { FileChange, TextEdit } from "../provider.ts";
 import { decode, hasByteOrderMark, readSource, SourceText } from "../text.ts";
-import { statOf } from "../tree/tree.ts";
+import { statOf } from "../tree/disk.ts";
 
 /** One file before and after an edit. Absent bytes mean that it does not exist. */
 export interface Rewrite {

@@ -1,10 +1,13 @@
 import { RigError } from "../../common/errors.ts";
-import type { Inquiry } from "../inquiry.ts";
+import { Declined, type Inquiry } from "../inquiry.ts";
 import type { FileChange, Point, TextEdit } from "../provider.ts";
+import { someOf } from "../render.ts";
 import { findTarget, type SymbolInput, type Target } from "../resolve.ts";
 import { placeKey } from "../symbols.ts";
+import { readSource } from "../text.ts";
 import { applyEdit, performEdit } from "./apply.ts";
-import { conflict, writablePath } from "./plan.ts";
+import { refuseClashes } from "./clashes.ts";
+import { checkUtf8, conflict, writablePath } from "./plan.ts";
 
 const NAME = /^(r#|[#@])?[\p{ID_Start}_$][\p{ID_Continue}$]*[?!']?$/u;
 
@@ -27,15 +30,28 @@ export async function renameSymbol(
   };
   if (inquiry.provider.perform && !dryRun) {
     const target = await ownTarget();
+    if (target.name === newName) throw new Declined();
     const edit = { kind: "rename" as const, name: target.name, newName, ...target.at };
     return performEdit(inquiry, edit, summaryOf(target), await mentions.of(target.name));
   }
   inquiry.needs("rename");
-  return applyEdit(inquiry, dryRun, async () => {
+  let oldName = "";
+  const report = await applyEdit(inquiry, dryRun, async () => {
     const target = await ownTarget();
+    oldName = target.name;
     const changes = target.name === newName ? [] : await renameChanges(inquiry, target, newName);
+    await refuseClashes(inquiry, changes, newName);
     return { summary: summaryOf(target), changes, dependsOn: () => mentions.of(target.name) };
   });
+  return dryRun || oldName === newName ? report : report + (await remains(inquiry, oldName));
+}
+
+/** No server sees a name in a string, or in code that the build leaves out, so the agent is shown where to look. */
+async function remains(inquiry: Inquiry, name: string): Promise<string> {
+  await inquiry.workspace.tree.refresh();
+  const files = (await inquiry.workspace.mentions.of(name)).map((file) => inquiry.label(file));
+  if (files.length === 0) return "";
+  return `\nThe word ${name} still stands in ${someOf(files)}: in a comment, a string, a namesake or inactive code.`;
 }
 
 /**
@@ -83,6 +99,7 @@ function checkReplaces(
 ): void {
   const replaced = inquiry.text(file)?.document.getText(range);
   if (newText !== newName || !replaced || replaced.includes(name)) return;
+  checkUtf8(inquiry.label(file), readSource(file) ?? Buffer.alloc(0));
   throw conflict(
     `The rename would replace "${replaced}" at ${inquiry.label(file)}:${range.start.line + 1}, where ${name} was expected.`,
   );

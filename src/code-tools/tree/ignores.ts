@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { checkoutAt } from "../../common/git.ts";
+import { selfAndAncestors } from "../../common/paths.ts";
+import { gitList } from "../git.ts";
 import { decode, readSource } from "../text.ts";
 
 const NEVER_SOURCE = new Set([".git", ".hg", ".svn", ".jj", ".cache", "node_modules", "__pycache__"]);
@@ -15,6 +17,13 @@ export function isForeign(folder: string): boolean {
     MARKERS.some((marker) => existsSync(join(folder, marker))) ||
     checkoutAt(folder)?.kind === "worktree"
   );
+}
+
+/** The files that git tracks although its rules ignore them, and the folders above them. */
+export async function trackedDespiteRules(root: string): Promise<Set<string>> {
+  // Outside a repository there are none.
+  const files = await gitList(root, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]).catch(() => []);
+  return new Set(files.flatMap((file) => [...selfAndAncestors(join(root, file))]));
 }
 
 /** The text of the ignore files that a folder adds to those above it. */

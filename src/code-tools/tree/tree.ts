@@ -1,10 +1,11 @@
 import { hash } from "node:crypto";
-import { type Dirent, type FSWatcher, readdirSync, type Stats, statSync } from "node:fs";
+import type { FSWatcher, Stats } from "node:fs";
 import { basename, dirname } from "node:path";
 import { coalesced, Emitter } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
 import { readSource } from "../text.ts";
-import { Ignores, ignoreRulesOf, isForeign } from "./ignores.ts";
+import { identityOf, listing, stampOf, statOf } from "./disk.ts";
+import { Ignores, ignoreRulesOf, isForeign, trackedDespiteRules } from "./ignores.ts";
 import { pacer } from "./pace.ts";
 import type { Watches } from "./watches.ts";
 
@@ -39,6 +40,8 @@ export class ProjectTree {
   readonly changed = new Emitter<readonly TreeChange[]>();
   /** Brings the tree up to the disk as it was at the moment of the call, or later. */
   readonly refresh = coalesced(() => this.catchUp());
+  /** Rises with every change. */
+  version = 0;
   private readonly folders = new Map<string, Folder>();
   private readonly suspect = new Set<string>();
   /** Folders whose changes raise no event here. */
@@ -47,6 +50,9 @@ export class ProjectTree {
   private readonly silent = new Map<string, string>();
   private changes: TreeChange[] = [];
   private entryCount = 0;
+  private tracked: ReadonlySet<string> = new Set();
+  /** Something ignored has appeared or changed, and git may track it all the same. */
+  private mustAskGit = false;
   private swept = { at: 0, floods: 0 };
   private listed: string[] | undefined;
 
@@ -61,6 +67,12 @@ export class ProjectTree {
       .flatMap(({ entries }) => [...entries].flatMap(([path, { kind }]) => (kind === "file" ? [path] : [])))
       .sort();
     return this.listed;
+  }
+
+  get leftOutFolders(): string[] {
+    return [...this.silent.keys()].filter(
+      (path) => this.folders.get(dirname(path))?.entries.get(path)?.kind !== "file",
+    );
   }
 
   /** Whether changes to this file are seen. */
@@ -90,19 +102,32 @@ export class ProjectTree {
     for (const [path, stamp] of this.silent) if (stampOf(statOf(path)) !== stamp) this.suspect.add(dirname(path));
     // A folder above the root can be moved without an event.
     if (this.folders.get(this.root)?.identity !== identityOf(statOf(this.root))) this.suspect.add(this.root);
-    const queue = new Set([...this.suspect, ...this.unwatched].sort());
+    const suspects = [...this.suspect, ...this.unwatched];
     this.suspect.clear();
+    await this.scanAll(suspects);
+    if (this.mustAskGit) {
+      const before = this.tracked;
+      this.tracked = await trackedDespiteRules(this.root);
+      const news = [...before, ...this.tracked].filter((path) => before.has(path) !== this.tracked.has(path));
+      await this.scanAll(news.map(dirname));
+      this.mustAskGit = false;
+    }
+    if (this.changes.length === 0) return;
+    const changes = this.changes;
+    this.changes = [];
+    if (changes.some(({ kind }) => kind !== "changed")) this.listed = undefined;
+    this.version++;
+    this.changed.emit(changes);
+  }
+
+  private async scanAll(folders: string[]): Promise<void> {
+    const queue = new Set(folders.sort());
     const pause = pacer();
     for (const path of queue) {
       this.scan(path, queue);
       if (this.entryCount > MAX_FILES) throw this.tooLarge();
       await pause();
     }
-    if (this.changes.length === 0) return;
-    const changes = this.changes;
-    this.changes = [];
-    if (changes.some(({ kind }) => kind !== "changed")) this.listed = undefined;
-    this.changed.emit(changes);
   }
 
   private scan(path: string, queue: Set<string>): void {
@@ -114,7 +139,7 @@ export class ProjectTree {
     for (const child of listing(path)) {
       const childPath = `${path}/${child.name}`;
       const isFolder = child.isDirectory();
-      const ignored = folder.ignores.ignores(isFolder ? `${childPath}/` : childPath);
+      const ignored = !this.tracked.has(childPath) && folder.ignores.ignores(isFolder ? `${childPath}/` : childPath);
       if (isFolder && !ignored && !isForeign(childPath)) {
         subfolders.add(childPath);
         continue;
@@ -122,7 +147,10 @@ export class ProjectTree {
       const stats = child.name === ".git" ? undefined : statOf(childPath);
       if (!stats?.isFile() && !stats?.isDirectory()) continue;
       const kind = stats.isDirectory() ? "left-out folder" : ignored ? "ignored file" : "file";
-      entries.set(childPath, this.compare(childPath, folder.entries.get(childPath), stats, kind));
+      const before = folder.entries.get(childPath);
+      entries.set(childPath, this.compare(childPath, before, stats, kind));
+      if (ignored && (isFolder ? before?.stamp !== stampOf(stats) && !isForeign(childPath) : !before))
+        this.mustAskGit = true;
       if (!child.isFile()) this.silent.set(childPath, stampOf(stats));
     }
     for (const gone of folder.entries.keys()) if (!entries.has(gone)) this.note(gone, "deleted");
@@ -161,6 +189,7 @@ export class ProjectTree {
     const young = Date.now() - stats.ctimeMs < STAMP_GRAIN_MS;
     const bytes = young || before?.digest ? readSource(path) : undefined;
     const digest = bytes && hash("sha1", bytes);
+    if (before && before.kind !== kind) this.listed = undefined;
     if (!before) this.note(path, "created");
     else if (before.stamp !== stamp || (before.digest && before.digest !== digest)) this.note(path, "changed");
     return { stamp, kind, digest: young ? digest : undefined };
@@ -190,27 +219,5 @@ export class ProjectTree {
     return new RigError("limit_exceeded", `${basename(this.root)} has over ${MAX_FILES} files that are not ignored.`, {
       next: "Add the folders that hold no source code to .gitignore.",
     });
-  }
-}
-
-export const stampOf = (stats: Stats | undefined): string =>
-  stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
-
-/** A folder made in place of another often gets its inode number, but not its time of birth. */
-const identityOf = (stats: Stats | undefined): string => `${stats?.ino} ${stats?.birthtimeMs}`;
-
-export function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
-function listing(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
   }
 }

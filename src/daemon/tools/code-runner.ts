@@ -1,5 +1,6 @@
 import { Declined, Inquiry } from "../../code-tools/inquiry.ts";
 import type { CodeProvider } from "../../code-tools/provider.ts";
+import { someOf } from "../../code-tools/render.ts";
 import type { Workspace, Workspaces } from "../../code-tools/workspace.ts";
 import { abortable } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
@@ -57,7 +58,8 @@ export class CodeRunner {
       const inquiry = new Inquiry(workspace, provider, context.signal, unsavedFiles, fence?.reaches.bind(fence));
       context.servedBy(backend, context.pin ? "pinned" : index === 0 ? "first in rank" : "those before it declined");
       try {
-        return withSource(await work(inquiry), inquiry, backend);
+        const unsaved = await inquiry.takeUnsavedTexts();
+        return withSource(await work(inquiry), inquiry, backend, unsaved);
       } catch (error) {
         // An IDE finds nothing in a language that it does not know.
         const mayBeBlind = error instanceof RigError && error.code === "not_found" && index < candidates.length - 1;
@@ -70,8 +72,9 @@ export class CodeRunner {
   }
 }
 
-function withSource(text: string, { incomplete, answeredBy }: Inquiry, backend: Backend): string {
+function withSource(text: string, { incomplete, answeredBy }: Inquiry, backend: Backend, unsaved: string[]): string {
   const warning = incomplete.size > 0 ? `INCOMPLETE: ${[...incomplete].join(" ")}\n` : "";
   const servers = answeredBy.size > 0 ? ` (${[...answeredBy].sort().join(", ")})` : "";
-  return `${warning}${text}\nAnswered by ${backend.ide ? backend.product : backend.name}${servers}.`;
+  const buffers = unsaved.length > 0 ? `, with its unsaved changes in ${someOf(unsaved)}` : "";
+  return `${warning}${text}\nAnswered by ${backend.ide ? backend.product : backend.name}${servers}${buffers}.`;
 }

@@ -1,9 +1,12 @@
+import { isDeepStrictEqual } from "node:util";
 import { Workspaces } from "../../code-tools/workspace.ts";
 import { headlessBackend } from "../backends/headless/backend.ts";
 import { ServerPool } from "../backends/headless/pool.ts";
 import { HeadlessProvider } from "../backends/headless/provider.ts";
 import { type LanguageReport, surveyLanguages } from "../backends/headless/survey.ts";
 import { LanguageTable } from "../backends/headless/table.ts";
+import { CodeIde } from "../backends/jetbrains/code/ide.ts";
+import { JetBrainsProvider } from "../backends/jetbrains/code/provider.ts";
 import { offersCode } from "../model/code.ts";
 import type { Host } from "../model/host.ts";
 import { type CandidatesOf, CodeRunner } from "../tools/code-runner.ts";
@@ -28,7 +31,14 @@ export function wireCodeEngine(host: Host): CodeEngine {
     backends.flatMap((backend) => {
       if (backend === headlessBackend)
         return { backend, provider: new HeadlessProvider(pool, table(), workspace, context) };
-      return offersCode(backend) ? { backend, provider: backend.codeProvider(context) } : [];
+      if (offersCode(backend)) return { backend, provider: backend.codeProvider(context, workspace) };
+      if (backend.kind !== "jetbrains") return [];
+      // The built-in server and the plugins of one IDE answer together.
+      const [first, ...rest] = backends.filter(
+        ({ kind, ide }) => kind === "jetbrains" && isDeepStrictEqual(ide, backend.ide),
+      );
+      if (first !== backend) return [];
+      return { backend, provider: new JetBrainsProvider(new CodeIde([first, ...rest], workspace, context)) };
     });
   const survey: CodeEngine["survey"] = async (root, path) => {
     const [{ tree }, release] = workspaces.hold(root);

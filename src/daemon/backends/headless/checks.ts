@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as lsp from "vscode-languageserver-protocol";
+import { indentationOf } from "../../../code-tools/indentation.ts";
 import type { Diagnostic, FileChange, Params, Place } from "../../../code-tools/provider.ts";
 import { RigError } from "../../../common/errors.ts";
-import { documentAt, toChanges, toDiagnostic } from "./convert.ts";
-import { indentationOf } from "./indentation.ts";
+import { documentAt, toChanges, toDiagnostic, uriOf } from "./convert.ts";
 import type { Visit } from "./visit.ts";
 
 /** A server that publishes without a version may follow a quick first pass with a full one. */
@@ -19,6 +19,7 @@ export async function diagnostics(visit: Visit, files: readonly string[]): Promi
   const caveat = language.caveat?.(server.site);
   if (caveat) visit.incomplete.push(caveat);
   await visit.open(files);
+  await visit.noteUnbuilt(files);
   if (language.check) {
     const checked = await language.check(files, server, signal);
     visit.incomplete.push(...checked.incomplete);
@@ -39,10 +40,12 @@ async function diagnosticsOf(visit: Visit, file: string): Promise<lsp.Diagnostic
     return report?.items ?? [];
   }
   const published = (): lsp.Diagnostic[] | undefined => documents.get(file)?.published;
-  if (!language.closesOnChange) documents.reload(file, { always: true });
+  const mayLag = !language.closesOnChange && !language.publishNow;
+  if (mayLag) documents.reload(file, { always: true });
+  await language.publishNow?.(server, uriOf(file));
   if (!(await server.until(() => published() !== undefined, Math.min(server.waitMs(), MAX_PUBLISH_WAIT_MS)))) {
     visit.incomplete.push(`${server.name} did not report on ${visit.label(file)} in time.`);
-  } else if (!language.closesOnChange) await sleep(SECOND_PASS_MS);
+  } else if (mayLag) await sleep(SECOND_PASS_MS);
   return published() ?? [];
 }
 

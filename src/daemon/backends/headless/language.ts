@@ -54,6 +54,10 @@ export interface Language {
   readonly launch: (site: Site) => Launch;
   /** Matches the names of the files and left-out folders whose change restarts the server. */
   readonly manifests?: RegExp;
+  /** Differs when something that it loads from outside the watched files does, which restarts it too. */
+  readonly stamp?: (root: string) => string;
+  /** The words, between blanks, that it would accept as a new name although the language does not. */
+  readonly keywords?: string;
   /** Matches the names of other files that it reads. */
   readonly alsoReads?: RegExp;
 
@@ -74,10 +78,14 @@ export interface Language {
   readonly settle?: (server: Conversation) => Promise<unknown>;
   /** Files with different keys are in builds that the server searches one at a time. */
   readonly buildOf?: (file: string, text: string) => string;
+  /** Whether a file belongs to the build, for a server that says nothing of one that does not. */
+  readonly isBuilt?: (server: Conversation, uri: string) => Promise<boolean>;
   /** Why answers for this project may be partial, or wrong for want of a build's settings. */
   readonly caveat?: (site: Site) => string | undefined;
   /** Finds diagnostics in place of the server. */
   readonly check?: (files: readonly string[], server: Conversation, signal: AbortSignal) => Promise<Check>;
+  /** Resolves once the server has published a file's diagnostics anew. */
+  readonly publishNow?: (server: Conversation, uri: string) => Promise<unknown>;
   /** It answers `textDocument/diagnostic`, whatever it declares; or it must not be asked. */
   readonly pullsDiagnostics?: boolean;
 }

@@ -1,13 +1,18 @@
-import { rmSync } from "node:fs";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { abortable, Emitter } from "../../../common/async.ts";
 import { RigError } from "../../../common/errors.ts";
 import type { Host } from "../../model/host.ts";
 import type { ProjectToolContext } from "../../model/tool.ts";
+import { removeLeftovers } from "./folders.ts";
 import { type Located, locateServer } from "./locate.ts";
 import { type LanguageServer, ServerGone } from "./server.ts";
-import { Slot, serversFolder } from "./slot.ts";
+import { Slot } from "./slot.ts";
 import type { ConfiguredLanguage } from "./table.ts";
+
+export interface UseOptions {
+  /** The answer depends on generated code too. */
+  readonly checksCode?: boolean;
+}
 
 /** The running language servers: one for each project and language, whoever asks. */
 export class ServerPool {
@@ -16,8 +21,7 @@ export class ServerPool {
   private readonly freed = new Emitter();
 
   constructor(private readonly host: Pick<Host, "settings" | "trust" | "log">) {
-    // What the servers of a killed daemon left.
-    rmSync(serversFolder(), { recursive: true, force: true });
+    removeLeftovers();
   }
 
   /** Runs `work` on a server that knows the disk. No question changes anything, so one that met a crash is put again. */
@@ -26,16 +30,15 @@ export class ServerPool {
     language: ConfiguredLanguage,
     context: ProjectToolContext,
     work: (server: LanguageServer) => Promise<Result>,
+    { checksCode }: UseOptions = {},
   ): Promise<Result> {
     for (let crashes = 0; ; crashes++) {
       const slot = await this.acquire(workspace, language, context);
       try {
         const server = await slot.started;
         if (!server.isReady) context.waitingFor(`${server.name} to load ${context.project.name}`);
-        await abortable(
-          server.until(() => server.isReady),
-          context.signal,
-        );
+        await abortable(server.untilReady(), context.signal);
+        if (checksCode) slot.noteGenerated();
         await slot.sync();
         return await work(server);
       } catch (error) {
@@ -100,6 +103,7 @@ export class ServerPool {
     for (const slot of this.slots) {
       if (slot.workspace !== workspace || slot.language.id !== language.id) continue;
       if (slot.language.fingerprint !== language.fingerprint || slot.trusted !== trusted) slot.spent = true;
+      if (slot.stamp !== language.stamp?.(workspace.root)) slot.spent = true;
       if (!slot.spent) return slot;
       if (slot.users === 0) this.remove(slot);
     }

@@ -7,7 +7,7 @@ import type { ProjectToolContext } from "../../model/tool.ts";
 import { codeActionChanges, codeActions, diagnostics, format } from "./checks.ts";
 import { positionAt, toMarkdown } from "./convert.ts";
 import { outlineOf } from "./loading.ts";
-import type { ServerPool } from "./pool.ts";
+import type { ServerPool, UseOptions } from "./pool.ts";
 import { calls, definition, implementations, references, rename, symbols } from "./searches.ts";
 import type { LanguageTable } from "./table.ts";
 import { Visit } from "./visit.ts";
@@ -51,7 +51,8 @@ export class HeadlessProvider implements CodeProvider {
   }
 
   private async answer(question: Question, params: Params<Question>): Promise<Answer<unknown>> {
-    if (question === "diagnostics") return this.inEachLanguage((params as Params<"diagnostics">).files, diagnostics);
+    if (question === "diagnostics")
+      return this.inEachLanguage((params as Params<"diagnostics">).files, diagnostics, { checksCode: true });
     if (question === "symbols") {
       const search = params as Params<"symbols">;
       const { mentions } = this.workspace;
@@ -64,7 +65,11 @@ export class HeadlessProvider implements CodeProvider {
     );
   }
 
-  private visit<Found>(file: string, work: (visit: Visit) => Promise<Found>): Promise<Answer<Found>> {
+  private visit<Found>(
+    file: string,
+    work: (visit: Visit) => Promise<Found>,
+    options?: UseOptions,
+  ): Promise<Answer<Found>> {
     const language = this.table.languageOf(file);
     if (!language) {
       const kind = extensionOf(file) ? `${extensionOf(file)} files` : "files without an extension";
@@ -72,16 +77,23 @@ export class HeadlessProvider implements CodeProvider {
         next: 'Add one under "languages" in rig\'s config.json, or open the project in an IDE.',
       });
     }
-    return this.pool.use(this.workspace, language, this.context, async (server) => {
-      const visit = new Visit(server, this.workspace, this.context.signal);
-      return { value: await work(visit), incomplete: visit.incomplete, by: [server.name] };
-    });
+    return this.pool.use(
+      this.workspace,
+      language,
+      this.context,
+      async (server) => {
+        const visit = new Visit(server, this.workspace, this.context.signal);
+        return { value: await work(visit), incomplete: visit.incomplete, by: [server.name] };
+      },
+      options,
+    );
   }
 
   /** A language that cannot be asked makes the answer incomplete, and fails it only if no other is left. */
   private async inEachLanguage<Found>(
     files: readonly string[],
     work: (visit: Visit, files: readonly string[]) => Promise<Found[]>,
+    options?: UseOptions,
   ): Promise<Answer<Found[]>> {
     const groups = new Map<string, string[]>();
     for (const file of files) {
@@ -92,7 +104,7 @@ export class HeadlessProvider implements CodeProvider {
     const answers = await Promise.all(
       [...groups].map(async ([title, own]): Promise<Answer<Found[]>> => {
         try {
-          return await this.visit(own[0] as string, (visit) => work(visit, own));
+          return await this.visit(own[0] as string, (visit) => work(visit, own), options);
         } catch (error) {
           if (!(error instanceof RigError)) throw error;
           failures.push(error);

@@ -103,6 +103,11 @@ export async function calls(visit: Visit, { direction, ...point }: Params<"calls
 export async function rename(visit: Visit, { newName, ...point }: Params<"rename">): Promise<FileChange[]> {
   const { server } = visit;
   const { name } = await visit.loadUsers(point);
+  if (server.language.keywords?.split(/\s+/).includes(newName) && !(await isScriptMember(visit, point))) {
+    throw new RigError("invalid_arguments", `${newName} is a keyword in ${server.language.title}.`, {
+      next: "Choose another name.",
+    });
+  }
   const changes = toChanges(await server.request("textDocument/rename", { ...positionAt(point), newName }));
   if (!server.language.buildOf) return changes;
   // The server renames within one build. In the others, each use is the bare name.
@@ -119,6 +124,15 @@ export async function rename(visit: Visit, { newName, ...point }: Params<"rename
     }),
   );
   return [...more, ...changes];
+}
+
+/** JavaScript lets a member bear a keyword's name, such as `delete`. */
+async function isScriptMember({ server }: Visit, { file, position }: Point): Promise<boolean> {
+  if (server.language.id !== "typescript") return false;
+  const declarations = declarationsIn(await outlineOf(server, file));
+  return declarations.some(
+    ({ kind, range }) => (kind === "method" || kind === "property") && contains(range, position),
+  );
 }
 
 async function referencesFrom({ server }: Visit, point: Point): Promise<Place[]> {

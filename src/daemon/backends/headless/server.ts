@@ -34,6 +34,8 @@ export class LanguageServer implements Conversation {
   /** What it says is wrong with the project as a whole. */
   complaint: string | undefined;
   private loaded: boolean;
+  /** When it started, or was last known to be ready. */
+  private readyAt = performance.now();
   private readonly work = new Set<unknown>();
 
   static async start(language: Language, site: Site, waitMs: () => number): Promise<LanguageServer> {
@@ -59,7 +61,7 @@ export class LanguageServer implements Conversation {
     connection.onNotification((method, params) => this.hear(method, isObject(params) ? params : {}));
     connection.onUnhandledProgress(({ token, value }) => {
       if (value?.kind === "end") this.work.delete(token);
-      else if (value?.kind === "begin") this.work.add(token);
+      else if (value?.kind === "begin") this.beginWork(token);
       this.stirred.emit();
     });
     connection.listen();
@@ -112,8 +114,13 @@ export class LanguageServer implements Conversation {
     );
   }
 
+  /** Waits for loading to end. The wait counts from when it began, so a server that never ends it delays only once. */
+  untilReady(): Promise<boolean> {
+    return this.until(() => this.isReady, Math.max(0, this.readyAt + this.waitMs() - performance.now()));
+  }
+
   /** Whether `condition` came to hold within `ms`. */
-  async until(condition: () => boolean, ms = this.waitMs()): Promise<boolean> {
+  async until(condition: () => boolean, ms: number): Promise<boolean> {
     if (!condition() && !this.fate) {
       let stop = (): void => {};
       const met = new Promise<void>((resolve) => {
@@ -172,7 +179,7 @@ export class LanguageServer implements Conversation {
       case "workspace/workspaceFolders":
         return [{ uri: uriOf(this.site.root), name: basename(this.site.root) }];
       case "window/workDoneProgress/create":
-        this.work.add(params.token);
+        this.beginWork(params.token);
         return null;
       case "workspace/applyEdit":
         this.editsAsked.emit(params.edit as lsp.WorkspaceEdit);
@@ -182,7 +189,13 @@ export class LanguageServer implements Conversation {
     }
   }
 
+  private beginWork(token: unknown): void {
+    if (this.isReady) this.readyAt = performance.now();
+    this.work.add(token);
+  }
+
   private hear(method: string, params: JsonObject): void {
+    if (this.isReady) this.readyAt = performance.now();
     this.loaded = this.language.isLoaded?.(method, params) ?? this.loaded;
     if (method === "experimental/serverStatus")
       this.complaint = params.health === "error" ? String(params.message) : undefined;

@@ -1,19 +1,18 @@
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import type { Logger } from "pino";
+import { extensionOf } from "../../../code-tools/file-types.ts";
 import type { TreeChange } from "../../../code-tools/tree/tree.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { coalesced, type Dispose } from "../../../common/async.ts";
-import { inRigHome } from "../../../common/home.ts";
 import { uriOf } from "./convert.ts";
+import { makeDataFolder, removeFolder } from "./folders.ts";
+import { GeneratedFiles } from "./generated.ts";
 import { load } from "./loading.ts";
 import type { Located } from "./locate.ts";
 import { LanguageServer } from "./server.ts";
 import type { ConfiguredLanguage } from "./table.ts";
 
 const CHANGE_TYPES = { created: 1, changed: 2, deleted: 3 };
-
-export const serversFolder = (): string => inRigHome("language-servers");
 
 /** One project's server for one language, kept in step with the disk. */
 export class Slot {
@@ -28,7 +27,9 @@ export class Slot {
   /** Run when it stops. */
   readonly cleanups: Dispose[] = [];
   idleTimer: NodeJS.Timeout | undefined;
+  readonly stamp: string | undefined;
   private server: LanguageServer | undefined;
+  private readonly generated: GeneratedFiles;
 
   constructor(
     readonly workspace: Workspace,
@@ -38,11 +39,18 @@ export class Slot {
     waitMs: () => number,
     private readonly log: Logger,
   ) {
+    this.stamp = language.stamp?.(workspace.root);
+    this.generated = new GeneratedFiles(workspace.tree, (file) => language.extensions.includes(extensionOf(file)));
     this.cleanups.push(workspace.tree.changed.on((changes) => this.note(changes)));
     this.started = this.start(located, waitMs);
     this.started.catch(() => {
       this.spent = true;
     });
+  }
+
+  /** Has the next `sync` tell of changes in ignored folders too. */
+  noteGenerated(): void {
+    for (const { path, kind } of this.generated.changes()) this.pending.set(path, kind);
   }
 
   /** For when no call uses it. */
@@ -62,8 +70,7 @@ export class Slot {
 
   private async start(located: Located, waitMs: () => number): Promise<LanguageServer> {
     const { root, tree } = this.workspace;
-    mkdirSync(serversFolder(), { recursive: true, mode: 0o700 });
-    const dataFolder = mkdtempSync(join(serversFolder(), `${this.language.id}-`));
+    const dataFolder = makeDataFolder(this.language.id);
     const site = { root, files: tree.files, trusted: this.trusted, dataFolder, ...located };
     const server = await LanguageServer.start(this.language, site, waitMs);
     this.server = server;
@@ -72,7 +79,7 @@ export class Slot {
     server.child.ended.then((fate) => {
       this.log.info({ ...about, fate: this.spent ? "stopped" : fate }, "language server ended");
       this.spent = true;
-      rmSync(dataFolder, { recursive: true, force: true, maxRetries: 3 });
+      removeFolder(dataFolder);
     });
     await server.initialize();
     return server;
@@ -83,11 +90,7 @@ export class Slot {
     for (const { path, kind } of changes) {
       const name = basename(path);
       if (language.manifests?.test(name)) this.spent = true;
-      if (
-        !language.extensions.some((extension) => name.toLowerCase().endsWith(extension)) &&
-        !language.alsoReads?.test(name)
-      )
-        continue;
+      if (!language.extensions.includes(extensionOf(name)) && !language.alsoReads?.test(name)) continue;
       const before = this.pending.get(path);
       const replaced = before === "deleted" && kind === "created";
       this.pending.set(path, replaced ? "changed" : before === "created" && kind === "changed" ? before : kind);
@@ -116,7 +119,7 @@ export class Slot {
     if (opensChanged)
       await load(
         server,
-        changes.flatMap(([file, kind]) => (kind === "deleted" ? [] : [file])),
+        changes.flatMap(([file, kind]) => (kind !== "deleted" && this.workspace.tree.tracks(file) ? [file] : [])),
       );
     await settle?.(server);
   }

@@ -4,13 +4,12 @@ import type { Place, Point } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
 import { hasByteOrderMark, SourceText } from "../../../code-tools/text.ts";
 import { isForeign } from "../../../code-tools/tree/ignores.ts";
+import { possibleUsers } from "../../../code-tools/users.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { isInside, realPath } from "../../../common/paths.ts";
+import { uriOf } from "./convert.ts";
 import { load } from "./loading.ts";
 import type { LanguageServer } from "./server.ts";
-
-const WORD_BEFORE = /[\p{ID_Continue}$]*$/u;
-const WORD_AFTER = /^#?[\p{ID_Continue}$]*/u;
 
 /** One question's stay with one server. It gathers the reasons why the answer may be partial. */
 export class Visit {
@@ -29,11 +28,9 @@ export class Visit {
   /** Opens files, and waits for any loading that this sets off. */
   async open(files: readonly string[]): Promise<void> {
     const { server } = this;
-    const wasReady = server.isReady;
+
     await load(server, files);
-    // One that is not ready has been waited for already.
-    if (wasReady) await server.until(() => server.isReady);
-    if (!server.isReady) this.incomplete.push(`${server.name} is still loading the project.`);
+    if (!(await server.untilReady())) this.incomplete.push(`${server.name} is still loading the project.`);
     if (server.complaint) this.incomplete.push(`${server.name} reports: ${server.complaint.trim().slice(0, 300)}`);
   }
 
@@ -42,14 +39,7 @@ export class Visit {
     const { language, site } = this.server;
     const { mentions } = this.workspace;
     await this.open([point.file]);
-    const line = SourceText.of(point.file)?.line(point.position.line) ?? "";
-    const [before, after] = [line.slice(0, point.position.character), line.slice(point.position.character)];
-    const name = `${WORD_BEFORE.exec(before.slice(-500))?.[0]}${WORD_AFTER.exec(after)?.[0]}`;
-    const all = name ? await mentions.of(name) : [];
-    // A default export is imported under any name, but always from its module.
-    const module =
-      /\bexport default\b|\bmodule\.exports\b/.test(before) && /([^/.]+)(\/index)?\.[^/]*$/.exec(point.file)?.[1];
-    const importers = module ? await mentions.of(module) : [];
+    const { name, spelling: all, importers } = await possibleUsers(mentions, point, SourceText.of(point.file));
     const files = [...new Set([...all, ...importers])].filter((file) =>
       language.extensions.includes(extensionOf(file)),
     );
@@ -70,7 +60,17 @@ export class Visit {
       );
     }
     await this.open(wanted.slice(0, language.maxOpen));
+    await this.noteUnbuilt(files);
     return { name, files };
+  }
+
+  /** Owns up to those of these files that the server passes over. */
+  async noteUnbuilt(files: readonly string[]): Promise<void> {
+    const { server } = this;
+    const { isBuilt } = server.language;
+    const built = isBuilt && (await Promise.all(files.map((file) => isBuilt(server, uriOf(file)))));
+    const unbuilt = files.filter((_, index) => built?.[index] === false).map((file) => this.label(file));
+    if (unbuilt.length > 0) this.incomplete.push(`${someOf(unbuilt)} is in no build that ${server.name} knows.`);
   }
 
   /** Drops what a server found in deleted files, nested worktrees, libraries and ignored folders. */
@@ -82,12 +82,13 @@ export class Visit {
       const file = real.get(item.file) as string;
       if (isInside(file, root) && tree.tracks(file)) return [{ ...item, file }];
       if (tree.tracks(item.file)) return [item];
-      const folder = tree.leftOutAround(file);
+      const folder = tree.leftOutAround(file) ?? tree.leftOutAround(item.file);
       if (folder) ignored.add(folder);
       return [];
     });
     const hidden = [...ignored].filter((folder) => !isForeign(folder)).map((folder) => this.label(folder));
-    if (hidden.length > 0) this.incomplete.push(`More was found in ${someOf(hidden)}, which git ignores.`);
+    if (hidden.length > 0)
+      this.incomplete.push(`More was found in ${someOf(hidden)}, which is ignored or lies elsewhere.`);
     return kept;
   }
 }

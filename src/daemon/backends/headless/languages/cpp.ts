@@ -1,6 +1,8 @@
-import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
+import { listing, stampOf, statOf } from "../../../../code-tools/tree/disk.ts";
+import { cacheFolder } from "../folders.ts";
 import type { Language, Site } from "../language.ts";
 
 const DATABASE = "compile_commands.json";
@@ -8,8 +10,10 @@ const DATABASE = "compile_commands.json";
 const VERSIONED = Array.from({ length: 13 }, (_, index) => `clangd-${26 - index}`);
 
 /** The one at the root, or in a build folder directly under it. */
-function databaseOf({ root }: Site): string | undefined {
-  const builds = readdirSync(root).filter((name) => /^(build|out|cmake-build)/.test(name));
+function databaseOf(root: string): string | undefined {
+  const builds = listing(root)
+    .map(({ name }) => name)
+    .filter((name) => /^(build|out|cmake-build)/.test(name));
   return [".", ...builds.sort()].map((folder) => join(root, folder, DATABASE)).find(existsSync);
 }
 
@@ -17,11 +21,13 @@ const nestedDatabases = ({ files, root }: Site): string[] =>
   files.filter((file) => basename(file) === DATABASE && file !== join(root, DATABASE));
 
 function databaseArguments(site: Site): string[] {
-  const database = databaseOf(site);
+  const database = databaseOf(site.root);
   if (!database || nestedDatabases(site).some((other) => other !== database)) return [];
   // clangd writes its index beside the database, so a link keeps that out of the project.
-  symlinkSync(database, join(site.dataFolder, DATABASE));
-  return [`--compile-commands-dir=${site.dataFolder}`];
+  const folder = cacheFolder("cpp", site.root);
+  rmSync(join(folder, DATABASE), { force: true });
+  symlinkSync(database, join(folder, DATABASE));
+  return [`--compile-commands-dir=${folder}`];
 }
 
 export const cpp: Language = {
@@ -40,13 +46,15 @@ export const cpp: Language = {
       ...databaseArguments(site),
     ],
   }),
-  manifests: /^(compile_commands\.json|compile_flags\.txt|\.clangd|build|out|cmake-build.*)$/,
+  manifests: /^(compile_commands\.json|compile_flags\.txt|\.clangd)$/,
+  stamp: (root) => stampOf(statOf(databaseOf(root) ?? "")),
   indexes: true,
   maxOpen: 50,
   opensChanged: true,
   closesOnChange: true,
   caveat(site) {
-    const described = databaseOf(site) || nestedDatabases(site)[0] || existsSync(join(site.root, "compile_flags.txt"));
+    const described =
+      databaseOf(site.root) || nestedDatabases(site)[0] || existsSync(join(site.root, "compile_flags.txt"));
     return described ? undefined : `The project has no ${DATABASE}, so clangd guessed its include paths and flags.`;
   },
 };

@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
 import type { Environment } from "../../../../common/environment.ts";
@@ -19,6 +20,13 @@ function condaVariables(executable: string): Environment {
   return { CONDA_PREFIX: prefix, JAVA_HOME: join(prefix, "lib", "jvm") };
 }
 
+/** jdtls fetches Gradle's list of versions at every start, whatever it is told. Without names, it reaches no network. */
+function localHosts(dataFolder: string): string {
+  const file = join(dataFolder, "hosts");
+  writeFileSync(file, `127.0.0.1 localhost ${hostname()}\n`);
+  return file;
+}
+
 export const java: Language = {
   id: "java",
   title: "Java",
@@ -30,6 +38,7 @@ export const java: Language = {
     args: [
       "--jvm-arg=-Djava.import.generatesMetadataFilesAtProjectRoot=false",
       "--jvm-arg=-Xms100m",
+      `--jvm-arg=-Djdk.net.hosts.file=${localHosts(dataFolder)}`,
       ...["-data", join(dataFolder, "data"), "-configuration", join(dataFolder, "configuration")],
     ],
     env: condaVariables(executable),
@@ -42,5 +51,10 @@ export const java: Language = {
   maxOpen: 100,
   opensChanged: true,
   settle: (server) => server.request("java/buildWorkspace", false),
+  publishNow: (server, uri) =>
+    server.request("workspace/executeCommand", {
+      command: "java.project.refreshDiagnostics",
+      arguments: [uri, "thisFile", false],
+    }),
   pullsDiagnostics: false,
 };

@@ -1,20 +1,26 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import which from "which";
 import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
+import { listing, stampOf, statOf } from "../../../../code-tools/tree/disk.ts";
 import type { JsonObject } from "../../../../common/json.ts";
 import type { Language, Site } from "../language.ts";
 
+function environmentOf(root: string): string | undefined {
+  return [".venv", "venv"].map((name) => join(root, name)).find((each) => existsSync(join(each, "pyvenv.cfg")));
+}
+
+function packageFolders(environment: string | undefined): string[] {
+  return environment
+    ? listing(join(environment, "lib")).map(({ name }) => join(environment, "lib", name, "site-packages"))
+    : [];
+}
+
 /** The server runs the interpreter to learn its paths, so the project's own is used only in a trusted folder. */
 function settingsFor({ root, trusted, path }: Site): JsonObject {
-  const environment = [".venv", "venv"]
-    .map((name) => join(root, name))
-    .find((each) => existsSync(join(each, "pyvenv.cfg")));
+  const environment = environmentOf(root);
   if (environment && trusted) return { python: { pythonPath: join(environment, "bin", "python") } };
-  const lib = environment && join(environment, "lib");
-  const extraPaths =
-    lib && existsSync(lib) ? readdirSync(lib).map((version) => join(lib, version, "site-packages")) : [];
-  const analysis = { extraPaths, autoSearchPaths: true };
+  const analysis = { extraPaths: packageFolders(environment), autoSearchPaths: true };
   const pythonPath = which.sync("python3", { path, nothrow: true }) ?? "/usr/bin/python3";
   return { python: { pythonPath, analysis }, basedpyright: { analysis } };
 }
@@ -26,7 +32,14 @@ export const python: Language = {
   commands: () => ["basedpyright-langserver", "pyright-langserver"],
   install: "npm install --global basedpyright",
   launch: (site) => ({ args: ["--stdio"], settings: settingsFor(site) }),
-  manifests: /^(pyrightconfig\.json|pyproject\.toml|requirements.*\.txt|(uv|poetry)\.lock|\.?venv)$/,
+  manifests: /^(pyrightconfig\.json|pyproject\.toml|requirements.*\.txt|(uv|poetry)\.lock)$/,
+  stamp: (root) =>
+    packageFolders(environmentOf(root))
+      .map((folder) => stampOf(statOf(folder)))
+      .join(),
+  keywords: `
+    False None True and as assert async await break class continue def del elif else except finally for from global if
+    import in is lambda nonlocal not or pass raise return try while with yield`,
   isLoaded: (method, { message }) =>
     (method === "window/logMessage" && /^(Found \d+|No) source files?/.test(String(message))) || undefined,
   maxOpen: 500,

@@ -1,6 +1,5 @@
 import { execFile } from "node:child_process";
 import { basename, dirname, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import * as z from "zod";
 import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
 import type { Diagnostic } from "../../../../code-tools/provider.ts";
@@ -35,14 +34,6 @@ function outermostManifests({ files }: Site): string[] {
 async function check(files: readonly string[], server: Conversation, signal: AbortSignal): Promise<Check> {
   const result: Check = { diagnostics: [], incomplete: [] };
   const workspaces = new Set<string>();
-  for (const file of files) {
-    const crates = await server.request<unknown[]>("experimental/parentModule", {
-      textDocument: { uri: pathToFileURL(file).href },
-      position: { line: 0, character: 0 },
-    });
-    if (!crates?.length)
-      result.incomplete.push(`${basename(file)} is in no crate's module tree, so it was not checked.`);
-  }
   for (const folder of new Set(files.map(dirname))) {
     const { stdout } = await cargo(["locate-project", "--workspace", "--message-format=plain"], folder, server, signal);
     if (stdout) workspaces.add(dirname(stdout.trim()));
@@ -122,6 +113,10 @@ export const rust: Language = {
   opensChanged: true,
   caveat: (site) =>
     outermostManifests(site).length > 0 ? undefined : "The project has no Cargo.toml, so no crate was loaded.",
+  async isBuilt(server, uri) {
+    const params = { textDocument: { uri }, position: { line: 0, character: 0 } };
+    return Boolean((await server.request<unknown[] | null>("experimental/parentModule", params))?.length);
+  },
   check,
   pullsDiagnostics: true,
 };

@@ -42,6 +42,10 @@ export const typescript: Language = {
     settings: { "js/ts": preferences, typescript: preferences },
   }),
   manifests: /^([jt]sconfig.*\.json|package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lock|node_modules)$/,
+  keywords: `
+    await break case catch class const continue debugger default delete do else enum export extends false finally for
+    function if implements import in instanceof interface let new null package private protected public return static
+    super switch this throw true try typeof var void while with yield`,
   alsoReads: /\.json$/,
   answersWhenReady: true,
   maxOpen: 2000,
