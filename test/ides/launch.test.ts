@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { settingsXml } from "../doubles/jetbrains/products.ts";
 import { TestAgent } from "../support/agent.ts";
+import { ideBackends, untilServed } from "../support/jetbrains.ts";
 import { executable } from "../support/package.ts";
 import { isAlive } from "../support/processes.ts";
 import { rigctlTerminal } from "../support/pty.ts";
@@ -131,6 +132,17 @@ test("a crash brings a relaunch, a crash loop stops, and open_project tries agai
   expect(ide.events("launcher")).toHaveLength(launches);
   ide.configure({ crashOnStart: false });
   expect(await agent.text("open_project", { path: shop })).toContain("it had the project when it crashed");
+});
+
+test("while its IDE is down, a project inside a repository is not taken for the repository", async () => {
+  const { box, ide } = withIdes([{ reopen: false }]);
+  box.repository("mono", { "api/a.go": "" });
+  await ide.start([box.path("mono/api")]);
+  const agent = await box.agent();
+  await untilServed(agent, "api");
+  await ide.kill();
+  await until("rig has noticed", async () => (await ideBackends(agent, "api")).length === 0);
+  expect(await modules(await box.agent({ cwd: "mono/api" }), undefined)).toBe(answerFor("api"));
 });
 
 test("after a clean quit a call waits for the user's restart, and launches nothing", async () => {
