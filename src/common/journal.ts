@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { accessSync, constants, existsSync, lstatSync, readlinkSync, rmdirSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, readlinkSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as z from "zod";
 import { messageOf, RigError } from "./errors.ts";
@@ -172,8 +172,12 @@ export function writing(file: string, action: () => void): void {
 /** Follows a link even if its target does not exist yet, so that the link stays a link. */
 function linkTarget(file: string): string {
   const real = realPath(file);
-  const dangling = lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink();
-  return dangling ? resolve(dirname(real), readlinkSync(real)) : real;
+  try {
+    return resolve(dirname(real), readlinkSync(real));
+  } catch {
+    // It is no link. Any other fault shows, with its cause, when the file is written.
+    return real;
+  }
 }
 
 function removeEmpty(folders: readonly string[]): void {

@@ -76,7 +76,10 @@ test("under systemd the IDE gets a scope of its own and the manager's display", 
 test("a launch outlives its daemon, and the next one takes it over", async () => {
   const { box, ide } = withIdes([{ startMs: 3000 }]);
   const first = box.rigctl(["open", box.files("shop")]);
-  await until("the launch is on record", () => ide.isRunning && box.read(".rig/state/launches.json").includes("shop"));
+  await until(
+    "the launch is on record",
+    () => ide.isRunning && box.read(".rig/state/launches.json").includes('shop":'),
+  );
   await box.killDaemon();
   expect((await first).stderr).toContain("outcome_unknown");
   expect((await box.rigctl(["open", "shop"])).code).toBe(0);

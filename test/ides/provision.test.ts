@@ -150,3 +150,13 @@ test("a plugin is installed once by its id, and removed by an undo", async () =>
   await box.rigctlJson(["provision", "--undo", "--yes"]);
   expect(Object.keys(snapshot(ide.folders.plugins))).toEqual(["users-own"]);
 });
+
+test("a launch does not cancel an undo that waits", async () => {
+  const { box, ide } = withIdes([OFF]);
+  const before = readOptions(ide, "mcpServer.xml");
+  await box.rigctlJson(["open", box.files("shop")]);
+  await box.rigctlJson(["provision", "--undo", "--yes"]);
+  await box.rigctlJson(["open", box.files("blog")]);
+  await ide.quit();
+  await until("the undo is done", () => readOptions(ide, "mcpServer.xml") === before);
+});

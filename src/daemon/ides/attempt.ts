@@ -46,7 +46,6 @@ export class Attempt {
   private readonly mark = randomUUID();
   private readonly started: Started[] = [];
   private env: Environment = {};
-  private since = Date.now();
   private idePid: number | undefined;
 
   constructor(
@@ -107,12 +106,12 @@ export class Attempt {
     }
     const report = await provisioning.beforeLaunch(installation, host.settings.current.ides.autoProvision);
     this.refuseIfUnusable(report);
-    const earlier = launched.of(installation)?.opening[project.path];
-    // An earlier daemon began this very launch.
-    if (earlier !== undefined && Date.now() - earlier < limitMs) return report;
-    this.since = Date.now();
+    const began = launched.of(installation)?.opening[project.path] ?? 0;
+    // An earlier daemon began this very launch, and the project has not been seen since.
+    if (Date.now() - began < limitMs && (host.registry.lastIde(project.path)?.at ?? 0) < began) return report;
     const start = (program: Program): Promise<number> => this.start(program);
     await installation.open({ path: project.path, env, signal: this.ended.signal, start });
+    launched.noteOpening(installation, project.path);
     return report;
   }
 
@@ -149,7 +148,7 @@ export class Attempt {
       const Kind = signal && !POLITE_SIGNALS.includes(signal) ? CrashedWhileOpening : RigError;
       this.ended.abort(this.failure(`${basename(program.command)} ${how}.${await quoted(started)}`, undefined, Kind));
     });
-    await this.parts.launched.add(this.installation, started.pid, this.project.path, this.since);
+    await this.parts.launched.add(this.installation, started.pid, this.project.path);
     return started.pid;
   }
 
@@ -186,7 +185,9 @@ export class Attempt {
   private async vanished(): Promise<void> {
     // An exit code, which is reported a moment after the exit, says more.
     await within(FIRST_LOOK_MS * 10, abortable(deferred().promise, this.ended.signal));
-    const crashed = this.parts.host.registry.lastIde(this.project.path)?.departure === "crashed";
+    // One that rig started itself has exited with 0 if it comes to this, so the user has quit it.
+    const wasOurs = this.started.some(({ pid }) => pid === this.idePid);
+    const crashed = !wasOurs && this.parts.host.registry.lastIde(this.project.path)?.departure === "crashed";
     const cause = `it ended before the project answered.${await quoted(this.started.at(-1))}`;
     throw this.failure(cause, undefined, crashed ? CrashedWhileOpening : RigError);
   }
@@ -212,7 +213,7 @@ export class Attempt {
   private async adoptForkedIde(): Promise<void> {
     const pid = await this.installation.runningPid();
     if (pid && (await environmentOf(pid))[MARK] === this.mark) {
-      await this.parts.launched.add(this.installation, pid, this.project.path, this.since);
+      await this.parts.launched.add(this.installation, pid, this.project.path);
     }
   }
 

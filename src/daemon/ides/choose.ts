@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { checkoutAt, linkedWorktrees } from "../../common/git.ts";
 import { matchesWildcard } from "../../common/wildcard.ts";
 import type { Config } from "../../config/schema.ts";
@@ -90,5 +92,6 @@ function siblingsOf(path: string): string[] {
 /** The linked worktrees of a main checkout or of a bare repository. */
 export function worktreesOf(main: string): string[] {
   const checkout = checkoutAt(main);
-  return linkedWorktrees(checkout?.kind === "main" ? checkout.gitDir : main);
+  if (checkout) return checkout.kind === "main" ? linkedWorktrees(checkout.gitDir) : [];
+  return existsSync(join(main, "HEAD")) ? linkedWorktrees(main) : [];
 }

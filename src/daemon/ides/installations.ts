@@ -25,10 +25,10 @@ export class Installations {
   }
 
   /** Looks now. */
-  search(): Promise<Installation[]> {
+  search(login = loginEnvironment()): Promise<Installation[]> {
     const configured = this.configured();
     const { onlyPaths } = this.settings.current.ides;
-    const found = loginEnvironment().then(async (env) => {
+    const found = login.then(async (env) => {
       const byFamily = await Promise.all(this.families.map((family) => family.installations({ env, configured })));
       return byFamily.flat().filter(({ configuredAs }) => configuredAs || !onlyPaths);
     });
@@ -36,9 +36,10 @@ export class Installations {
     return found;
   }
 
-  /** As found within the last few seconds. */
+  /** As found within the last few seconds. It is asked often, and a profile can have effects, so it logs in only once. */
   recent(): Promise<Installation[]> {
-    return this.last && performance.now() - this.last.at < FRESH_MS ? this.last.found : this.search();
+    if (this.last && performance.now() - this.last.at < FRESH_MS) return this.last.found;
+    return this.search(loginEnvironment(Number.POSITIVE_INFINITY));
   }
 
   /** The entries of `ides.paths` that no family took. */

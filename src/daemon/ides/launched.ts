@@ -51,7 +51,7 @@ export class Launched {
   }
 
   /** Takes note of a process that rig started in order to open a folder. */
-  async add(installation: Installation, pid: number, path: string, since: number): Promise<void> {
+  async add(installation: Installation, pid: number, path: string): Promise<void> {
     const started = await ownProcess(pid);
     const { id: ide, product, location } = installation;
     const known = this.of(installation);
@@ -61,7 +61,13 @@ export class Launched {
       launched.processes.push({ pid, start: started.start });
     }
     if (!launched.projects.includes(path)) launched.projects.push(path);
-    launched.opening[path] = since;
+    this.file.save(this.state);
+  }
+
+  /** All that opens this folder has been started, and what is left is to wait. */
+  noteOpening(installation: Installation, path: string): void {
+    const launched = this.of(installation);
+    if (launched) launched.opening[path] = Date.now();
     this.file.save(this.state);
   }
 

@@ -43,13 +43,13 @@ export class IdeLauncher implements Launcher {
   async launchFor(request: LaunchRequest): Promise<void> {
     const choice = await this.choose(request);
     for (;;) {
-      const key = keyOf(choice.installation, request.project);
-      if (!this.attempts.has(key)) this.admitAutomatic(choice.installation, request.project);
       try {
+        const key = keyOf(choice.installation, request.project);
+        if (!this.attempts.has(key)) this.admitAutomatic(choice.installation, request.project);
         await this.join(choice, request);
         return;
       } catch (error) {
-        if (!(error instanceof CrashedWhileOpening)) throw error;
+        if (!(error instanceof CrashedWhileOpening)) fail(request, error);
       }
     }
   }
@@ -58,7 +58,7 @@ export class IdeLauncher implements Launcher {
   async open(request: Request): Promise<IdeChoice & { report: Report }> {
     const choice = await this.choose(request);
     this.histories.delete(keyOf(choice.installation, request.project));
-    return { ...choice, report: await this.join(choice, request) };
+    return { ...choice, report: await this.join(choice, request).catch((error) => fail(request, error)) };
   }
 
   /** The IDE that rig last set out to open this folder in, for as long as it runs and the project has not answered. */
@@ -131,7 +131,9 @@ export class IdeLauncher implements Launcher {
     const attempt = this.attempts.get(keyOf(installation, project)) ?? this.begin(installation, why, project, agent);
     const tell = (): void => {
       const obstacle = attempt.obstacle ? `. ${attempt.obstacle.replace(/\.$/, "")}` : "";
-      waitingFor(`${installation.product} to open ${project.name} (chosen because ${why})${obstacle}`);
+      // The details may name another project, which a share's agent must not hear of.
+      const details = agent.fence ? "" : ` (chosen because ${why})${obstacle}`;
+      waitingFor(`${installation.product} to open ${project.name}${details}`);
     };
     tell();
     return abortable(attempt.done, signal).finally(attempt.obstacleChanged.on(tell));
@@ -163,6 +165,14 @@ export class IdeLauncher implements Launcher {
     );
     return attempt;
   }
+}
+
+/** An IDE's output can speak of anything on this machine, so it does not go through a share. */
+function fail({ agent, project }: Request, error: unknown): never {
+  if (!(agent.fence && error instanceof RigError && error.code === "launch_failed")) throw error;
+  throw new RigError("launch_failed", `The IDE did not open ${project.name}.`, {
+    next: "Ask the user to run `rigctl open` for it on the host, which says why.",
+  });
 }
 
 const keyOf = ({ id }: Installation, { path }: Project): string => `${id} ${path}`;

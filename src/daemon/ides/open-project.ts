@@ -14,6 +14,8 @@ import { expandHome } from "./installations.ts";
 import type { IdeLauncher } from "./launcher.ts";
 import type { Report } from "./provisioner.ts";
 
+const MAX_LISTED_STEPS = 5;
+
 type Parts = Pick<Host, "registry" | "presence" | "settings">;
 
 export function openProjectTool(host: Parts, launcher: IdeLauncher): OwnTool {
@@ -39,13 +41,15 @@ export function openProjectTool(host: Parts, launcher: IdeLauncher): OwnTool {
       const [backend] = holders(host.registry, project.path, launch?.installation.id ?? ide).up;
       if (backend) context.servedBy(backend, launch?.why ?? "already open");
       const indexing = (backend?.stateOf?.(project.path) ?? backend?.state) === "indexing";
+      // Both the reason and the remarks can name other folders, which a share's agent must not hear of.
+      const reason = context.agent.fence ? "" : `, chosen because ${launch?.why}`;
       const lines = [
         launch
-          ? `Opened ${project.path} in ${launch.installation.product}, chosen because ${launch.why}.`
+          ? `Opened ${project.path} in ${launch.installation.product}${reason}.`
           : `${project.path} is already open in ${open?.product}.`,
         `project_name: ${project.name}`,
         ...(indexing ? ["The IDE is still indexing, so early answers may be incomplete."] : []),
-        ...(launch ? remarks(launch.report) : []),
+        ...(launch && !context.agent.fence ? remarks(launch.report) : []),
       ];
       return textResult(lines.join("\n"));
     },
@@ -91,7 +95,10 @@ async function settled(host: Parts, project: Project, ide: string | undefined, c
 }
 
 function remarks({ steps, obstacles, failures }: Report): string[] {
-  const listed = (which: typeof steps): string => which.map(({ description }) => description).join("; ");
+  const listed = (which: typeof steps): string => {
+    const more = which.length > MAX_LISTED_STEPS ? [`${which.length - MAX_LISTED_STEPS} more`] : [];
+    return [...which.slice(0, MAX_LISTED_STEPS).map(({ description }) => description), ...more].join("; ");
+  };
   const done = steps.filter(({ state }) => state === "done");
   const waiting = steps.filter(({ state }) => state === "waiting");
   return [

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { coalesced, type Dispose } from "../../common/async.ts";
+import { coalesced, type Dispose, within } from "../../common/async.ts";
 import type { Problem } from "../../common/problem.ts";
 import type { Feature, Host } from "../model/host.ts";
 import { KeptFile } from "../store/kept-file.ts";
@@ -10,7 +10,9 @@ import type { Turns } from "./turns.ts";
 
 /** Short, since an IDE that restarts itself is away for only a moment. */
 const STOP_POLL_MS = 250;
-const REVIEW_MS = 10_000;
+const REVIEW_MS = 60_000;
+/** Calls wait for a scan, and none of them needs a review. */
+const SCAN_WAIT_MS = 200;
 
 const waitingSchema = z.object({
   kind: z.enum(TASK_KINDS),
@@ -36,6 +38,8 @@ export class Provisioning implements Feature {
   private outdated: Problem[] = [];
   private reviewedAt = Number.NEGATIVE_INFINITY;
   private release: Dispose | undefined;
+  private watching = false;
+  private poll: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly host: Pick<Host, "log" | "presence">,
@@ -60,21 +64,27 @@ export class Provisioning implements Feature {
   /** The caller holds the IDE's turn. Only a task that waits is carried out, unless `automatic` is set. */
   async beforeLaunch(installation: Installation, automatic: boolean): Promise<Report> {
     const waiting = this.state.waiting[installation.location];
-    if (automatic) return this.perform(installation, PROVISION, false);
-    if (waiting) await this.perform(installation, waiting, false);
-    return this.preview(installation);
+    if (waiting && (!automatic || waiting.kind === "undo")) await this.perform(installation, waiting, false);
+    // A launch does not cancel an undo that still waits.
+    if (automatic && this.state.waiting[installation.location]?.kind !== "undo") {
+      return this.perform(installation, PROVISION, false);
+    }
+    const report = await this.preview(installation);
+    return { ...report, steps: report.steps.filter(({ essential }) => essential) };
   }
 
   async scan(): Promise<void> {
-    if (performance.now() - this.reviewedAt > REVIEW_MS) await this.review();
+    if (performance.now() - this.reviewedAt > REVIEW_MS) await within(SCAN_WAIT_MS, this.review());
   }
 
   watch(): Dispose {
-    const slow = setInterval(this.review, REVIEW_MS);
-    const fast = setInterval(() => this.awaited.size > 0 && this.checkAwaited(), STOP_POLL_MS);
+    const timer = setInterval(this.review, REVIEW_MS);
+    this.watching = true;
+    this.keepWatch();
     return () => {
-      clearInterval(slow);
-      clearInterval(fast);
+      clearInterval(timer);
+      this.watching = false;
+      this.keepWatch();
     };
   }
 
@@ -105,16 +115,19 @@ export class Provisioning implements Feature {
       this.file.save(this.state);
       this.reviewedAt = Number.NEGATIVE_INFINITY;
     }
-    this.holdIfPromised();
+    this.keepWatch();
     return report;
   }
 
-  private holdIfPromised(): void {
+  private keepWatch(): void {
+    clearInterval(this.poll);
+    this.poll = this.watching && this.awaited.size > 0 ? setInterval(this.checkAwaited, STOP_POLL_MS) : undefined;
     if ([...this.awaited.keys()].some((location) => this.state.waiting[location]?.promised)) {
       this.release ??= this.host.presence.hold();
     } else {
-      this.release?.();
+      const { release } = this;
       this.release = undefined;
+      release?.();
     }
   }
 

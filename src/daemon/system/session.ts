@@ -18,8 +18,8 @@ export interface SessionCaller {
 let login: { at: number; env: Promise<Environment> } | undefined;
 
 /** What the user's login shell sets up. It starts from the basic variables, so nothing of an agent's is in it. */
-export function loginEnvironment(): Promise<Environment> {
-  if (!login || performance.now() - login.at > LOGIN_FRESH_MS) login = { at: performance.now(), env: askLoginShell() };
+export function loginEnvironment(maxAgeMs = LOGIN_FRESH_MS): Promise<Environment> {
+  if (!login || performance.now() - login.at > maxAgeMs) login = { at: performance.now(), env: askLoginShell() };
   return login.env;
 }
 

@@ -1,3 +1,4 @@
+import type { Problem } from "../../common/problem.ts";
 import type { DialogFinder, IdeFamily, Launching } from "../ides/family.ts";
 import { Installations } from "../ides/installations.ts";
 import { jetBrainsFamily } from "../ides/jetbrains/family.ts";
@@ -29,7 +30,7 @@ export function wireIdes(host: Omit<Host, "trust">): IdesPart {
   const turns = new Turns();
   const provisioning = new Provisioning(host, installations, new Provisioner(host, trust, launched), turns);
   const launcher = new IdeLauncher({ host, launched, provisioning, turns, dialogFinders }, installations);
-  const problems = () => [...launched.problems(), ...trust.problems()];
+  const problems = (): Problem[] => [...launched.problems(), ...trust.problems()];
   return {
     features: [provisioning, { tools: [openProjectTool(host, launcher)], problems }],
     services: async () => [

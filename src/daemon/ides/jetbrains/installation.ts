@@ -121,6 +121,9 @@ export class JetBrainsInstallation implements Installation {
   }
 
   async likelyObstacle(path: string): Promise<string | undefined> {
+    if (this.found.sandboxHome) {
+      return "rig cannot look into a flatpak's sandbox; give it the address of the IDE's server with `rigctl endpoint add`.";
+    }
     if (!this.hasRun()) {
       return "This is its first start, so it probably asks about the user agreement, importing settings or a licence.";
     }
