@@ -26,6 +26,8 @@ export interface Hello {
   tools?: string[];
   /** The other end is another rig. */
   link?: boolean;
+  /** A daemon has made way for this shim before. If its files were rolled back since, a second time would never end. */
+  hasReplaced?: boolean;
   /** JETBRAINS_MCP_URL. */
   defaultEndpoint?: string;
   /** The params of the client's `initialize`, once an earlier daemon has answered it. */

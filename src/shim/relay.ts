@@ -149,6 +149,7 @@ export class Relay {
   private detach(): void {
     this.socket = undefined;
     this.input.resume();
+    if (this.closing?.successor === this.hello.version) this.hello.hasReplaced = true;
     for (const request of this.requests.values()) {
       if (request.sent && !this.closing && !isRepeatable(request, this.reads)) {
         this.fail(request, outcomeUnknown("rig's daemon went away while this call was in flight."));

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import {
   chmodSync,
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -12,13 +13,14 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { VERSION } from "../../src/common/version.ts";
 import { RotatingFile } from "../../src/daemon/store/rotating-file.ts";
 import { sandbox } from "../support/fixture.ts";
 import { installAs } from "../support/install.ts";
 import { startMcpServer } from "../support/mcp-server.ts";
-import { executable } from "../support/package.ts";
+import { executable, ROOT } from "../support/package.ts";
 import { isAlive } from "../support/processes.ts";
 import { until } from "../support/until.ts";
 
@@ -209,4 +211,16 @@ test("a log rolls over, and keeps only its newest files", () => {
       .sort()
       .map((name) => box.read("logs", name)),
   ).toEqual(["n=9\n", "n=7\nn=8\n", "n=5\nn=6\n"]);
+});
+
+test("a shim whose package was rolled back replaces the daemon once, not for ever", async () => {
+  const box = sandbox();
+  const install = installAs(box, "99.0.0");
+  const agent = await box.agent({ install });
+  cpSync(join(ROOT, "dist"), join(install, "dist"), { recursive: true });
+  await box.killDaemon();
+  await until("the older daemon has started twice", () => starts(box) === 3);
+  await agent.request("ping");
+  expect((await status(box)).daemon.version).toBe(VERSION);
+  expect(starts(box)).toBe(3);
 });

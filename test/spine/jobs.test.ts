@@ -31,7 +31,7 @@ test("a slow call goes on as a job, which the same call joins and a late cancel 
 
   finish();
   await until("the job has finished", async () => (await box.rigctlJson(["jobs"])).jobs[0].state === "finished");
-  expect(await agent.text("a__write_gated", input)).toBe("server done");
+  expect(await agent.text("a__write_gated", input)).toMatch(/^server done\nThis is the result of job .* not run again/);
   expect(await agent.text("wait_for_job", job)).toBe("server done");
   expect(server.calls("write_gated")).toHaveLength(1);
   expect(server.events("cancelled")).toEqual([]);

@@ -152,12 +152,17 @@ test("an unnamed call from a checkout that has worktrees reads with a note, and 
   });
   expect(await route({ agent, name: "shop", toolClass: "edit" })).toMatchObject({ path: shop });
 
+  for (const pathInProject of [".trees/fix/new.ts", `../${basename(box.repository("blog"))}/a.ts`]) {
+    expect(await route({ name: "shop", input: { pathInProject } })).toMatchObject({ refused: "project_mismatch" });
+  }
+
   const inWorktree = { cwd: worktree };
   expect(await route({ agent: inWorktree, toolClass: "edit" })).toMatchObject({ path: worktree });
   rmSync(worktree, { recursive: true });
   expect(await route({ agent: inWorktree, toolClass: "edit" })).toMatchObject({ refused: "unknown_project" });
   expect(await route({ name: worktree })).toMatchObject({ refused: "unknown_project" });
-  expect(await route({ name: "shop", input: { file: join(worktree, "a.ts") } })).toMatchObject({ path: shop });
+  const inside = { input: { file: join(worktree, "a.ts") }, toolClass: "edit" };
+  expect(await route({ agent: inWorktree, ...inside })).toMatchObject({ refused: "unknown_project" });
 });
 
 test("home is never a project, a symlink leads to the real one, and doubt is refused", async () => {
@@ -176,6 +181,9 @@ test("home is never a project, a symlink leads to the real one, and doubt is ref
     refused: "ambiguous_project",
   });
   expect(await route({ name: join(app, "src"), input: { file: "only-at-root.go" } })).toMatchObject({ path: app });
+  const library = join(box.files("go/pkg/mod/lib@v1", { "go.mod": "" }), "lib.go");
+  for (const name of ["app", undefined])
+    expect(await route({ cwd: app, name, input: { file: library } })).toMatchObject({ path: app });
   const other = box.repository("other");
   expect(await route({ input: { files: [join(app, "a"), join(other, "b")] } })).toMatchObject({
     refused: "project_mismatch",

@@ -21,6 +21,7 @@ const helloSchema = z.object({
   readOnly: z.boolean().catch(false),
   tools: z.array(z.string()).optional().catch(undefined),
   link: z.boolean().catch(false),
+  hasReplaced: z.boolean().optional().catch(undefined),
   defaultEndpoint: z.string().optional().catch(undefined),
   initialize: z.looseObject({}).optional().catch(undefined),
   ownProject: path.optional().catch(undefined),

@@ -1,8 +1,9 @@
 import type { Duplex } from "node:stream";
 import type { Dispose } from "../../common/async.ts";
-import { messageOf } from "../../common/errors.ts";
+import { messageOf, outcomeUnknown } from "../../common/errors.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
 import { LIMITS } from "../../common/limits.ts";
+import { errorResult } from "../../common/results.ts";
 import {
   errorLine,
   type Incoming,
@@ -48,7 +49,7 @@ export interface SessionOptions {
 /** MCP towards one agent. */
 export class Session {
   private readonly peer: Peer;
-  private readonly cancels = new Map<RequestId, () => void>();
+  private readonly unanswered = new Map<RequestId, { isCall: boolean; cancel(): void }>();
   private readonly cleanups: Dispose[] = [];
   private readonly unannounced = new Set<string>();
   private joined: ConnectedAgent | undefined;
@@ -76,6 +77,9 @@ export class Session {
 
   /** Resolves when the agent has been sent everything. */
   close(closing: Closing): Promise<void> {
+    // The shim takes the goodbye to mean that whatever is unanswered did not run.
+    const unsure = JSON.stringify(errorResult(outcomeUnknown("rig's daemon stopped while this call was in flight.")));
+    for (const [id, { isCall }] of this.unanswered) if (isCall) this.peer.answer(id, unsure);
     return new Promise((resolve) => this.socket.end(messageLine(CLOSING, closing), resolve));
   }
 
@@ -89,9 +93,9 @@ export class Session {
     const agent = this.joined ?? this.join(method === HELLO ? given : {});
     if (id === undefined) {
       if (method !== "notifications/cancelled") return;
-      this.cancels.get(given.requestId as RequestId)?.();
-      this.cancels.delete(given.requestId as RequestId);
-    } else if (this.cancels.size >= LIMITS.requestsPerAgent) {
+      this.unanswered.get(given.requestId as RequestId)?.cancel();
+      this.unanswered.delete(given.requestId as RequestId);
+    } else if (this.unanswered.size >= LIMITS.requestsPerAgent) {
       const message = `Invalid request: ${LIMITS.requestsPerAgent} others are still unanswered.`;
       this.peer.write(errorLine(id, RPC_ERROR.invalidRequest, message));
     } else if (method === "tools/call") {
@@ -139,13 +143,13 @@ export class Session {
       return;
     }
     const ticket = this.options.gateway.call(agent, name, input, this.progressSender(params));
-    this.cancels.set(id, ticket.cancel);
+    this.unanswered.set(id, { isCall: true, cancel: ticket.cancel });
     ticket.reply.then((reply) => {
       if (agent.ownProject !== this.ownProjectSent && !agent.share) {
         this.ownProjectSent = agent.ownProject;
         this.peer.notify(REMEMBER, { ownProject: agent.ownProject });
       }
-      if (!this.cancels.delete(id)) return;
+      if (!this.unanswered.delete(id)) return;
       // Another rig makes the file itself, on the machine where its agent can read it.
       const usual = agent.fromRemote ? LIMITS.backendMessageBytes : LIMITS.inlineResultBytes;
       const maxBytes = this.peer.isBacklogged && !agent.fromRemote ? BACKLOGGED_RESULT_BYTES : usual;
@@ -157,14 +161,14 @@ export class Session {
   private async request(agent: ConnectedAgent, id: RequestId, method: string, params: JsonObject): Promise<void> {
     const cancelled = new AbortController();
     const cancel = (): void => cancelled.abort();
-    this.cancels.set(id, cancel);
+    this.unanswered.set(id, { isCall: false, cancel });
     agent.left.addEventListener("abort", cancel);
     try {
       const json = await this.resultOf(agent, method, params, cancelled.signal);
-      if (this.cancels.delete(id)) this.peer.answer(id, json);
+      if (this.unanswered.delete(id)) this.peer.answer(id, json);
     } catch (error) {
       const { code, data } = error instanceof RpcError ? error : { code: RPC_ERROR.internal, data: undefined };
-      if (this.cancels.delete(id)) this.peer.write(errorLine(id, code, messageOf(error), data));
+      if (this.unanswered.delete(id)) this.peer.write(errorLine(id, code, messageOf(error), data));
     } finally {
       agent.left.removeEventListener("abort", cancel);
     }

@@ -1,26 +1,18 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { abortable } from "../../common/async.ts";
-import { outcomeUnknown, RigError } from "../../common/errors.ts";
+import { RigError } from "../../common/errors.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Entry, Offer } from "../catalog/entries.ts";
-import { LinkError, RpcError } from "../link/errors.ts";
 import type { Backend } from "../model/backend.ts";
 import type { Oversight } from "../model/call.ts";
 import type { Host } from "../model/host.ts";
 import type { Project } from "../model/project.ts";
 import type { Reply } from "../model/reply.ts";
 import type { OwnTool, ToolContext } from "../model/tool.ts";
+import { atMostOnce, MOVED } from "./at-most-once.ts";
 import type { BackendFinder } from "./backend-finder.ts";
 import type { ProjectFinder, Target } from "./project-finder.ts";
 import type { RunningCall } from "./running-call.ts";
-
-/** The pause before each further try on a backend that still claims to be up. */
-const RETRY_PAUSES_MS = [10, 100, 400];
-const MAX_TRIES = 30;
-
-/** The backend went away while the call was in review. */
-const MOVED = Symbol("moved");
 
 /** The one way of a call: project, backend, policy, link. */
 export class Dispatcher {
@@ -39,46 +31,17 @@ export class Dispatcher {
     // `box/shop` and `box//home/me/shop` are for the remote to open.
     const abroad = call.tool === "open_project" && this.projects.remoteIn(call.given.path, call.agent);
     if (own?.scope === "global" && !abroad) return this.runOwn(call, own);
-    const prefix = entry.sources[0]?.toolPrefix;
-    if (prefix) return this.atMostOnce(call, () => this.toEndpoint(call, prefix));
-
     const { project_name: projectName, ...input } = call.given;
-    call.arguments = input;
+    const prefix = entry.sources[0]?.toolPrefix;
+    // An endpoint's tool may have an argument of that name for itself.
+    if (!prefix || !("project_name" in entry.definition.inputSchema.properties)) call.arguments = input;
+    if (prefix) return atMostOnce(call, () => this.toEndpoint(call, prefix));
+
     const target = await this.projects.find(call, abroad ? input.path : projectName);
     call.project = target.project;
     const { remote } = target;
-    if (remote) return this.atMostOnce(call, () => this.toRemote(call, remote.backend, remote.project));
-    return this.atMostOnce(call, () => (own ? this.runOwn(call, own, target) : this.toIde(call, entry, target)));
-  }
-
-  /** Sends a call again only if it provably was not delivered, or only reads. */
-  private async atMostOnce(call: RunningCall, attempt: () => Promise<Reply | typeof MOVED>): Promise<Reply> {
-    let failing: Backend | undefined;
-    let failures = 0;
-    for (let tries = 1; ; tries++) {
-      try {
-        const reply = await attempt();
-        if (reply !== MOVED) return reply;
-      } catch (error) {
-        call.signal.throwIfAborted();
-        const server = call.backend?.product ?? "The backend";
-        if (error instanceof RpcError) throw refusedBy(server, error);
-        if (!(error instanceof LinkError)) throw error;
-        if (error.delivered && call.class !== "read") {
-          throw outcomeUnknown(`The connection to ${server} was lost during the call: ${error.message}.`, error);
-        }
-        call.delivered = false;
-        failures = call.backend === failing ? failures + 1 : 0;
-        failing = call.backend?.state === "lost" ? undefined : call.backend;
-        const pause = RETRY_PAUSES_MS[failures];
-        if (pause === undefined || tries >= MAX_TRIES) {
-          throw new RigError("backend_unavailable", `${server} does not take the call: ${error.message}.`, {
-            next: "Run `rigctl status` to see what is wrong.",
-          });
-        }
-        await sleep(pause);
-      }
-    }
+    if (remote) return atMostOnce(call, () => this.toRemote(call, remote.backend, remote.project));
+    return atMostOnce(call, () => (own ? this.runOwn(call, own, target) : this.toIde(call, entry, target)));
   }
 
   /** A tool that nobody knows may belong to a server that is only now connecting. */
@@ -192,15 +155,5 @@ function checked(tool: OwnTool, call: RunningCall): Record<string, unknown> {
   const faults = parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || "arguments"}: ${message}`);
   throw new RigError("invalid_arguments", `Wrong arguments for ${tool.name}. ${faults.join("; ")}.`, {
     next: `It takes: ${Object.keys(tool.input.shape).join(", ") || "no arguments"}.`,
-  });
-}
-
-function refusedBy(server: string, error: RpcError): RigError {
-  const beforeRunning = error.code === -32601 || error.code === -32602;
-  return new RigError("backend_error", `${server} answered with error ${error.code}: ${error.message}`, {
-    ran: beforeRunning ? "no" : "unknown",
-    next: beforeRunning
-      ? "Check the arguments with search_ide_tools."
-      : "Check whether it took effect before you repeat it.",
   });
 }

@@ -7,10 +7,12 @@ import type { Progress } from "../model/backend.ts";
 import type { Ticket } from "../model/gateway.ts";
 import type { Settings } from "../model/host.ts";
 import type { Reply } from "../model/reply.ts";
+import { tidy } from "./results.ts";
 import type { RunningCall } from "./running-call.ts";
 
 /** Finished jobs kept for each agent. They also go when it leaves. */
 const KEPT_PER_AGENT = 64;
+const COLLECT_WITHIN_MS = 120_000;
 
 export interface Job {
   readonly call: RunningCall;
@@ -42,12 +44,24 @@ export class Jobs {
     );
   }
 
-  /** The job that a repeated call means. A finished read is not one, since its answer may be stale by now. */
-  identical(agent: Agent, tool: string, given: JsonObject): RunningCall | undefined {
-    return this.byAgent.get(agent)?.find(({ call, collected }) => {
+  /** Whether an agent may be about to ask for a result that an exit would lose. */
+  hasFreshResults(): boolean {
+    return this.all().some(
+      ({ call, collected }) => !collected && Date.now() - (call.finishedAt ?? 0) < COLLECT_WITHIN_MS,
+    );
+  }
+
+  /** Follows the job that a repeated call means, if there is one. A finished read is none: it may be stale by now. */
+  join(agent: Agent, tool: string, given: JsonObject, onProgress?: (update: Progress) => void): Ticket | undefined {
+    const call = this.byAgent.get(agent)?.find(({ call, collected }) => {
       const open = !collected && !call.signal.aborted && !(call.finished && call.class === "read");
       return open && call.tool === tool && isDeepStrictEqual(call.given, given);
     })?.call;
+    const ticket = call && this.follow(call, agent, onProgress);
+    if (!ticket || call.finishedAt === undefined) return ticket;
+    const seconds = Math.round((Date.now() - call.finishedAt) / 1000);
+    const note = `This is the result of job ${call.id}, the same call, which ended ${seconds} s ago. It was not run again; repeat the call to run it anew.`;
+    return { ...ticket, reply: ticket.reply.then((reply) => tidy(reply, [note])) };
   }
 
   /** Waits for a call's result on behalf of one request, and answers `pending` if that takes too long. */

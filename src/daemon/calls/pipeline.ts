@@ -1,6 +1,6 @@
 import { within } from "../../common/async.ts";
 import { RigError, toRigError } from "../../common/errors.ts";
-import { isObject, type JsonObject, parseJson } from "../../common/json.ts";
+import type { JsonObject } from "../../common/json.ts";
 import { LIMITS } from "../../common/limits.ts";
 import { errorResult } from "../../common/results.ts";
 import type { Agent } from "../model/agent.ts";
@@ -9,6 +9,7 @@ import type { Outcome, Oversight } from "../model/call.ts";
 import type { Ticket } from "../model/gateway.ts";
 import type { Host } from "../model/host.ts";
 import { isErrorReply, type Reply } from "../model/reply.ts";
+import { checkArguments, unwrap } from "./arguments.ts";
 import type { Dispatcher } from "./dispatch.ts";
 import type { Jobs } from "./jobs.ts";
 import { tidy } from "./results.ts";
@@ -31,15 +32,19 @@ export class Pipeline {
 
   /** Whether an exit now would lose a call or a result. */
   get isBusy(): boolean {
-    return this.inFlight.size > 0 || this.jobs.all().some(({ collected, call }) => !collected && !call.signal.aborted);
+    return this.inFlight.size > 0 || this.jobs.hasFreshResults();
   }
 
   call(agent: Agent, name: string, given: JsonObject, onProgress?: (update: Progress) => void): Ticket {
     try {
       const [tool, input] = unwrap(name, given);
-      const job =
-        tool === "wait_for_job" ? this.jobs.find(agent, String(input.job_id)) : this.jobs.identical(agent, tool, input);
-      return this.jobs.follow(job ?? this.start(agent, tool, input), agent, onProgress);
+      checkArguments(input);
+      if (tool === "wait_for_job")
+        return this.jobs.follow(this.jobs.find(agent, String(input.job_id)), agent, onProgress);
+      return (
+        this.jobs.join(agent, tool, input, onProgress) ??
+        this.jobs.follow(this.start(agent, tool, input), agent, onProgress)
+      );
     } catch (thrown) {
       const error = toRigError(thrown);
       const reply = errorResult(error);
@@ -102,28 +107,4 @@ export class Pipeline {
     this.oversight.record(call, outcome, reply);
     return reply;
   }
-}
-
-/** `call_ide_tool` is nothing but its target, so that no rule can treat the two differently. */
-export function unwrap(name: string, given: JsonObject): [tool: string, input: JsonObject] {
-  if (name !== "call_ide_tool") return [name, given];
-  const { tool, arguments: nested, project_name: projectName } = given;
-  // Models often send the object as JSON text.
-  const input = typeof nested === "string" ? parseJson(nested) : (nested ?? {});
-  if (typeof tool !== "string" || tool === name || !isObject(input)) {
-    throw new RigError(
-      "invalid_arguments",
-      'call_ide_tool needs "tool", the name of another tool, and an object as "arguments".',
-      {
-        next: "Call search_ide_tools for names and schemas.",
-      },
-    );
-  }
-  if (!projectName) return [tool, input];
-  if (input.project_name && input.project_name !== projectName) {
-    throw new RigError("project_mismatch", "The call gives two different values for project_name.", {
-      next: "Give one.",
-    });
-  }
-  return [tool, { ...input, project_name: projectName }];
 }

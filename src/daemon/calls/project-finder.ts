@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { isAbsolute, normalize } from "node:path";
+import { isAbsolute, normalize, resolve } from "node:path";
 import { deferred } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
 import { checkoutAt, linkedWorktrees } from "../../common/git.ts";
@@ -42,9 +42,20 @@ export class ProjectFinder {
 
   async find(call: Call, projectName: unknown): Promise<Target> {
     const files = fileArguments(call.arguments);
-    const absolute = files.filter(isAbsolute).map(realPath);
+    const target = await this.choose(call, projectName, files);
+    const { path } = target.project;
+    if (!target.remote)
+      checkFilesBelong(
+        path,
+        files.map((file) => realPath(resolve(path, file))),
+        this.layout,
+      );
+    return target;
+  }
+
+  private async choose(call: Call, projectName: unknown, files: readonly string[]): Promise<Target> {
     if (projectName === undefined || projectName === null || projectName === "") {
-      return { project: await this.implied(call, absolute) };
+      return { project: await this.implied(call, files.filter(isAbsolute).map(realPath)) };
     }
     if (!couldBePath(projectName)) {
       throw new RigError("invalid_arguments", "project_name must be a name or a path.", {
@@ -60,7 +71,6 @@ export class ProjectFinder {
           files.filter((file) => !isAbsolute(file)),
         )
       : await this.named(call.agent, reference);
-    checkFilesBelong(project.path, absolute, this.layout);
     return { project, pin };
   }
 
@@ -83,6 +93,11 @@ export class ProjectFinder {
   private async implied(call: Call, absoluteFiles: readonly string[]): Promise<Project> {
     const { registry, presence } = this.host;
     if (absoluteFiles.length > 0) await presence.scanned();
+    const workplace = call.agent.ownProject ?? call.agent.cwd;
+    if (absoluteFiles.some((file) => isInside(file, workplace)) && !this.layout.exists(workplace)) {
+      const message = `${workplace} no longer exists, and the folder around it is another project.`;
+      throw new RigError("unknown_project", message, { next: this.candidates(call.agent) });
+    }
     const ofFiles = projectOfFiles(absoluteFiles, this.layout);
     if (ofFiles) return registry.project(ofFiles);
     const path = await this.ownPath(call.agent);

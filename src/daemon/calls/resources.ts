@@ -32,6 +32,8 @@ interface Item {
 export class ResourceRelay {
   readonly notified = new Emitter<Notification>();
   private readonly lastLists = new WeakMap<Backend, Partial<Record<ListMethod, JsonObject[]>>>();
+  /** Those that did not list in time, and are not waited for until they answer again. */
+  private readonly late = new WeakSet<Backend>();
   private readonly known = new Map<Backend, Dispose | undefined>();
   private readonly subscriptions = new WeakMap<Agent, Map<string, Dispose>>();
 
@@ -66,16 +68,25 @@ export class ResourceRelay {
   }
 
   private servers(): Server[] {
-    return this.registry.backends.filter((each): each is Server => each.request !== undefined && each.state !== "lost");
+    return this.registry.backends.filter(isServer).filter(({ state }) => state !== "lost");
+  }
+
+  private async list(agent: Agent, method: ListMethod): Promise<Map<string, Item>> {
+    const refreshes = this.servers().map((backend) => {
+      const wasLate = this.late.has(backend);
+      const refresh = this.refresh(backend, method).then(() => this.late.delete(backend));
+      return wasLate || within(LIST_WAIT_MS, refresh).then((done) => done ?? this.late.add(backend));
+    });
+    await Promise.all(refreshes);
+    return this.lastList(agent, method);
   }
 
   /** By the URI or name that agents see. Where two endpoints use one URI, the second gets `rig://<id>/` in front. */
-  private async list(agent: Agent, method: ListMethod): Promise<Map<string, Item>> {
+  private lastList(agent: Agent, method: ListMethod): Map<string, Item> {
     const { id } = LISTS[method];
-    const servers = this.servers().filter((backend) => backend.serves?.(agent) ?? true);
-    await within(LIST_WAIT_MS, Promise.all(servers.map((backend) => this.refresh(backend, method))));
     const items = new Map<string, Item>();
-    for (const backend of servers) {
+    // A server that is down keeps its URIs, or a read would silently go to its namesake.
+    for (const backend of this.registry.backends.filter(isServer).filter((each) => each.serves?.(agent) ?? true)) {
       for (const item of this.lastLists.get(backend)?.[method] ?? []) {
         const theirs = item[id];
         if (typeof theirs !== "string" || typeof item.name !== "string") continue;
@@ -99,13 +110,17 @@ export class ResourceRelay {
   }
 
   private async prompt(agent: Agent, name: unknown): Promise<Item> {
-    const item = (await this.list(agent, "prompts/list")).get(String(name));
+    const item =
+      this.lastList(agent, "prompts/list").get(String(name)) ??
+      (await this.list(agent, "prompts/list")).get(String(name));
     if (!item) throw new RpcError(RPC_ERROR.invalidParams, `No prompt is named ${String(name).slice(0, 200)}`);
     return item;
   }
 
   /** Who may have a URI: its lister, else those whose templates fit, else anyone, as tools link to unlisted ones. */
   private async owners(agent: Agent, uri: string): Promise<Pick<Item, "backend" | "theirs">[]> {
+    const known = this.lastList(agent, "resources/list").get(uri);
+    if (known) return [known];
     const [resources, templates] = await Promise.all([
       this.list(agent, "resources/list"),
       this.list(agent, "resources/templates/list"),
@@ -118,7 +133,8 @@ export class ResourceRelay {
         backend,
         theirs: uri.slice(ours.length - theirs.length),
       }));
-    return this.servers().flatMap((backend) => ((backend.serves?.(agent) ?? true) ? [{ backend, theirs: uri }] : []));
+    const answering = this.servers().filter((backend) => !this.late.has(backend) && (backend.serves?.(agent) ?? true));
+    return answering.map((backend) => ({ backend, theirs: uri }));
   }
 
   private async read(agent: Agent, uri: string, context: RelayContext): Promise<JsonObject> {
@@ -179,6 +195,10 @@ export class ResourceRelay {
     if (gone.length + added.length === 0) return;
     for (const list of ["resources", "prompts"]) this.notified.emit({ method: `notifications/${list}/list_changed` });
   }
+}
+
+function isServer(backend: Backend): backend is Server {
+  return backend.request !== undefined;
 }
 
 function notFound(uri: string): RpcError {

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, RigError } from "../../common/errors.ts";
+import { writeAtomically } from "../../common/files.ts";
 import { inRigHome } from "../../common/home.ts";
 import { sizeOf } from "../../common/lines.ts";
 import { errorResult, type ToolResult, textOf, textResult, withNote } from "../../common/results.ts";
@@ -35,29 +36,28 @@ function isTidy(reply: RawJson): boolean {
 export function encodeReply(reply: Reply, maxBytes: number, instead = moveToFile): string | Buffer[] {
   const json = reply instanceof RawJson ? reply.parts : JSON.stringify(reply);
   const size = typeof json === "string" ? Buffer.byteLength(json) : sizeOf(json);
-  return size <= maxBytes ? json : JSON.stringify(instead(parsed<ToolResult>(reply), size));
+  return size <= maxBytes ? json : JSON.stringify(instead(reply, size));
 }
 
-export function tooLarge(_result: ToolResult, size: number): ToolResult {
+export function tooLarge(_reply: Reply, size: number): ToolResult {
   const message = `The result has ${size} bytes, too many to send.`;
   return errorResult(new RigError("limit_exceeded", message, { ran: "yes", next: "Ask for less at once." }));
 }
 
-function moveToFile(result: ToolResult, size: number): ToolResult {
-  const onlyText = result.structuredContent === undefined && result.content.every(({ type }) => type === "text");
+function moveToFile(reply: Reply, size: number): ToolResult {
   const folder = inRigHome("results");
-  const file = join(folder, `${randomUUID()}.${onlyText ? "txt" : "json"}`);
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const result = parsed<ToolResult>(reply);
+    const onlyText = result.structuredContent === undefined && result.content.every(({ type }) => type === "text");
+    const file = join(folder, `${randomUUID()}.${onlyText ? "txt" : "json"}`);
+    writeAtomically(file, onlyText ? textOf(result) : JSON.stringify(result));
     removeOldFiles(folder);
-    writeFileSync(file, onlyText ? textOf(result) : JSON.stringify(result), { mode: 0o600 });
+    const notice = `The result has ${size} bytes, too many to send. All of it is in the file ${file}`;
+    return result.isError ? { ...textResult(`The tool failed. ${notice}`), isError: true } : textResult(notice);
   } catch (error) {
-    rmSync(file, { force: true });
     const message = `The result is too large to send, and could not be saved: ${messageOf(error)}.`;
-    return errorResult(new RigError("limit_exceeded", message, { ran: "yes", next: "Free some disk space." }));
+    return errorResult(new RigError("limit_exceeded", message, { ran: "yes", next: "Ask for less at once." }));
   }
-  const notice = `The result has ${size} bytes, too many to send. All of it is in the file ${file}`;
-  return result.isError ? { ...textResult(`The tool failed. ${notice}`), isError: true } : textResult(notice);
 }
 
 function removeOldFiles(folder: string): void {

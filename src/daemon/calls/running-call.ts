@@ -31,7 +31,8 @@ export class RunningCall implements Call {
   waiting: string | undefined;
   /** Its result, once the pipeline has started it. Never rejects. */
   reply!: Promise<Reply>;
-  finished = false;
+  /** Epoch milliseconds. */
+  finishedAt: number | undefined;
   private readonly controller = new AbortController();
   private dropTimer: NodeJS.Timeout | undefined;
 
@@ -47,6 +48,10 @@ export class RunningCall implements Call {
 
   get signal(): AbortSignal {
     return this.controller.signal;
+  }
+
+  get finished(): boolean {
+    return this.finishedAt !== undefined;
   }
 
   /** What it is doing, to follow "waits for". */
@@ -72,7 +77,7 @@ export class RunningCall implements Call {
   }
 
   finish(): void {
-    this.finished = true;
+    this.finishedAt = Date.now();
     clearTimeout(this.dropTimer);
   }
 }

@@ -4,7 +4,6 @@ import { rigHome } from "../../common/home.ts";
 import { isObject, type JsonObject, parseJson } from "../../common/json.ts";
 import { LIMITS, mebibytes } from "../../common/limits.ts";
 import type { Problem } from "../../common/problem.ts";
-import { isTooDeep } from "../../common/rpc.ts";
 import { VERSION } from "../../common/version.ts";
 import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
 import type { Jobs } from "../calls/jobs.ts";
@@ -150,10 +149,5 @@ function argumentsOf(json: string): JsonObject {
   const input = parseJson(json || "{}");
   if (!isObject(input))
     throw new RigError("invalid_arguments", "The arguments are not a JSON object.", { next: "Correct them." });
-  if (isTooDeep(input)) {
-    throw new RigError("limit_exceeded", `The arguments are nested more than ${LIMITS.requestDepth} levels deep.`, {
-      next,
-    });
-  }
   return input;
 }

@@ -8,7 +8,16 @@ import type { Link } from "./link.ts";
 import type { StreamTarget } from "./stream.ts";
 
 const STDERR_TAIL_CHARACTERS = 1000;
-const KILL_AFTER_MS = 2000;
+const KILL_AFTER_MS = 1500;
+/** A child's last output gets this long. Its pipes may stay open for ever, held by a process that it started. */
+const DRAIN_MS = 200;
+
+const running = new Set<() => Promise<unknown>>();
+
+/** Ends every command, also one that is still in its handshake or ignores SIGTERM. */
+export async function stopCommands(): Promise<void> {
+  await Promise.all([...running].map((close) => close()));
+}
 
 export interface CommandTarget {
   command: string;
@@ -50,12 +59,20 @@ export function startCommand({ command, args = [], env }: CommandTarget): Starte
       // It has gone already.
     }
   };
-  const close = (): void => {
+  const close = (): Promise<unknown> => {
     child.stdin.end();
     signalGroup("SIGTERM");
     const timer = setTimeout(() => signalGroup("SIGKILL"), KILL_AFTER_MS);
-    fate.then(() => clearTimeout(timer));
+    return fate.then(() => clearTimeout(timer));
   };
+  running.add(close);
+  fate.then(() => running.delete(close));
+  child.on("exit", () => {
+    child.stdin.destroy();
+    // The second step lets output that is already waiting be read first, however late the timer fires.
+    const abandon = (): unknown => setImmediate(() => child.stdio.map((stream) => stream?.destroy()));
+    setTimeout(abandon, DRAIN_MS);
+  });
   const explain = async (cause: unknown): Promise<string> => {
     const ended = await fate;
     const output = stderr.trim() && `: ${stderr.trim()}`;

@@ -140,12 +140,21 @@ export function readEvents(response: IncomingMessage, onEvent: (name: string, da
   });
 }
 
+/** Statuses that a server gives before it looks at what a request asks for. */
+const REFUSALS = [401, 403, 405, 406, 411, 413, 415, 429, 431];
+
+/** Servers built on the TypeScript SDK's examples answer an unknown session with 400. */
+export function isSessionGone(status: number, body: Buffer[]): boolean {
+  const text = body.join("");
+  if (status === 400) return /\b(no valid|invalid|unknown|missing) (mcp-)?session[ -]id/i.test(text);
+  return status === 404 && (!text.includes('"jsonrpc"') || /session/i.test(text));
+}
+
 /**
- * The failure that an HTTP status stands for. A 3xx or 4xx refuses the request, except an empty 404:
- * JetBrains IDEs end a running call with one when they drop its session. The body is left out, since
- * servers echo credentials in it.
+ * The failure that an HTTP status stands for. An empty 404 proves nothing: JetBrains IDEs end a running
+ * call with one when they drop its session. The body is left out, since servers echo credentials in it.
  */
 export function statusError(status: number, body: Buffer[]): LinkError {
-  const refused = status < 500 && status !== 408 && !(status === 404 && body.length === 0);
+  const refused = status < 400 || REFUSALS.includes(status) || (isSessionGone(status, body) && body.length > 0);
   return new LinkError(`HTTP ${status} ${http.STATUS_CODES[status] ?? ""}`.trim(), { delivered: !refused, status });
 }

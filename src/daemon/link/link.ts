@@ -122,7 +122,11 @@ export class Link {
     if (method === undefined) {
       const failure = isObject(result)
         ? undefined
-        : new RpcError(error?.code ?? RPC_ERROR.internal, String(error?.message ?? "malformed answer"), error?.data);
+        : new RpcError(
+            error?.code ?? RPC_ERROR.internal,
+            typeof error?.message === "string" ? error.message : "malformed answer",
+            error?.data,
+          );
       this.pending.get(id ?? "")?.settle(failure, failure ? undefined : result);
     } else if (id !== undefined) {
       const unknown = { code: RPC_ERROR.methodNotFound, message: `rig does not offer ${method}` };

@@ -3,6 +3,7 @@ import { parseJson } from "../../common/json.ts";
 /** Small enough that a piece's text is made in V8's young generation, where it costs next to nothing. */
 const PIECE_BYTES = 64 * 1024;
 const BACKSLASH = "\\".charCodeAt(0);
+const BARE_CHARACTERS = " \n\r\t0123456789.+-Etruefalsn";
 
 export type Span = readonly [from: number, to: number];
 
@@ -10,6 +11,8 @@ export type Span = readonly [from: number, to: number];
 export interface Outline {
   readonly envelope: Map<string, Span>;
   readonly result: Map<string, Span>;
+  /** False if it has a bare word that JSON lacks, such as the NaN that Python writes. */
+  readonly wellFormed: boolean;
 }
 
 /** Finds the members in one pass, with no parsing and no copy. Undefined if the bytes are not one whole object. */
@@ -20,6 +23,7 @@ export function outline(parts: readonly Buffer[]): Outline | undefined {
   let stringFrom = 0;
   let inString = false;
   let escaped = false;
+  let wellFormed = true;
   let offset = 0;
   for (const text of pieces(parts)) {
     // A piece may end between a backslash and the character that it escapes.
@@ -50,7 +54,9 @@ export function outline(parts: readonly Buffer[]): Outline | undefined {
           open[depth - 1] = undefined;
         }
         if (character !== "," && --depth === 0)
-          return character === "}" ? { envelope: found[0], result: found[1] } : undefined;
+          return character === "}" ? { envelope: found[0], result: found[1], wellFormed } : undefined;
+      } else if (!BARE_CHARACTERS.includes(character as string)) {
+        wellFormed = false;
       }
     }
     offset += text.length;

@@ -1,7 +1,15 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { decodeMessages } from "./decode.ts";
 import { LinkError } from "./errors.ts";
-import { HttpClient, type HttpTarget, isEventStream, readBody, readEvents, statusError } from "./http.ts";
+import {
+  HttpClient,
+  type HttpTarget,
+  isEventStream,
+  isSessionGone,
+  readBody,
+  readEvents,
+  statusError,
+} from "./http.ts";
 import { type Delivery, type DeliveryEvents, NO_ANSWER, type Transport, type TransportEvents } from "./transport.ts";
 
 const REOPEN_STREAM_MS = 1000;
@@ -43,10 +51,10 @@ export class StreamableTransport implements Transport {
           return;
         }
         const error = statusError(status, body);
-        // Servers built on the TypeScript SDK's examples answer an unknown session with 400.
-        const sessionGone = hadSession && (status === 404 || (status === 400 && /session/i.test(body.join(""))));
+        // Some servers give a call's JSON-RPC error an HTTP error status too.
+        if (error.delivered && "mcp-protocol-version" in this.headers) this.receive(body);
         failed(error);
-        if (sessionGone || status === 401) this.events.closed(error);
+        if ((hadSession && isSessionGone(status, body)) || status === 401) this.events.closed(error);
       });
     };
     return this.client.send({ method: "POST", headers: this.headers, body: json }, respond, (error) => {

@@ -12,6 +12,10 @@ export interface Layout {
   exists(path: string): boolean;
 }
 
+/** Where package managers unpack libraries, each with a manifest of its own. */
+const LIBRARY_FOLDER =
+  /\/(node_modules|site-packages|pkg\/mod|\.cargo\/registry|\.rustup|\.m2|\.gradle|gems)\/|^\/(usr\/(lib|share|local\/go)|nix\/store)\//;
+
 /**
  * The project that a path belongs to: the deepest open folder around it, else its repository, else the
  * nearest folder with a manifest. The search never leaves a linked worktree, nor reaches the home folder.
@@ -25,7 +29,7 @@ export function projectAround(path: string, layout: Layout): string | undefined 
     if (kind) repository ??= folder;
     if (kind === "worktree") break;
   }
-  return repository ?? folders.find((folder) => layout.hasManifest(folder));
+  return repository ?? folders.find((folder) => !LIBRARY_FOLDER.test(folder) && layout.hasManifest(folder));
 }
 
 export const FILE_ARGUMENT = /(file|path|director(y|ie)|dir|folder)s?$|^(path|file|directory)(In|To)[A-Z]|^filesTo/i;
@@ -49,12 +53,9 @@ export function fileArguments(input: JsonObject): string[] {
   return files;
 }
 
-/** The one project that these absolute files belong to, if any. */
+/** The outermost project that any of these absolute files belongs to. */
 export function projectOfFiles(files: readonly string[], layout: Layout): string | undefined {
-  const owners = files.flatMap((file) => projectAround(file, layout) ?? []);
-  const [outermost] = owners.toSorted((a, b) => a.length - b.length);
-  if (outermost) checkFilesBelong(outermost, files, layout);
-  return outermost;
+  return files.flatMap((file) => projectAround(file, layout) ?? []).sort((a, b) => a.length - b.length)[0];
 }
 
 /** Refuses a file of another project. One that is in no project, such as a library's, is the backend's to judge. */

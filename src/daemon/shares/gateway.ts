@@ -3,7 +3,7 @@ import { RigError, toRigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { errorResult, type ToolResult, textOf } from "../../common/results.ts";
 import { RPC_ERROR } from "../../common/rpc.ts";
-import { unwrap } from "../calls/pipeline.ts";
+import { unwrap } from "../calls/arguments.ts";
 import { RpcError } from "../link/errors.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Notification, Progress } from "../model/backend.ts";

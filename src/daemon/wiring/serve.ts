@@ -5,6 +5,7 @@ import type { ParsedHello } from "../agents/agent.ts";
 import type { ControlServer } from "../control/server.ts";
 import type { DaemonSockets } from "../lifecycle/sockets.ts";
 import { watchHome } from "../lifecycle/watch-home.ts";
+import { stopCommands } from "../link/child.ts";
 import { openLog } from "../store/log.ts";
 import { wireDaemon } from "./daemon.ts";
 
@@ -20,7 +21,7 @@ export function serve(sockets: DaemonSockets, autoStarted: boolean): { stopped: 
   const { settings, lifecycle, gateway, door, pipeline, features, loadControl } = wireDaemon(log, autoStarted);
 
   const greet = (hello: ParsedHello): ParsedHello => {
-    if (!hello.link) lifecycle.meetClient(hello.version);
+    if (!hello.link && !hello.hasReplaced) lifecycle.meetClient(hello.version);
     return hello;
   };
   sockets.mcp.serve((socket) =>
@@ -47,7 +48,10 @@ export function serve(sockets: DaemonSockets, autoStarted: boolean): { stopped: 
     door.stopListening();
     sockets.control.close();
     await pipeline.close(RUNNING_CALLS_MS);
-    await within(FEATURES_CLOSE_MS, Promise.allSettled(features.map(async (feature) => feature.close?.())));
+    await within(
+      FEATURES_CLOSE_MS,
+      Promise.allSettled([...features.map(async (feature) => feature.close?.()), stopCommands()]),
+    );
     await (await control)?.close();
     // Last, since a successor may start as soon as this socket is gone.
     sockets.mcp.close();

@@ -1,0 +1,43 @@
+import { RigError } from "../../common/errors.ts";
+import { isObject, type JsonObject, parseJson } from "../../common/json.ts";
+import { LIMITS } from "../../common/limits.ts";
+
+/** `call_ide_tool` is nothing but its target, so that no rule can treat the two differently. */
+export function unwrap(name: string, given: JsonObject): [tool: string, input: JsonObject] {
+  if (name !== "call_ide_tool") return [name, given];
+  const { tool, arguments: nested, project_name: projectName } = given;
+  // Models often send the object as JSON text.
+  const input = typeof nested === "string" ? parseJson(nested) : (nested ?? {});
+  if (typeof tool !== "string" || tool === name || !isObject(input)) {
+    throw new RigError(
+      "invalid_arguments",
+      'call_ide_tool needs "tool", the name of another tool, and an object as "arguments".',
+      {
+        next: "Call search_ide_tools for names and schemas.",
+      },
+    );
+  }
+  if (!projectName) return [tool, input];
+  if (input.project_name && input.project_name !== projectName) {
+    throw new RigError("project_mismatch", "The call gives two different values for project_name.", {
+      next: "Give one.",
+    });
+  }
+  return [tool, { ...input, project_name: projectName }];
+}
+
+/** Refuses what could not be passed on as it was meant. */
+export function checkArguments(value: unknown, room: number = LIMITS.requestDepth): void {
+  // From 1e21 on, a number is written with an exponent and claims no last digit.
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 1e21) {
+    throw new RigError("invalid_arguments", `A number near ${value} has more digits than rig can pass on exactly.`, {
+      next: "Give it as a string, or give a smaller one.",
+    });
+  }
+  if (typeof value !== "object" || value === null) return;
+  if (room === 0) {
+    const message = `The arguments are nested more than ${LIMITS.requestDepth} levels deep.`;
+    throw new RigError("limit_exceeded", message, { next: "Flatten them." });
+  }
+  for (const member of Object.values(value)) checkArguments(member, room - 1);
+}
