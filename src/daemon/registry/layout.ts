@@ -4,6 +4,7 @@ import { checkoutAt } from "../../common/git.ts";
 import { userHome } from "../../common/home.ts";
 import { realPath } from "../../common/paths.ts";
 import type { Registry } from "../model/host.ts";
+import type { Departure, LastIde } from "../model/project.ts";
 import type { Layout } from "../routing/project.ts";
 
 const MANIFESTS = [
@@ -13,11 +14,19 @@ const MANIFESTS = [
   ...["composer.json", ".idea", ".project", ".hg", ".jj"],
 ];
 
+const COMES_BACK_WITHIN_MS: Record<Departure, number> = { quit: 30_000, crashed: 10 * 60_000 };
+
+/** While its IDE restarts, a project must not dissolve into the repository or the project around it. */
+function isComingBack(last: LastIde | undefined): boolean {
+  return last?.departure !== undefined && Date.now() - last.at < COMES_BACK_WITHIN_MS[last.departure];
+}
+
 /** The real disk and the live IDEs, as routing asks about them. */
 export function liveLayout(registry: Registry): Layout {
   return {
     home: realPath(userHome()),
-    isOpen: (folder) => registry.backendsOf(folder).some((backend) => !backend.servesAnyFolder),
+    isOpen: (folder) =>
+      registry.backendsOf(folder).some((backend) => !backend.servesAnyFolder) || isComingBack(registry.lastIde(folder)),
     checkoutKind: (folder) => checkoutAt(folder)?.kind,
     hasManifest: (folder) => MANIFESTS.some((name) => existsSync(join(folder, name))),
     exists: existsSync,
