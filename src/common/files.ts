@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { errnoOf } from "./errors.ts";
@@ -21,7 +21,8 @@ export function writeAtomically(path: string, content: string | Buffer): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const umask = process.umask(0o077);
   try {
-    writeFileAtomic.sync(path, content);
+    // The library writes once and ignores the count, so on a nearly full disk it would put half a file in place.
+    writeFileAtomic.sync(path, "", { tmpfileCreated: (draft) => writeFileSync(draft, content) });
   } finally {
     process.umask(umask);
   }
