@@ -1,13 +1,17 @@
-import { cpSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import type { Plugin } from "esbuild";
 
-/** @grpc/reflection reads its own .proto files from beside its source, so they go beside the bundle. */
+/** @grpc/reflection reads its own .proto files from beside its source, which an upgrade may have moved by then. */
 export const reflectionProtos: Plugin = {
   name: "reflection-protos",
   setup(build) {
     build.onLoad({ filter: /@grpc\/reflection\/.*\/reflection-v1(alpha)?\.js$/ }, ({ path }) => {
-      cpSync("node_modules/@grpc/reflection/build/proto/grpc", "dist/proto/grpc", { recursive: true });
-      return { contents: readFileSync(path, "utf8").replaceAll("../../proto/", "proto/") };
+      const source = readFileSync(path, "utf8");
+      const proto = join(dirname(path), /'(\S+\/reflection\.proto)'/.exec(source)?.[1] as string);
+      const parsed = JSON.stringify(createRequire(path)("protobufjs").loadSync(proto));
+      return { contents: source.replace("loadSync(protoPath,", () => `fromJSON(${parsed},`) };
     });
   },
 };
