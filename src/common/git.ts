@@ -4,6 +4,8 @@ import { realPath } from "./paths.ts";
 
 // Reads git's files instead of running git: this is asked on the way of every call.
 
+const MAX_POINTER_BYTES = 8192;
+
 export type Checkout =
   /** A clone or a submodule. */
   | { kind: "main"; gitDir: string }
@@ -39,6 +41,9 @@ export function linkedWorktrees(gitDir: string): string[] {
 
 function firstLine(file: string): string {
   try {
+    // Reading a pipe would never end, and whoever writes in a project can put one here.
+    const stats = statSync(file);
+    if (!stats.isFile() || stats.size > MAX_POINTER_BYTES) return "";
     return readFileSync(file, "utf8").split(/\r?\n/, 1)[0] ?? "";
   } catch {
     return "";

@@ -37,7 +37,8 @@ export function addCallCommands(program: Command): void {
     .action(async (tool: string, pairs: string[], options: CallOptions) => {
       const input = jsonArguments(options.args);
       const daemon = await connect();
-      if (pairs.length > 0) Object.assign(input, pairArguments(pairs, (await schemaOf(daemon, tool)).properties));
+      if (pairs.length > 0)
+        Object.assign(input, pairArguments(pairs, (await schemaOf(daemon, tool, options.project)).properties));
       // An unset shell variable must not send the call to the project around this folder.
       if (options.project === "") throw new UsageError("--project is empty.");
       if (options.project && "project_name" in input) throw new UsageError("Give --project or project_name, not both.");
@@ -48,6 +49,6 @@ export function addCallCommands(program: Command): void {
     });
 }
 
-async function schemaOf(daemon: Connection, tool: string): Promise<ToolView["inputSchema"]> {
-  return ((await listTools(daemon, tool))[0] as ToolView).inputSchema;
+async function schemaOf(daemon: Connection, tool: string, project?: string): Promise<ToolView["inputSchema"]> {
+  return ((await listTools(daemon, tool, project))[0] as ToolView).inputSchema;
 }

@@ -118,7 +118,8 @@ export class Dispatcher {
   }
 
   private async runOwn(call: RunningCall, tool: OwnTool, target?: Target): Promise<Reply> {
-    checked(tool, call);
+    const submitted = checked(tool, call);
+    if (tool.scope === "global") call.project = tool.projectOf?.(submitted);
     call.agent.fence?.check(call);
     await this.oversight.admit(call);
     const { agent, signal, progress, waitingFor } = call;

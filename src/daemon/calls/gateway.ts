@@ -34,6 +34,7 @@ export function createGateway({ presence, registry }: Host, catalog: Catalog, pi
     },
     reads: () => catalog.all().flatMap((entry) => (entry.class === "read" ? [entry.definition.name] : [])),
     call: (agent, tool, input, onProgress) => pipeline.call(agent, tool, input, onProgress),
+    refuse: (agent, tool, input, error) => pipeline.refuse(agent, tool, input, error),
     async relay(agent, method, params, context) {
       await settled();
       return resources.relay(agent, method, params, context);

@@ -46,11 +46,14 @@ export class Pipeline {
         this.jobs.follow(this.start(agent, tool, input), agent, onProgress)
       );
     } catch (thrown) {
-      const error = toRigError(thrown);
-      const reply = errorResult(error);
-      this.oversight.record(new RunningCall(agent, name, given, 0), error.code, reply);
-      return { reply: Promise.resolve(reply), cancel() {} };
+      return { reply: Promise.resolve(this.refuse(agent, name, given, toRigError(thrown))), cancel() {} };
     }
+  }
+
+  refuse(agent: Agent, name: string, given: JsonObject, error: RigError): Reply {
+    const reply = errorResult(error);
+    this.oversight.record(new RunningCall(agent, name, given, 0), error.code, reply);
+    return reply;
   }
 
   /** Nothing starts for an agent that has left. An edit under way may finish, so that the log has its outcome. */

@@ -88,8 +88,9 @@ export function daemonService(parts: DaemonParts): ControlService {
       return { projects: projects(await parts.projects.ownPath(agentOf(caller, context))) };
     },
 
-    async listTools({ caller, name }, context) {
-      if (!catalog.find(name)) await presence.scanned();
+    async listTools({ caller, name, projectName }, context) {
+      const remote = parts.projects.remoteIn(projectName, agentOf(caller, context));
+      if (!catalog.find(name)) await (remote?.ready?.(context.signal) ?? presence.scanned());
       const listed = new Set((await gateway.tools(agentOf(caller, context))).map((tool) => tool.name));
       const entries = catalog.all().filter(({ definition }) => name === "" || definition.name === name);
       if (entries.length === 0) throw catalog.missing(name);

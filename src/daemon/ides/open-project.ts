@@ -32,6 +32,7 @@ export function openProjectTool(host: Parts, launcher: IdeLauncher): OwnTool {
         .optional()
         .describe('An IDE\'s id, such as "goland"; list_projects shows them. By default rig chooses.'),
     }),
+    projectOf: ({ path }) => projectAt(host.registry, path),
     async run({ path, ide: given }, context) {
       const ide = given || undefined;
       const project = projectAt(host.registry, path);

@@ -1,5 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { Dispose, Emitter } from "../../common/async.ts";
+import type { RigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
 import type { Agent } from "./agent.ts";
 import type { Notification, Progress, RequestContext } from "./backend.ts";
@@ -22,6 +23,8 @@ export interface Gateway {
   /** The names of the tools that only read, listed or not. */
   reads(): string[];
   call(agent: Agent, tool: string, input: JsonObject, onProgress?: (update: Progress) => void): Ticket;
+  /** Logs a call that a front door turned away, and gives its result. */
+  refuse(agent: Agent, tool: string, input: JsonObject, error: RigError): Reply;
   /** A request about resources, prompts or completion. Throws `RpcError`, also for a method that rig lacks. */
   relay(agent: Agent, method: string, params: JsonObject, context: RelayContext): Promise<JsonObject>;
 }

@@ -1,7 +1,7 @@
 import { Emitter } from "../../common/async.ts";
 import { RigError, toRigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
-import { errorResult, type ToolResult, textOf } from "../../common/results.ts";
+import { type ToolResult, textOf } from "../../common/results.ts";
 import { RPC_ERROR } from "../../common/rpc.ts";
 import { unwrap } from "../calls/arguments.ts";
 import { RpcError } from "../link/errors.ts";
@@ -9,7 +9,7 @@ import type { Agent } from "../model/agent.ts";
 import type { Notification, Progress } from "../model/backend.ts";
 import type { Gateway, Ticket } from "../model/gateway.ts";
 import type { Host } from "../model/host.ts";
-import { parsed } from "../model/reply.ts";
+import { parsed, type Reply } from "../model/reply.ts";
 import { parseReference } from "../routing/names.ts";
 import { sharedResult, sharedText } from "./answers.ts";
 import type { ShareFence } from "./fence.ts";
@@ -65,7 +65,8 @@ export class ShareGateway implements Gateway {
       const [tool, input] = unwrap(name, given);
       // Its IDE may be one that a daemon which has just started has yet to find.
       if (!this.fence.offers(tool)) await this.host.presence.scanned();
-      if (cancelled || agent.left.aborted) throw new RigError("cancelled", "The call was cancelled.", { next: "" });
+      if (cancelled || agent.left.aborted)
+        throw new RigError("cancelled", "The call was cancelled.", { next: "Call it again if it is still wanted." });
       ticket = this.inner.call(agent, tool, this.confined(tool, input), onProgress && report);
       const result = parsed<ToolResult>(await ticket.reply);
       return sharedResult(this.fence, this.toolBehind(agent, tool, input, result), result);
@@ -74,7 +75,11 @@ export class ShareGateway implements Gateway {
       cancelled = true;
       ticket?.cancel();
     };
-    return { reply: run().catch((error) => this.failed(error)), cancel };
+    return { reply: run().catch((error) => this.refuse(agent, name, given, this.shown(error))), cancel };
+  }
+
+  refuse(...refusal: Parameters<Gateway["refuse"]>): Reply {
+    return this.inner.refuse(...refusal);
   }
 
   async relay(_agent: Agent, method: string): Promise<JsonObject> {
@@ -125,9 +130,9 @@ export class ShareGateway implements Gateway {
   }
 
   /** A refusal is in the agent's own words. A bug's message could say anything. */
-  private failed(error: unknown): ToolResult {
-    if (error instanceof RigError) return errorResult(error);
+  private shown(error: unknown): RigError {
+    if (error instanceof RigError) return error;
     this.host.log.error({ err: error }, "a share's call failed unexpectedly");
-    return errorResult(toRigError("see the log on the host."));
+    return toRigError("see the log on the host.");
   }
 }

@@ -17,6 +17,8 @@ export function serve(sockets: DaemonSockets, autoStarted: boolean): { stopped: 
   const log = openLog();
   // A bug in one feature must not take every agent's tools away.
   process.on("unhandledRejection", (err) => log.error({ err }, "unhandled rejection"));
+  // Node ignores this, but the lock library makes it fatal again. A file at its size limit is only a failed write.
+  process.on("SIGXFSZ", () => {});
   process.on("uncaughtExceptionMonitor", (err) => log.fatal({ err }, "crashed"));
   const { settings, lifecycle, gateway, door, pipeline, features, loadControl } = wireDaemon(log, autoStarted);
 
