@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { TestAgent } from "../support/agent.ts";
@@ -85,7 +86,10 @@ describe("through a share", () => {
     expect(ide.calls().filter(({ name }) => /read_file|create_new_file|lint_files|search_symbol/.test(name))).toEqual(
       [],
     );
+    expect(await agent.text("lint_files", { files: Array(501).fill("a.txt") })).toMatch(/^Error \[limit_exceeded\]/);
     expect(await agent.text("read_file", { file_path: "alias" })).toBe("L1: ours");
+    execFileSync("mkfifo", [`${box.files("shop/piped", { "b.txt": "read" })}/.git`]);
+    expect(await agent.text("read_file", { file_path: "piped/b.txt" })).toBe("L1: read");
   });
 
   test("no endpoint, window, unknown tool, resource or job of the host's is there", async () => {
@@ -211,6 +215,8 @@ describe("a share", () => {
     await unshared.rigctl(["start"]);
     await until("a daemon with no share has idled out", () => unshared.daemonPids().length === 0);
 
+    rmSync(socket);
+    await box.rigctl(["share", "list"]);
     const agent = await unshared.agent({ args: ["--socket", socket] });
     for (const restart of [() => box.rigctl(["restart"]), () => box.killDaemon().then(() => box.rigctl(["start"]))]) {
       await restart();

@@ -76,7 +76,7 @@ export function shareService(shares: Shares, login: Login, host: Host): ControlS
 
   return implement(ShareService, {
     async listShares() {
-      await within(REPORT_WAIT_MS, Promise.all(shares.list().map(({ tried }) => tried)));
+      await within(REPORT_WAIT_MS, Promise.all(shares.list().map((share) => share.mend())));
       return { shares: shares.list().map(described) };
     },
 

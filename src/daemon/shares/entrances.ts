@@ -15,6 +15,8 @@ const COMMAND_START_MS = 30_000;
 export interface Entrance {
   /** Resolves with the cause if it stops working. */
   readonly lost: Promise<string>;
+  /** Whether its socket was deleted, which raises no event. */
+  hasVanished?(): boolean;
   close(): void;
 }
 
@@ -41,7 +43,7 @@ export async function openSocket({ name, socket }: ShareSettings, accept: Accept
     chmodSync(path, 0o666);
   }
   listener.serve(accept);
-  return { lost: deferred<string>().promise, close: () => listener.close() };
+  return { lost: deferred<string>().promise, hasVanished: () => !listener.isOurs(), close: () => listener.close() };
 }
 
 /** Runs a command that leads to `rig-mcp --listen`. */

@@ -14,7 +14,10 @@ import { mapArguments } from "../routing/argument-paths.ts";
 import { PathMap } from "../routing/path-map.ts";
 import { isOffered, RUN_CODE } from "./offered-tools.ts";
 
+// Following a path takes system calls for each of its segments, and the daemon does nothing else meanwhile.
+const MAX_PATHS_PER_CALL = 500;
 const MAX_PATH_LENGTH = 4096;
+const MAX_PATH_SEGMENTS = 64;
 /**
  * Spellings that some IDE would read differently than the kernel does: a scheme, `~`, a `$MACRO$`, a backslash,
  * the inside of an archive, and white space that it would trim.
@@ -86,7 +89,13 @@ export class ShareFence implements Fence {
         next: "Leave it out.",
       });
     }
-    return mapArguments(tool, input, (path) => this.hostPath(path));
+    let paths = 0;
+    return mapArguments(tool, input, (path) => {
+      if (++paths <= MAX_PATHS_PER_CALL) return this.hostPath(path);
+      throw new RigError("limit_exceeded", `Through a share, a call takes at most ${MAX_PATHS_PER_CALL} paths.`, {
+        next: "Pass fewer at once.",
+      });
+    });
   }
 
   /** Whether the agent means the shared folder itself. */
@@ -122,10 +131,11 @@ export class ShareFence implements Fence {
 
 /** A path or file URI as a path. Undefined if it could mean more than one thing; `..` after a link does. */
 function plainPath(given: string): string | undefined {
+  if (given.length > MAX_PATH_LENGTH || given.split("/").length > MAX_PATH_SEGMENTS) return undefined;
   try {
     const path = given.startsWith("file:///") && !/[?#]/.test(given) ? fileURLToPath(given) : given;
     const climbs = /(^|[/{,!])(\.|%2e){2}($|[/},])/i.test(given);
-    return given.length > MAX_PATH_LENGTH || climbs || DOUBTFUL.test(path) ? undefined : path;
+    return climbs || DOUBTFUL.test(path) ? undefined : path;
   } catch {
     return undefined;
   }

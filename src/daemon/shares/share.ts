@@ -31,8 +31,8 @@ export class Share {
   state: BackendState = "starting";
   failure: string | undefined;
   readonly connections = new Set<Duplex>();
-  /** Resolves when the first try to open it has ended, either way. */
-  readonly tried: Promise<void>;
+  /** Resolves when the present try to open it has ended, either way. */
+  tried: Promise<void>;
   private readonly fence: ShareFence;
   private readonly gateway: ShareGateway;
   private entrance: Entrance | undefined;
@@ -47,6 +47,15 @@ export class Share {
     this.fence = new ShareFence(realPath(settings.path), settings, parts.catalog);
     this.gateway = new ShareGateway(parts.gateway, this.fence, parts.host);
     this.tried = this.open();
+  }
+
+  /** Makes the socket again if a cleaner of temporary files has taken it. */
+  mend(): Promise<void> {
+    if (this.state === "ready" && !this.closed && this.entrance?.hasVanished?.()) {
+      this.state = "starting";
+      this.tried = this.open();
+    }
+    return this.tried;
   }
 
   /** Lets nobody else in. Those who are in stay, to hear from a daemon that is stopping what ran. */

@@ -34,6 +34,11 @@ export class Shares implements Feature {
     }
   }
 
+  /** Waits for none of them, since local calls wait for scans. */
+  async scan(): Promise<void> {
+    for (const share of this.live.values()) share.mend();
+  }
+
   /** Nobody behind a share can start the daemon. */
   isNeeded(): boolean {
     return this.live.size > 0;

@@ -10,7 +10,7 @@ import { diagnose, type Failure } from "./ssh.ts";
 
 const DEFAULT_HEARTBEAT_MS = 15_000;
 const FIRST_RETRY_MS = 250;
-/** Rare enough that a refused login does not look like an attack. A call tries at once. */
+/** A call does not wait for this: it tries at once. */
 const LONGEST_RETRY_MS = 5 * 60_000;
 const STABLE_AFTER_MS = 15_000;
 
@@ -117,7 +117,9 @@ export class Connection {
   }
 
   private fail(said: string): void {
-    this.events.lost(diagnose(this.settings, said));
+    const failure = diagnose(this.settings, said);
+    if (failure.lasting) this.retryMs = LONGEST_RETRY_MS;
+    this.events.lost(failure);
     this.retryTimer = setTimeout(() => (this.events.isWanted() ? this.open() : this.stopRetrying()), this.retryMs);
     this.retryMs = Math.min(LONGEST_RETRY_MS, this.retryMs * 2);
   }

@@ -71,7 +71,7 @@ export class Remote implements Backend {
       if (this.closed) throw unreachable(this.settings.name, REMOVED);
       if (this.state === "ready") return;
       const outOfPatience = performance.now() - this.droppedAt > this.host.settings.current.ideWaitMs;
-      if (this.failure && outOfPatience) throw unreachable(this.settings.name, this.failure);
+      if (this.failure && (outOfPatience || this.failure.lasting)) throw unreachable(this.settings.name, this.failure);
       await sleep(TRY_AGAIN_MS, undefined, { signal });
     }
   }

@@ -21,6 +21,8 @@ export interface Failure {
   /** Both are whole sentences. */
   readonly cause: string;
   readonly mend: string;
+  /** Only the user can mend it. Trying again soon would be useless, and servers ban those who keep failing to log in. */
+  readonly lasting?: boolean;
 }
 
 const ADD_BIN =
@@ -60,7 +62,7 @@ const KNOWN_FAULTS: readonly [symptom: RegExp, cause: string, mend: (destination
 /** Says what is wrong with a link, from what its command or its rig said. */
 export function diagnose({ ssh }: RemoteSettings, said: string): Failure {
   const known = ssh ? KNOWN_FAULTS.find(([symptom]) => symptom.test(said)) : undefined;
-  if (ssh && known) return { cause: known[1], mend: known[2](ssh) };
+  if (ssh && known) return { cause: known[1], mend: known[2](ssh), lasting: true };
   const check = ssh
     ? `Check that \`ssh ${ssh} rig-mcp --version\` works`
     : "Check that its command runs `rig-mcp --link`";
