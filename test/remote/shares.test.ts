@@ -87,6 +87,7 @@ describe("through a share", () => {
       [],
     );
     expect(await agent.text("lint_files", { files: Array(501).fill("a.txt") })).toMatch(/^Error \[limit_exceeded\]/);
+    expect((await box.rigctl(["log", "--json"])).stdout).toContain("outside_project");
     expect(await agent.text("read_file", { file_path: "alias" })).toBe("L1: ours");
     execFileSync("mkfifo", [`${box.files("shop/piped", { "b.txt": "read" })}/.git`]);
     expect(await agent.text("read_file", { file_path: "piped/b.txt" })).toBe("L1: read");
@@ -200,6 +201,19 @@ describe("through a share", () => {
     expect(await agent.text("read_file", { file_path: "a.txt" })).toMatch(/^Error/);
     expect(await agent.text("open_project", { path: box.path("shop/part") })).not.toMatch(/\bshop\b(?!\/part)/);
     expect(ide.calls("read_file").filter(({ project }) => project === box.path("shop"))).toEqual([]);
+  });
+
+  test("a launch does not name the other worktree that decided which IDE", async () => {
+    const box = sandbox({ env: { DISPLAY: ":99" } });
+    const shop = box.repository("shop");
+    const folder = ".local/share/JetBrains/Toolbox/apps/goland";
+    await startIde(box, { folder, projects: [box.worktree("shop", "merger")] });
+    await untilOpen(await box.agent(), "shop@merger");
+    const { socket } = await box.rigctlJson(["share", shop, "--as", "/workspace"]);
+    const agent = await box.agent({ args: ["--socket", socket] });
+    const result = await agent.call("open_project", { path: "/workspace" }, { progressToken: 1 });
+    expect(result.content[0].text).toMatch(/^Opened \/workspace in GoLand/);
+    expect(JSON.stringify([result, agent.received])).not.toContain("merger");
   });
 });
 
