@@ -191,6 +191,10 @@ describe("through a share", () => {
     expect(await agent.text("read_file", { file_path: "key.txt" })).toContain(
       "The shared folder is no longer on the host",
     );
+    await box.rigctl(["restart"]);
+    expect((await box.rigctlJson(["share", "list"])).shares).toMatchObject([
+      { state: "lost", failure: expect.stringContaining("is reached through a link") },
+    ]);
   });
 
   test("a folder inside an open project does not get that project", async () => {
@@ -270,6 +274,15 @@ describe("a share", () => {
     expect(bridges()).toHaveLength(1);
     await box.rigctl(["share", "remove", "shop"]);
     await until("the command has ended", () => bridges().length === 0);
+  });
+
+  test("that is written into the config by hand may use ~ and a slash at the end", async () => {
+    const box = sandbox({
+      config: { shares: [{ name: "s", path: "~/shop/", as: "/work space/", socket: "~/s.sock" }] },
+    });
+    box.repository("shop");
+    await box.rigctl(["start"]);
+    expect(await pathsOf(await box.agent({ args: ["--socket", box.path("s.sock")] }))).toEqual(["/work space"]);
   });
 
   test("that cannot be served is refused with the cause, and not saved", async () => {

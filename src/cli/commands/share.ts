@@ -25,6 +25,7 @@ const EXAMPLES: [string, ...string[]] = [
 
 export function addShareCommands(program: Command): void {
   const group = command(program, "share", "give a container or another machine one project", EXAMPLES);
+  group.addHelpText("after", "\nFor --as, --socket and the other options, run `rigctl share add --help`.");
 
   command(group, "add <project> [command...]", 'share a project, by name or folder; "add" may be left out', EXAMPLES, {
     isDefault: true,

@@ -1,5 +1,6 @@
 import { isAbsolute, resolve } from "node:path";
 import * as z from "zod";
+import { userHome } from "../../common/home.ts";
 
 /** It appears in project names, file names and commands. */
 const NAME = /^[A-Za-z0-9][\w.-]{0,39}$/;
@@ -10,6 +11,12 @@ const absolutePath = z
   .string()
   .refine((path) => isAbsolute(path) && resolve(path) !== "/", "must be an absolute path other than /")
   .overwrite((path) => resolve(path));
+
+/** On this machine, where `~` has a meaning. */
+const localPath = z
+  .string()
+  .overwrite((path) => path.replace(/^~(?=\/)/, () => userHome()))
+  .pipe(absolutePath);
 
 const command = {
   command: z.string().min(1).optional(),
@@ -35,7 +42,7 @@ export const remoteSchema = z
     paths: z
       .array(
         z.strictObject({
-          local: absolutePath.describe("The folder as agents here know it."),
+          local: localPath.describe("The folder as agents here know it."),
           remote: absolutePath.describe("The same folder on the remote."),
         }),
       )
@@ -55,9 +62,9 @@ export const remoteSchema = z
 export const shareSchema = z
   .strictObject({
     name: name.describe("Names the share in review, in the log and in `rigctl allow --share`."),
-    path: absolutePath.describe("The project's folder on this machine."),
+    path: localPath.describe("The real path of the project's folder on this machine."),
     as: absolutePath.describe("The same folder as the agent behind the share knows it."),
-    socket: absolutePath.optional().describe("Where to listen; `shares/<name>/rig.sock` in rig's home by default."),
+    socket: localPath.optional().describe("Where to listen; `shares/<name>/rig.sock` in rig's home by default."),
     ...command,
     command: command.command.describe("In place of a socket: an executable that ends up running `rig-mcp --listen`."),
     readOnly: z.boolean().optional().describe("Refuse every tool that edits or executes."),

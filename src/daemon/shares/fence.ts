@@ -30,17 +30,18 @@ const WIDENS = /^include_?external$|^project_?path$|^window_?id$/i;
 
 /** Keeps the calls of one share's agents inside its folder. */
 export class ShareFence implements Fence {
+  /** A real path. */
+  readonly root: string;
   /** From this machine's paths to the agent's. */
   readonly outward: PathMap;
   private readonly inward: PathMap;
 
   constructor(
-    /** A real path. */
-    readonly root: string,
     private readonly settings: ShareSettings,
     private readonly catalog: Catalog,
   ) {
-    this.outward = new PathMap([[root, settings.as]]);
+    this.root = settings.path;
+    this.outward = new PathMap([[settings.path, settings.as]]);
     this.inward = this.outward.reversed();
   }
 
@@ -155,8 +156,14 @@ function destinationOf(path: string): string | undefined {
   return undefined;
 }
 
-/** Throws unless this real path is a folder that holds neither the user's home nor rig's. */
+/** Throws unless this is the real path of a folder that holds neither the user's home nor rig's. */
 export function checkShareable(root: string): void {
+  // Following it would let whoever swaps the folder for a link have another one at the daemon's next start.
+  if (realPath(root) !== root) {
+    throw new RigError("denied", `${root} is reached through a link, and a share needs a real path.`, {
+      next: "Share the folder again.",
+    });
+  }
   if (!lstatSync(root, { throwIfNoEntry: false })?.isDirectory()) {
     throw new RigError("unknown_project", `${root} is not a folder.`, { next: "Run `rigctl projects`." });
   }

@@ -1,7 +1,6 @@
 import type { Duplex } from "node:stream";
 import type { Environment } from "../../common/environment.ts";
 import { messageOf } from "../../common/errors.ts";
-import { realPath } from "../../common/paths.ts";
 import { VERSION } from "../../common/version.ts";
 import type { ShareSettings } from "../../config/sections/remotes.ts";
 import type { ParsedHello } from "../agents/agent.ts";
@@ -44,7 +43,7 @@ export class Share {
     readonly settings: ShareSettings,
     private readonly parts: ShareParts,
   ) {
-    this.fence = new ShareFence(realPath(settings.path), settings, parts.catalog);
+    this.fence = new ShareFence(settings, parts.catalog);
     this.gateway = new ShareGateway(parts.gateway, this.fence, parts.host);
     this.tried = this.open();
   }

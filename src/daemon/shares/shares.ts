@@ -1,12 +1,13 @@
 import { RigError } from "../../common/errors.ts";
 import type { Problem } from "../../common/problem.ts";
+import { reconcile } from "../../common/reconcile.ts";
 import type { ShareSettings } from "../../config/sections/remotes.ts";
 import type { Feature } from "../model/host.ts";
 import { Share, type ShareParts } from "./share.ts";
 
 /** Keeps one `Share` for each entry of the config. */
 export class Shares implements Feature {
-  /** By the JSON of their settings, so that any change to an entry cuts off those whom the old one let in. */
+  /** Any change to an entry cuts off those whom the old one let in. */
   private readonly live = new Map<string, Share>();
 
   constructor(private readonly parts: ShareParts) {
@@ -61,13 +62,8 @@ export class Shares implements Feature {
   }
 
   private reconcile(): void {
-    const wanted = new Map(this.parts.host.settings.current.shares.map((each) => [JSON.stringify(each), each]));
-    for (const [key, share] of this.live) {
-      if (wanted.delete(key)) continue;
-      this.live.delete(key);
-      share.revoke();
-    }
-    for (const [key, settings] of wanted) this.live.set(key, new Share(settings, this.parts));
+    const start = (settings: ShareSettings): Share => new Share(settings, this.parts);
+    reconcile(this.live, this.parts.host.settings.current.shares, start, (share) => share.revoke());
   }
 }
 

@@ -2,6 +2,8 @@ import * as z from "zod";
 import type { Dispose } from "../../../common/async.ts";
 import type { Environment } from "../../../common/environment.ts";
 import type { Problem } from "../../../common/problem.ts";
+import { reconcile } from "../../../common/reconcile.ts";
+import type { RemoteSettings } from "../../../config/sections/remotes.ts";
 import type { Feature, Host } from "../../model/host.ts";
 import { KeptFile } from "../../store/kept-file.ts";
 import { projectsSchema } from "./overview.ts";
@@ -17,7 +19,6 @@ const lastSeenSchema = z.object({ remotes: z.array(z.object({ name: z.string(), 
 
 /** Keeps one `Remote` for each entry of the config, connected while somebody here may call it. */
 export class Remotes implements Feature {
-  /** By the JSON of their settings, so that any change to an entry makes a new link. */
   private readonly live = new Map<string, Remote>();
   private readonly lastSeen: KeptFile<{ remotes: Remote["remote"][] }>;
   private readonly owner: RemoteOwner;
@@ -92,17 +93,12 @@ export class Remotes implements Feature {
   }
 
   private reconcile(lastSeen: readonly Remote["remote"][] = []): void {
-    const wanted = new Map(this.host.settings.current.remotes.map((each) => [JSON.stringify(each), each]));
-    for (const [key, remote] of this.live) {
-      if (wanted.delete(key)) continue;
-      this.live.delete(key);
+    const start = (settings: RemoteSettings): Remote =>
+      new Remote(settings, lastSeen.find(({ name }) => name === settings.name)?.projects ?? [], this.host, this.owner);
+    reconcile(this.live, this.host.settings.current.remotes, start, (remote) => {
       remote.close();
       this.saveSoon();
-    }
-    for (const [key, settings] of wanted) {
-      const projects = lastSeen.find(({ name }) => name === settings.name)?.projects ?? [];
-      this.live.set(key, new Remote(settings, projects, this.host, this.owner));
-    }
+    });
     this.connectOrRest();
   }
 
