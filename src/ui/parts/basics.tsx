@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { visibleLine } from "../../common/visible.ts";
+import type { BackendInfo } from "../../gen/rig/v1/daemon_pb.ts";
 import { Icon, type IconName } from "./icon.tsx";
 
 // Text from agents and IDEs passes `visibleLine` or `Code`, so that no direction mark can reorder what is around it.
@@ -66,6 +67,11 @@ export function Heading({ title, children }: { title: string; children: Componen
       <p>{children}</p>
     </div>
   );
+}
+
+/** The language servers have no tools of their own. */
+export function toolCount({ kind, tools }: BackendInfo): string {
+  return kind === "headless" ? "code tools" : `${tools} ${tools === 1 ? "tool" : "tools"}`;
 }
 
 export function shortPath(path: string, userHome: string): string {

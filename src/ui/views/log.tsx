@@ -31,7 +31,7 @@ function Row({ entry, chosen }: { entry: LogEntry; chosen: boolean }): VNode {
       <td class="spare">{visibleLine(entry.agent)}</td>
       <td class="spare">{visibleLine(entry.project ?? "")}</td>
       <td class="spare dim">{visibleLine(entry.backend ?? "")}</td>
-      <td>
+      <td class="spare">
         <Badge word={entry.decision} />
       </td>
       <td class="spare dim figure">{elapsed(entry.durationMs)}</td>
@@ -57,7 +57,7 @@ export function LogView({ chosen }: { chosen: string }): VNode {
   return (
     <div class="view">
       <Heading title="Log">
-        Every call, newest first. Scripts, output and screenshots are kept with secrets masked.
+        Every call, newest first. Execute calls keep their script, output and screenshots.
       </Heading>
       <form
         class="filters"
@@ -96,7 +96,7 @@ export function LogView({ chosen }: { chosen: string }): VNode {
                   <th class="spare">Agent</th>
                   <th class="spare">Project</th>
                   <th class="spare">Backend</th>
-                  <th>Decision</th>
+                  <th class="spare">Decision</th>
                   <th class="spare">Took</th>
                   <th>Outcome</th>
                 </tr>

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { messageOf } from "../../common/errors.ts";
 import { visibleLine } from "../../common/visible.ts";
 import { type DaemonState, post } from "../api.ts";
-import { Badge, clock, Heading, Notice, shortPath } from "../parts/basics.tsx";
+import { Badge, clock, Heading, Notice, shortPath, toolCount } from "../parts/basics.tsx";
 
 interface ListProps {
   title: string;
@@ -74,14 +74,14 @@ export function OverviewView({ daemon, userHome }: { daemon: DaemonState; userHo
         title="IDEs and other backends"
         none="No IDE or server is running."
         header={["Product", "Name", "Kind", "State", "Projects", "Tools"]}
-        rows={daemon.backends.map(({ product, name, kind, state, projects, tools }) => [
-          product,
-          name,
-          kind,
-          <Badge key="state" word={state} />,
-          projects,
-          <a key="tools" href={`#tools/${encodeURIComponent(name)}`}>
-            {tools === 1 ? "1 tool" : `${tools} tools`}
+        rows={daemon.backends.map((backend) => [
+          backend.product,
+          backend.name,
+          backend.kind,
+          <Badge key="state" word={backend.state} />,
+          backend.kind === "headless" ? "any" : backend.projects,
+          <a key="tools" href={`#tools/${encodeURIComponent(backend.name)}`}>
+            {toolCount(backend)}
           </a>,
         ])}
       />

@@ -4,7 +4,7 @@ import { visibleLine } from "../../common/visible.ts";
 import type { WaitingCall } from "../../common/waiting-call.ts";
 import type { Live } from "../api.ts";
 import { stepKeys, useKeys } from "../keys.ts";
-import { clock, Empty, Heading } from "../parts/basics.tsx";
+import { Empty, Heading } from "../parts/basics.tsx";
 import { ReviewCard } from "./review-card.tsx";
 
 export function ReviewView({ live, active }: { live: Live; active: boolean }): VNode | null {
@@ -19,10 +19,10 @@ export function ReviewView({ live, active }: { live: Live; active: boolean }): V
   useLayoutEffect(() => choose(call?.id), [call?.id]);
   useKeys(active ? stepKeys(waiting, at, ({ id }) => choose(id)) : {});
   if (!active) return null;
-  const entry = ({ id, tool, agent, project, reason, startedAt }: WaitingCall): VNode => (
+  const entry = ({ id, tool, agent, project, reason }: WaitingCall): VNode => (
     <button type="button" key={id} aria-current={id === call?.id} onClick={() => choose(id)}>
       <strong>{visibleLine(tool)}</strong>
-      <span>{visibleLine([agent, project, clock(startedAt)].filter(Boolean).join(" · "))}</span>
+      <span>{visibleLine([agent, project].filter(Boolean).join(" · "))}</span>
       {reason && <span>{visibleLine(reason.slice(0, 200))}</span>}
     </button>
   );

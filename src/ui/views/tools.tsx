@@ -6,7 +6,7 @@ import type { BackendInfo } from "../../gen/rig/v1/daemon_pb.ts";
 import type { BackendTool } from "../../gen/rig/v1/oversight_pb.ts";
 import { useFetched } from "../api.ts";
 import { stepKeys, useKeys } from "../keys.ts";
-import { Badge, Empty, Heading, Notice } from "../parts/basics.tsx";
+import { Badge, Empty, Heading, Notice, toolCount } from "../parts/basics.tsx";
 import { Code } from "../parts/code.tsx";
 
 const ALL = { name: "", product: "All tools", about: "As agents see them" };
@@ -43,7 +43,7 @@ export function ToolsView({ backends, chosen }: { backends: readonly BackendInfo
   );
   const sources = [
     ALL,
-    ...backends.map(({ name, product, tools }) => ({ name, product, about: `${name} · ${tools} tools` })),
+    ...backends.map((backend) => ({ ...backend, about: `${backend.name} · ${toolCount(backend)}` })),
   ];
   const names = sources.map(({ name }) => name);
   useKeys({ ...stepKeys(names, names.indexOf(chosen), show), "/": () => field.current?.focus() });
@@ -75,7 +75,7 @@ export function ToolsView({ backends, chosen }: { backends: readonly BackendInfo
             <Empty icon="tools" title="No tools">
               {search
                 ? "None matches the search."
-                : "This backend has none of its own. It may still answer rig's code tools."}
+                : "This backend has none of its own. rig's code tools, which it may answer, are under All tools."}
             </Empty>
           ) : (
             <section class="card tools" aria-label="Tools">
