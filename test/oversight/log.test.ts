@@ -24,12 +24,26 @@ test("has every call, and an execute call's script, output and images, in privat
 
   const entries = await logOf(box, "-n", "3");
   expect(entries).toMatchObject([
-    { agent: "test-agent", project: "shop", why: "pinned", tool: EXECUTE, class: "execute", decision: "allowed", outcome: "ok" },
+    {
+      agent: "test-agent",
+      project: "shop",
+      why: "pinned",
+      tool: EXECUTE,
+      class: "execute",
+      decision: "allowed",
+      outcome: "ok",
+    },
     { project: "blog", backend: expect.stringContaining("goland"), tool: "read_file", durationMs: expect.any(Number) },
-    { tool: "no_such_tool", decision: "none", outcome: "unknown_tool", error: 'There is no tool named "no_such_tool".' },
+    {
+      tool: "no_such_tool",
+      decision: "none",
+      outcome: "unknown_tool",
+      error: 'There is no tool named "no_such_tool".',
+    },
   ]);
   const { stdout } = await box.rigctl(["log", entries[0].id, "--out", "shots"]);
-  for (const part of ["to see", "1 │ count()", "1 │ 3 usages", "allowed (preset never_ask)"]) expect(stdout).toContain(part);
+  for (const part of ["to see", "1 │ count()", "1 │ 3 usages", "allowed (preset never_ask)"])
+    expect(stdout).toContain(part);
   expect(readFileSync(/Saved image\/png to (.*)/.exec(stdout)[1], "utf8")).toBe("pixels");
 
   const toolsOf = async (...args) => (await logOf(box, ...args)).map(({ tool }) => tool);
@@ -38,7 +52,12 @@ test("has every call, and an execute call's script, output and images, in privat
   expect(await toolsOf("--failed")).toEqual(["no_such_tool"]);
   expect(await toolsOf("--tool", "read")).toEqual([]);
   expect(await toolsOf("--since", "2999-01-01")).toEqual([]);
-  expect((await box.rigctl(["log", "--since", "lately"])).code).toBe(2);
+  for (const wrong of [
+    ["--since", "lately"],
+    ["--project", "."],
+    ["-n", "0"],
+  ])
+    expect((await box.rigctl(["log", ...wrong])).code).toBe(2);
   expect((await box.rigctl(["log", "*"])).stderr).toContain("Error [not_found]");
 
   expect(box.daemonPids()).toEqual([]);
@@ -55,7 +74,8 @@ test("masks secrets on disk, while the IDE and the agent get them as they are", 
   expect(await agent.text(EXECUTE, script(code, { env: { API_TOKEN: "plain-words" } }))).toContain(code);
   expect(ran()).toEqual([code]);
   expect((await lastCall(box)).arguments.code).toBe('login(password = "[masked]"); send("[masked]")');
-  for (const file of filesOf(box)) expect(readFileSync(file, "utf8")).not.toMatch(/hunter-two|configured-value|plain-words/);
+  for (const file of filesOf(box))
+    expect(readFileSync(file, "utf8")).not.toMatch(/hunter-two|configured-value|plain-words/);
 });
 
 test("a call that was running when the daemon was killed is in the log, once", async () => {
@@ -100,7 +120,10 @@ test("stays under its cap, and a follower misses nothing across rotations", asyn
   expect(kept).toEqual(ids.slice(-kept.length));
 
   rmSync(box.path(FOLDER), { recursive: true });
-  await until("a deleted log is begun again", async () => (await agent.call("a__echo")) && (await logOf(box)).length > 0);
+  await until(
+    "a deleted log is begun again",
+    async () => (await agent.call("a__echo")) && (await logOf(box)).length > 0,
+  );
 });
 
 test("cuts a huge script and output and says so, and finds a call behind them", async () => {
@@ -124,7 +147,9 @@ test("reads a log stored in format 1, and says that it leaves out a later format
     "details.jsonl": '{"v":1,"id":"3fa9c21","arguments":{"code":"run()"},"output":"done","images":[]}\n',
   });
   const { stdout, stderr } = await box.rigctl(["log", "--since", "2027-01-02 17:00"]);
-  expect(stdout).toMatch(/2027-01-02 17:15:00 +3fa9c21 +codex +shop +goland-9 +steroid_execute_code +approved +1.5s +ok/);
+  expect(stdout).toMatch(
+    /2027-01-02 17:15:00 +3fa9c21 +codex +shop +goland-9 +steroid_execute_code +approved +1.5s +ok/,
+  );
   expect(stderr).toContain("later release");
   expect(await box.rigctlJson(["log", "3fa9c21"])).toMatchObject({ arguments: { code: "run()" }, output: "done" });
 });

@@ -10,7 +10,9 @@ const DENIED = /^Error \[denied\]: .*\nThe call did not run/;
 
 /** Every way to reach one of the IDE's own tools. Each gives the text of the result. */
 function routesTo(tool, input, { box, agent, shop }) {
-  const line = `${tool} ${Object.entries(input).map(([key, value]) => `--${key} ${value}`).join(" ")}`;
+  const line = `${tool} ${Object.entries(input)
+    .map(([key, value]) => `--${key} ${value}`)
+    .join(" ")}`;
   return [
     () => agent.text(tool, input),
     () => agent.text("call_ide_tool", { tool, arguments: JSON.stringify(input) }),
@@ -37,7 +39,11 @@ describe("presets", () => {
     const result = agent.text(EXECUTE, script("one()"));
     await untilWaiting(box);
     expect(ran()).toEqual([]);
-    expect(await approveWaiting(box)).toMatchObject({ project: "shop", product: expect.stringContaining("GoLand"), code: "one()" });
+    expect(await approveWaiting(box)).toMatchObject({
+      project: "shop",
+      product: expect.stringContaining("GoLand"),
+      code: "one()",
+    });
     expect(await result).toContain("ran one()");
 
     await ide.quit();
@@ -133,6 +139,12 @@ describe("rules", () => {
     expect(ran()).toEqual(["careful()"]);
   });
 
+  test("a denied project is not opened either", async () => {
+    const { agent, blog } = await withIde({ policy: { rules: [{ action: "deny", project: "blog" }] } });
+    expect(await agent.text("open_project", { path: blog })).toMatch(DENIED);
+    expect(await agent.text("outline", { file: `${blog}/main.go` })).toMatch(DENIED);
+  });
+
   test("a broken edit of the config keeps a denial, and is reported", async () => {
     const { box, agent, configure } = await withEndpoint({ policy: { rules: [{ action: "deny", tool: "a__echo" }] } });
     configure({ policy: { rules: [{ action: "deny", tools: "a__echo" }] } });
@@ -169,7 +181,10 @@ describe("rigctl allow", () => {
   });
 
   test("runs out, and never lifts a denial", async () => {
-    const rules = [{ action: "deny", tool: "a__reply" }, { action: "ask", tool: "a__echo" }];
+    const rules = [
+      { action: "deny", tool: "a__reply" },
+      { action: "ask", tool: "a__echo" },
+    ];
     const { box, agent } = await withEndpoint({ policy: { rules } });
     await rigctlAtTerminal(box, ["allow", "*"]);
     expect(await agent.text("a__reply")).toMatch(DENIED);
@@ -184,7 +199,13 @@ describe("rigctl allow", () => {
 
   test("refuses wrong usage, and like review starts no daemon for it", async () => {
     const box = sandbox();
-    for (const args of [["x", "--for", "10"], ["x", "--for", "soon"], ["x", "--project", ""], ["--for", "1h"], ["x", "--list"]]) {
+    for (const args of [
+      ["x", "--for", "10"],
+      ["x", "--for", "soon"],
+      ["x", "--project", ""],
+      ["--for", "1h"],
+      ["x", "--list"],
+    ]) {
       expect((await box.rigctl(["allow", ...args])).code).toBe(2);
     }
     expect(await waitingCalls(box)).toEqual([]);

@@ -16,6 +16,9 @@ export interface LogOptions extends ResultOptions, LogFilter {
 
 export async function listCalls(options: LogOptions): Promise<void> {
   if (!/^[1-9]\d*$/.test(options.limit)) throw new UsageError("--limit takes a whole number above zero");
+  if (/^(\.\.?$|(\.\.?|~)?\/)/.test(options.project ?? "")) {
+    throw new UsageError("the log knows projects by name, not by path; `rigctl projects` lists the names");
+  }
   const limit = Number(options.limit);
   const filter = { ...options, sinceMs: options.since === undefined ? undefined : timeOf(options.since) };
   if (options.follow) return follow(filter, limit, options.json);

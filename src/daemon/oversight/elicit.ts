@@ -5,6 +5,9 @@ import type { Review, ReviewQueue } from "./queue.ts";
 /** A client may cut a longer question, and nobody should approve code that they cannot see. */
 const MAX_QUESTION_LENGTH = 10_000;
 
+/** With full access and its approvals off, Codex declines every question at once without showing it. */
+const DECLINES_UNSEEN = { client: "codex-mcp-client", withinMs: 3000 };
+
 const FORM = {
   type: "object",
   properties: {
@@ -21,7 +24,10 @@ export async function elicit({ call, ended }: Review, queue: ReviewQueue): Promi
   const message = question(call);
   if (message.length > MAX_QUESTION_LENGTH) return;
   try {
+    const askedAt = performance.now();
     const { action, content } = await agent.elicit({ message, requestedSchema: FORM }, ended);
+    const unseen = agent.name === DECLINES_UNSEEN.client && performance.now() - askedAt < DECLINES_UNSEEN.withinMs;
+    if (action === "decline" && unseen) return;
     const reviewer = { by: "elicitation", backend: call.backend?.name };
     if (action === "accept" && (content?.approve ?? true) === true) await queue.approve(call.id, reviewer);
     else if (action === "accept" || action === "decline")

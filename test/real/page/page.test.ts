@@ -21,7 +21,7 @@ async function openPage(box) {
   });
   await page.goto(url);
   await page.getByRole("heading", { name: "Review", exact: true }).waitFor();
-  const shows = (text) => page.getByText(text).first().waitFor();
+  const shows = (text) => page.getByText(text).filter({ visible: true }).first().waitFor();
   return { page, terminal, shows, settled: () => page.locator("button.primary:enabled").waitFor() };
 }
 
