@@ -133,8 +133,8 @@ test("cuts a huge script and output and says so, and finds a call behind them", 
   await ide.script(EXECUTE, { reply: "é".repeat(2_000_000) });
   await agent.call(EXECUTE, script("x".repeat(1_500_000), { decoy: { v: 1, id } }));
   const huge = await lastCall(box);
-  expect(huge.arguments.code.slice(2 ** 20)).toBe("\n[cut: it had 1500000 characters]");
-  expect(huge.output.slice(2 ** 20 - 1)).toBe("é\n[cut: it had 2000000 characters]");
+  expect(huge.arguments.code.slice(2 ** 18)).toBe("\n[cut: it had 1500000 characters]");
+  expect(huge.output.slice(2 ** 18 - 1)).toBe("é\n[cut: it had 2000000 characters]");
   expect((await box.rigctlJson(["log", id])).arguments.code).toBe("small()");
 });
 

@@ -111,6 +111,13 @@ describe("rules", () => {
     expect(await agent.text("execute_tool", { command: "read_file --file_path main.go" })).not.toMatch(DENIED);
   });
 
+  test("a list of allowed tools works through the router too", async () => {
+    const rules = [...["list_projects", "execute_tool", "read_file"].map((tool) => ({ action: "allow", tool })), { action: "deny" }];
+    const { agent } = await withIde({ policy: { rules } });
+    expect(await agent.text("execute_tool", { command: "read_file --file_path main.go" })).not.toMatch(DENIED);
+    expect(await agent.text("execute_tool", { command: "search_text --q main" })).toMatch(DENIED);
+  });
+
   test("a read-only agent can change nothing by any route, whatever is allowed", async () => {
     const setting = await withIde({ policy: { rules: [{ action: "allow" }] }, agent: { args: ["--read-only"] } });
     const agentRoutes = routesTo("create_new_file", create, setting).slice(0, -1);

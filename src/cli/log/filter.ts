@@ -21,7 +21,7 @@ export interface LogFilter extends Partial<Record<(typeof FILTER_KEYS)[number], 
   sinceMs?: number;
 }
 
-const SUCCEEDED = '"outcome":"ok"';
+const FAILED = /outcome":"(?!ok")/;
 
 /** A filter, with tests on the stored text that spare most lines from being parsed. */
 export class Sieve {
@@ -32,15 +32,16 @@ export class Sieve {
     this.patterns = FILTER_KEYS.flatMap((key) => (filter[key] === undefined ? [] : [[key, filter[key]]]));
     // Without its first quote: a search is quicker for a rare first byte.
     const stored = ([key, pattern]: [string, string]): string => `${key}":${JSON.stringify(pattern)}`;
-    this.needles = this.patterns.flatMap((pair) => stored(pair).split("*"));
+    this.needles = this.patterns.flatMap((pair) => stored(pair).split("*")).sort((a, b) => b.length - a.length);
   }
 
   mayBeIn(block: Buffer): boolean {
-    return this.needles.every((needle) => block.includes(needle));
+    const hasAll = this.needles.every((needle) => block.includes(needle));
+    return hasAll && (!this.filter.failed || FAILED.test(block.toString("latin1")));
   }
 
   mayBe(line: string): boolean {
-    return this.needles.every((needle) => line.includes(needle)) && !(this.filter.failed && line.includes(SUCCEEDED));
+    return this.needles.every((needle) => line.includes(needle)) && (!this.filter.failed || FAILED.test(line));
   }
 
   passes(entry: LogEntry): boolean {

@@ -53,17 +53,16 @@ export function readRange({ descriptor }: OpenFile, start: number, end: number):
 /** Runs of whole lines, from the end of the newest file to the start of the oldest. */
 export function* blocksBackwards(files: readonly OpenFile[]): Generator<Buffer> {
   for (const file of files) {
-    let later: Buffer[] = [];
-    for (let end = file.size; end > 0; end -= BLOCK_BYTES) {
-      const start = Math.max(0, end - BLOCK_BYTES);
+    for (let end = file.size, length = BLOCK_BYTES; end > 0; ) {
+      const start = Math.max(0, end - length);
       const bytes = readRange(file, start, end);
       const firstWhole = start === 0 ? 0 : bytes.indexOf(NEWLINE) + 1;
-      if (start > 0 && firstWhole === 0) {
-        later.unshift(bytes);
+      if (start > 0 && (firstWhole === 0 || firstWhole === bytes.length)) {
+        length *= 2;
         continue;
       }
-      yield Buffer.concat([bytes.subarray(firstWhole), ...later]);
-      later = [bytes.subarray(0, firstWhole)];
+      yield bytes.subarray(firstWhole);
+      end = start + firstWhole;
     }
   }
 }

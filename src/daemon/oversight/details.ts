@@ -17,7 +17,8 @@ export class DetailsMaker {
     private readonly masker: Masker,
     private readonly fileBytes: number,
   ) {
-    this.maxTextLength = Math.min(2 ** 20, Math.floor(fileBytes / 16));
+    // Half of it is for images. The other holds five texts, at up to six bytes a character.
+    this.maxTextLength = Math.min(2 ** 20, Math.floor(fileBytes / 64));
   }
 
   of(call: Call, diff: string | undefined, result?: ToolResult): LogDetails {

@@ -17,6 +17,7 @@ type LiveRule = Verdict & { readonly matches: Matcher; readonly namesShare: bool
 const UNREMARKABLE: Verdict = { action: "allow" };
 const READ_ONLY: Verdict = { action: "deny", by: "the agent's --read-only" };
 const THROUGH_SHARE: Verdict = { action: "ask", by: "a share's execute call" };
+const NESTED_ROUTER: Verdict = { action: "deny", by: "rules cannot see through a router inside a router" };
 const IDE_ASKS: Verdict = { action: "allow", by: "the IDE's own question" };
 
 /** Decides whether a call runs, waits for review, or is refused. */
@@ -55,8 +56,11 @@ export class Policy {
 
   /** A rule against a tool holds inside the router's command line too. Naming a tool there never loosens anything. */
   private withRoutedTools(call: Call, verdict: Verdict): Verdict {
-    if (this.rules.length === 0) return verdict;
-    const verdicts = routedSubjects(call).map((subject) => {
+    // Only the backend knows the named tool's class, and the call is judged again once it has one.
+    if (this.rules.length === 0 || !call.backend) return verdict;
+    const subjects = routedSubjects(call);
+    if (subjects.some(({ tool }) => isRouter(tool.toLowerCase()))) return NESTED_ROUTER;
+    const verdicts = subjects.map((subject) => {
       const { action, by } = this.withAllowances(subject, this.ruleFor(subject) ?? UNREMARKABLE, false);
       return { action, by: `${by}, for ${subject.tool.slice(0, 100)}` };
     });

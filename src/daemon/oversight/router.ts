@@ -11,20 +11,12 @@ export function isRouter(tool: string): boolean {
   return tool === ROUTER || tool.endsWith(`__${ROUTER}`);
 }
 
-/** The tools that a call of the router names, under every name that a rule could know them by. */
+/** The tool that a call of the router names, once for each class that it may have. */
 export function routedSubjects({ tool, arguments: input, backend, project, agent }: Call): Subject[] {
-  const line = String(input.command ?? "").replace(/["'\\]/g, "");
-  const [first = ""] = /[\w-]+/.exec(line) ?? [];
-  // A line for the router can hold another, so then any word may be a tool.
-  const words = first.toLowerCase() === ROUTER ? (line.match(/(?<![\w-])\w[\w-]*/g) ?? []) : [first];
-  const prefix = tool.slice(0, -ROUTER.length) || `${backend?.kind ?? "jetbrains"}_`;
-  const listed = new Map(backend?.tools.map((each) => [each.definition.name, each.class]));
-  return [...new Set(words.flatMap((word) => [word, word.toLowerCase()]))].flatMap((name) => {
-    const known = listed.get(name);
-    // Before the backend is chosen only the name is certain; the call is judged again once it is.
-    const classes = known ? [known] : backend ? UNLISTED : [undefined];
-    return classes.flatMap((each) =>
-      [name, prefix + name].map((alias) => ({ tool: alias, class: each, project, agent })),
-    );
-  });
+  const [name = ""] = /[\w-]+/.exec(String(input.command ?? "").replace(/["'\\]/g, "")) ?? [];
+  // Agents know an endpoint's tools by a prefix, and so any of an IDE's that has one of rig's own names.
+  const prefix = tool.slice(0, -ROUTER.length) || `${backend?.kind}_`;
+  const aliases = [name.toLowerCase(), prefix + name, prefix + name.toLowerCase()];
+  const listed = backend?.tools.find(({ definition }) => definition.name === name);
+  return (listed ? [listed.class] : UNLISTED).map((each) => ({ tool: name, aliases, class: each, project, agent }));
 }

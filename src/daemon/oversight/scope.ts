@@ -6,7 +6,7 @@ import type { Call } from "../model/call.ts";
 import type { Project } from "../model/project.ts";
 
 /** What the policy looks at: a call, or a tool that is named inside one. */
-export type Subject = Pick<Call, "tool" | "project" | "agent"> & Partial<Pick<Call, "class">>;
+export type Subject = Pick<Call, "tool" | "class" | "project" | "agent"> & { readonly aliases?: readonly string[] };
 
 export type Matcher = (subject: Subject) => boolean;
 
@@ -17,7 +17,7 @@ export function matcherFor({ class: toolClass, tool, project, agent, share }: Sc
   const inProject = project === undefined ? undefined : projectMatcher(project);
   return (subject) =>
     (toolClass === undefined || toolClass === subject.class) &&
-    fits(tool, subject.tool) &&
+    (fits(tool, subject.tool) || subject.aliases?.some((alias) => fits(tool, alias)) === true) &&
     fits(agent, subject.agent.name) &&
     fits(share, subject.agent.share) &&
     (!inProject || (subject.project !== undefined && inProject(subject.project)));

@@ -168,7 +168,7 @@ export type Answer = Message<"rig.v1.Answer"> & {
   id: string;
 
   /**
-   * Where the user answered, for the log: terminal or page.
+   * Where the user answered, for the log: terminal (the default), page or command.
    *
    * @generated from field: string by = 2;
    */
