@@ -1,14 +1,13 @@
-// Preloaded into a daemon by the fault suite. On SIGUSR2 it prints what the daemon holds. With KILL_IN set to a
+// Preloaded into a daemon by the fault suite. On a signal it reports what the daemon holds. With KILL_IN set to a
 // pattern, it prints each step of a write to a matching file, and dies by SIGKILL in the step that KILL_AT counts to.
 import fs from "node:fs";
+import { writeHeapSnapshot } from "node:v8";
 
 process.on("SIGUSR2", () => {
-  globalThis.gc();
-  globalThis.gc();
-  const { heapUsed, external } = process.memoryUsage();
   const timers = process.getActiveResourcesInfo().filter((kind) => kind === "Timeout").length;
-  console.log(JSON.stringify({ bytes: heapUsed + external, descriptors: fs.readdirSync("/dev/fd").length, timers }));
+  console.log(JSON.stringify({ descriptors: fs.readdirSync("/dev/fd").length, timers }));
 });
+process.on("SIGURG", () => console.log(JSON.stringify({ file: writeHeapSnapshot(`${process.env.HOME}/heap.json`) })));
 
 const STEPS = ["openSync", "writeSync", "writeFileSync", "fsyncSync", "closeSync", "chmodSync", "renameSync"];
 const { KILL_IN, KILL_AT } = process.env;

@@ -4,9 +4,9 @@ import { until } from "../support/until.ts";
 import { end, expectNothingLeft, FULL, probedDaemon, SEED, seeded, TIMEOUT } from "./support.ts";
 import { Workload, workshop } from "./workload.ts";
 
-const KILLS = FULL ? 100 : 8;
-/** Code that is compiled late takes some of this. A leak of 200 bytes a call, or 20 kB a kill, does not fit in full. */
-const GROWTH_BYTES = 1.5 * 2 ** 20;
+const KILLS = FULL ? 100 : 4;
+/** In the full form, that is some 20 bytes a call. */
+const GROWTH_BYTES = 200_000;
 
 test(
   `ten agents work through ${KILLS} IDE kills, and the daemon keeps nothing of them (seed ${SEED})`,
@@ -58,18 +58,18 @@ test(
       totals.push(workload.check());
       await ide.kill();
       await box.rigctlJson(["projects"]);
-      return daemon.holdings();
+      return { ...(await daemon.handles()), bytes: await daemon.dataBytes() };
     }
 
     // The first rounds load and compile all that the later ones use.
     const warm = await endure(FULL ? 20 : 4);
-    const after = await endure(KILLS - (FULL ? 0 : 4));
+    const after = await endure(KILLS);
     console.info({ totals, ports: ports.size, starts: ide.events("start").length, warm, after });
     expect(ports.size).toBeGreaterThan(1);
     expect(ide.events("alarm")).toEqual([]);
     expect(after.bytes - warm.bytes).toBeLessThan(GROWTH_BYTES);
     await until("it holds no more descriptors and timers than before", async () => {
-      const now = await daemon.holdings();
+      const now = await daemon.handles();
       if (now.descriptors > warm.descriptors || now.timers > warm.timers)
         throw new Error(JSON.stringify({ warm, now }));
       return true;

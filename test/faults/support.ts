@@ -29,7 +29,7 @@ export async function end(pid, signal: NodeJS.Signals = "SIGKILL") {
 
 /** The built daemon with test/doubles/daemon-probe.ts inside it. */
 export async function probedDaemon(box, env = {}) {
-  const args = ["--expose-gc", "--require", doubleScript("daemon-probe"), executable("rigd")];
+  const args = ["--require", doubleScript("daemon-probe"), executable("rigd")];
   const child = box.spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "ignore"] });
   const closed = once(child, "close");
   let printed = "";
@@ -37,15 +37,26 @@ export async function probedDaemon(box, env = {}) {
     printed += chunk;
   });
   const lines = (start) => printed.split("\n").filter((line) => line.startsWith(start));
+  const ask = async (signal) => {
+    const before = lines("{").length;
+    child.kill(signal);
+    return JSON.parse(await until("the probe answers", () => lines("{")[before]));
+  };
   await until("the daemon listens", () => isListening(box.path(".rig/control.sock")));
   return {
     /** Resolves with the signal that ended it, if any. */
     ended: closed.then(([, signal]) => signal),
     steps: () => lines("step").length,
-    async holdings() {
-      const before = lines("{").length;
-      child.kill("SIGUSR2");
-      return JSON.parse(await until("the probe answers", () => lines("{")[before]));
+    handles: () => ask("SIGUSR2"),
+    /** The bytes of all that it keeps alive, less compiled code, which grows for as long as V8 finds more to optimise. */
+    async dataBytes() {
+      const { snapshot, nodes } = JSON.parse(box.read((await ask("SIGURG")).file));
+      const { node_fields: fields, node_types: types } = snapshot.meta;
+      let bytes = 0;
+      for (let at = 0; at < nodes.length; at += fields.length) {
+        if (!["code", "hidden"].includes(types[0][nodes[at]])) bytes += nodes[at + fields.indexOf("self_size")];
+      }
+      return bytes;
     },
   };
 }
