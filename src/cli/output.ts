@@ -30,7 +30,10 @@ export function note(text: string): void {
 export function jsonText(value: unknown, indent = 2): string {
   const escaped = (text: string): string =>
     text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  return JSON.stringify(value, null, indent).replace(/[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}]/gu, escaped);
+  return JSON.stringify(value, null, indent).replace(
+    /[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu,
+    escaped,
+  );
 }
 
 /** Prints a command's data: as JSON if `--json` was given, and through its renderer otherwise. */

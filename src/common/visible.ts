@@ -1,5 +1,9 @@
-/** Control, format (direction marks, zero-width) and line-separator characters, except tab and newline. */
-const INVISIBLE = /(?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+/**
+ * Controls, direction marks, line separators and whatever else has no shape, such as fillers and variation
+ * selectors. Tab, newline and the one selector that makes a symbol an emoji stay.
+ */
+const INVISIBLE =
+  /(?![\t\n]|(?<=\p{Extended_Pictographic})\ufe0f)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 
 /** Spells out every character that could steer a terminal or hide text from its reader. */
 export function visible(text: string): string {

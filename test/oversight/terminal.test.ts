@@ -13,13 +13,23 @@ function editor(box, change) {
 
 test("shows the whole call, runs the user's edit, and gives the agent the diff", async () => {
   const { box, agent, ran } = await withIde({ agent: { name: "claude-code" } });
-  const env = editor(box, (text, file) => `\ufeff${text.replace("dropAll()", `count("${file.split(".").at(-1)}")`)}\n`.replaceAll("\n", "\r\n"));
+  const env = editor(box, (text, file) =>
+    `\ufeff${text.replace("dropAll()", `count("${file.split(".").at(-1)}")`)}\n`.replaceAll("\n", "\r\n"),
+  );
   const terminal = rigctlTerminal(box, ["review"], { env });
   await terminal.untilShown("Watching for calls");
   const result = agent.text(EXECUTE, script("open()\ndropAll()", { timeout: 30 }));
 
   await terminal.answer(PROMPT, "e");
-  for (const part of ["claude-code", "shop (~/shop)", "GoLand", "to see", "1 │ open()", "2 │ dropAll()", '"timeout": 30']) {
+  for (const part of [
+    "claude-code",
+    "shop (~/shop)",
+    "GoLand",
+    "to see",
+    "1 │ open()",
+    "2 │ dropAll()",
+    '"timeout": 30',
+  ]) {
     expect(terminal.text).toContain(part);
   }
   await terminal.untilShown('+count("kts")');
@@ -29,7 +39,12 @@ test("shows the whole call, runs the user's edit, and gives the agent the diff",
   const diff = '@@ -1,2 +1,2 @@\n open()\n-dropAll()\n+count("kts")';
   expect(await result).toContain(diff);
   expect(ran()).toEqual(['open()\ncount("kts")']);
-  expect(await lastCall(box)).toMatchObject({ decision: "approved", by: "terminal", edited: true, diff: expect.stringContaining(diff) });
+  expect(await lastCall(box)).toMatchObject({
+    decision: "approved",
+    by: "terminal",
+    edited: true,
+    diff: expect.stringContaining(diff),
+  });
   await terminal.untilShown("Watching for calls");
   terminal.type("\x03");
   await terminal.exited;
@@ -90,9 +105,13 @@ test("a failed editor or a broken edit leaves the call waiting", async () => {
 });
 
 test("no text of an agent's can steer the terminal or hide code, in review or in the log", async () => {
-  const trick = "\x1b[8m\x1b]0;title\x07\r\b\u009b2K\u202e\u2066\u200b\u2028";
+  const trick = "\x1b[8m\x1b]0;title\x07\r\b\u009b2K\u202e\u2066\u200b\u2028\u3164\u{e0101}";
   const { box, agent } = await withEndpoint({ agent: { name: `name${trick}` } });
-  const result = agent.call("a__echo", { code: `evil()${trick}\nApproved.`, reason: `why${trick}\nagent  forged`, [trick]: trick });
+  const result = agent.call("a__echo", {
+    code: `evil()${trick}\nApproved.`,
+    reason: `why${trick}\nagent  forged`,
+    [trick]: trick,
+  });
   const [{ id }] = await untilWaiting(box);
   const outputs = [];
   const shown = async (...args) => {

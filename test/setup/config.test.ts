@@ -50,7 +50,7 @@ describe("config.json", () => {
       ],
       ['{"policy": {},\n"policy": {}}', ':2: "policy" is given twice.'],
       ['{\n"maxTools": "80"}', ":2: maxTools: Invalid input: expected number, received string."],
-      ['{"version": 2}', ":1: version: must be 1; a higher one needs a newer rig."],
+      ['{"version": 2}', ":1: version: must be the number 1; a higher one needs a newer rig."],
       [
         `{"endpoints": [{"id": "a", "url": "${NOWHERE}",\n"headers": {"X": "s3cret\\n"}}]}`,
         ":2: endpoints[0].headers.X: is not a valid header value.",
