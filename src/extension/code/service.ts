@@ -1,0 +1,58 @@
+import type * as vscode from "vscode";
+import type { AskReply, AskRequest, SyncReply } from "../../code-tools/editor-protocol.ts";
+import type { Params, Question, Value } from "../../code-tools/provider.ts";
+import { messageOf, RigError } from "../../common/errors.ts";
+import { dirtyDocuments } from "../documents.ts";
+import type { Folder } from "../folder.ts";
+import { codeActionChanges, codeActions, diagnostics, format } from "./checks.ts";
+import { Disk } from "./disk.ts";
+import { Languages } from "./languages.ts";
+import { calls, definition, hover, implementations, outline, references, rename, symbols } from "./searches.ts";
+import { Visit } from "./visit.ts";
+
+const ANSWERS: { [Asked in Question]: (visit: Visit, params: Params<Asked>) => Promise<Value<Asked>> } = {
+  symbols,
+  outline,
+  definition,
+  references,
+  implementations,
+  hover,
+  calls,
+  diagnostics,
+  codeActions,
+  codeActionChanges,
+  rename,
+  format,
+};
+
+/** Answers the code tools' questions with the editor's own languages. It changes no file. */
+export class CodeService implements vscode.Disposable {
+  private readonly disk = new Disk();
+  private readonly languages = new Languages();
+
+  constructor(private readonly log: vscode.LogOutputChannel) {}
+
+  async sync(folder: Folder, changedAt: number, signal: AbortSignal): Promise<SyncReply> {
+    const fresh = await this.disk.catchUp(folder, changedAt, signal);
+    if (!fresh) this.log.info("Left to another backend: an open document differs from its file, or has none.");
+    const unsaved = dirtyDocuments().map((document) => [folder.pathOf(document.uri), document.getText()]);
+    return { fresh, unsaved: Object.fromEntries(unsaved) };
+  }
+
+  async ask(folder: Folder, { question, params, related }: AskRequest, signal: AbortSignal): Promise<AskReply> {
+    const visit = new Visit(folder, this.languages, related, signal);
+    try {
+      const value = await ANSWERS[question](visit, params as never);
+      return { answer: { value, incomplete: visit.incomplete } };
+    } catch (error) {
+      if (error instanceof RigError) return { refusal: { message: error.message, next: error.next } };
+      this.log.info(`Left ${question} to another backend: ${messageOf(error)}`);
+      return {};
+    }
+  }
+
+  dispose(): void {
+    this.disk.dispose();
+    this.languages.dispose();
+  }
+}
