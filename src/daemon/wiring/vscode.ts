@@ -1,7 +1,11 @@
+import { EditorWindows } from "../backends/vscode/discovery.ts";
 import type { Host } from "../model/host.ts";
 import type { IdesPart } from "./ides.ts";
 import type { Part } from "./part.ts";
 
-export function wireVsCode(_host: Host, _ides: IdesPart): Part {
-  return { features: [] };
+export function wireVsCode(host: Host, ides: IdesPart): Part {
+  ides.addFamily({
+    installations: async (search) => (await import("../ides/vscode/installations.ts")).findEditors(search),
+  });
+  return { features: [new EditorWindows(host)] };
 }

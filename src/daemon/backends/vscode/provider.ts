@@ -1,0 +1,133 @@
+import { dirname, relative } from "node:path";
+import { type AskReply, type AskRequest, CODE_METHOD, type SyncReply } from "../../../code-tools/editor-protocol.ts";
+import { unsavedChanges } from "../../../code-tools/edits/apply.ts";
+import { EXTENSIONS, extensionOf, GUESTS } from "../../../code-tools/file-types.ts";
+import type {
+  Answer,
+  CallEdge,
+  FileChange,
+  Params,
+  Place,
+  Point,
+  Question,
+  Value,
+} from "../../../code-tools/provider.ts";
+import { SourceText } from "../../../code-tools/text.ts";
+import { isForeign } from "../../../code-tools/tree/ignores.ts";
+import { statOf } from "../../../code-tools/tree/tree.ts";
+import { possibleUsers } from "../../../code-tools/users.ts";
+import type { Workspace } from "../../../code-tools/workspace.ts";
+import { RigError } from "../../../common/errors.ts";
+import type { JsonObject } from "../../../common/json.ts";
+import { isInside, selfAndAncestors } from "../../../common/paths.ts";
+
+const ABOUT_ALL_USES: readonly Question[] = ["references", "implementations", "calls", "rename"];
+
+/** The window, for one call. A request gives undefined if the window does not answer it. */
+export interface Line {
+  readonly folders: readonly string[];
+  request(method: string, params: JsonObject): Promise<JsonObject | undefined>;
+}
+
+/** Tells the extension what only the daemon knows of the project's files, and keeps its answers to the project. */
+export class EditorProvider {
+  private readonly synced: Promise<SyncReply | undefined>;
+
+  constructor(
+    private readonly line: Line,
+    private readonly workspace: Workspace,
+  ) {
+    this.synced = line.request(CODE_METHOD.sync, { changedAt: lastChangeIn(workspace) }) as Promise<
+      SyncReply | undefined
+    >;
+  }
+
+  async unsavedTexts(): Promise<Record<string, string>> {
+    return (await this.synced)?.unsaved ?? {};
+  }
+
+  async ask<Asked extends Question>(question: Asked, params: Params<Asked>): Promise<Answer<Value<Asked>> | undefined> {
+    const synced = await this.synced;
+    if (!synced?.fresh) return undefined;
+    const request: AskRequest = { question, params, related: await this.related(question, params, synced.unsaved) };
+    const { answer, refusal } = ((await this.line.request(CODE_METHOD.ask, request)) ?? {}) as AskReply;
+    if (refusal) throw new RigError("unsupported", refusal.message, { next: refusal.next });
+    return answer && { ...answer, value: this.checked(question, params, answer.value, synced.unsaved) as Value<Asked> };
+  }
+
+  private async related(
+    question: Question,
+    params: Params<Question>,
+    unsaved: Record<string, string>,
+  ): Promise<string[]> {
+    const { mentions, root } = this.workspace;
+    if (question === "symbols") {
+      const { query, exact } = params as Params<"symbols">;
+      const typedInto = Object.keys(unsaved).filter((file) => isInside(file, root) && mentions.isSource(file));
+      return [...new Set([...typedInto, ...(await (exact ? mentions.of(query) : mentions.containing(query)))])];
+    }
+    if (!ABOUT_ALL_USES.includes(question)) return [];
+    const { file } = params as Point;
+    const text = file in unsaved ? new SourceText(unsaved[file] as string) : SourceText.of(file);
+    const { spelling, importers } = await possibleUsers(mentions, params as Point, text);
+    const [id, own] = Object.entries(EXTENSIONS).find(([, each]) => each.includes(extensionOf(file))) ?? ["", []];
+    const kin = [extensionOf(file), ...own, ...(GUESTS[id] ?? [])];
+    return [...new Set([...spelling, ...importers])].filter((each) => kin.includes(extensionOf(each)));
+  }
+
+  private checked(
+    question: Question,
+    params: Params<Question>,
+    value: unknown,
+    unsaved: Record<string, string>,
+  ): unknown {
+    switch (question) {
+      case "symbols":
+        return (value as Place[]).filter((place) => isInside(place.file, this.workspace.root) && this.isOwn(place));
+      case "references":
+      case "implementations":
+        return (value as Place[]).filter(this.isOwn);
+      case "calls":
+        if ((params as Params<"calls">).direction === "outgoing") return value;
+        return (value as CallEdge[]).filter(({ symbol }) => this.isOwn(symbol));
+      case "rename":
+      case "format":
+      case "codeActionChanges": {
+        // Their ranges are the buffer's, so not even a dry run on the file would be right.
+        const dirty = (value as FileChange[]).map(({ file }) => file).filter((file) => file in unsaved);
+        if (dirty.length > 0) throw unsavedChanges(dirty.map((file) => relative(this.workspace.root, file)));
+        return value;
+      }
+      default:
+        return value;
+    }
+  }
+
+  /** Not in a library, a nested worktree or a deleted file. Another folder of the workspace may well use a symbol. */
+  private readonly isOwn = ({ file }: Place): boolean => {
+    const leftOut = this.workspace.tree.leftOutAround(file);
+    const isInWindow = this.line.folders.some((folder) => isInside(file, folder));
+    return isInWindow && !(leftOut && isForeign(leftOut)) && statOf(file) !== undefined;
+  };
+}
+
+const changeTimes = new WeakMap<Workspace, { at: number }>();
+
+/** In epoch milliseconds. Only the first call for a workspace looks at all of its files. */
+function lastChangeIn(workspace: Workspace): number {
+  const known = changeTimes.get(workspace);
+  if (known) return known.at;
+  const { tree, root } = workspace;
+  const latest = { at: 0 };
+  const note = (files: readonly string[]): void => {
+    // A file that was deleted, or moved with its folder, shows only in a folder's time.
+    const folders = [...new Set(files.map(dirname))].flatMap((folder) => [...selfAndAncestors(folder)]);
+    for (const path of new Set([...files, ...folders.filter((folder) => isInside(folder, root))])) {
+      latest.at = Math.max(latest.at, statOf(path)?.ctimeMs ?? 0);
+    }
+  };
+  note(tree.files);
+  tree.changed.on((changes) => note(changes.map(({ path }) => path)));
+  changeTimes.set(workspace, latest);
+  return latest.at;
+}

@@ -1,0 +1,99 @@
+import { symlinkSync } from "node:fs";
+import { expect, test } from "vitest";
+import { CODE_PROJECTS, createCodeProject, locationsIn, runCodeScenario } from "../../support/code-scenario.ts";
+import { ideBackends } from "../../support/jetbrains.ts";
+import { until } from "../../support/until.ts";
+import { SHOP, script } from "./desk.ts";
+
+const BY_EDITOR = /^Answered by code-server [\d.]+\.$/m;
+const EDITOR_STATE =
+  "return [vscode.window.activeTextEditor?.document.uri, vscode.window.tabGroups.all.flatMap((group) => group.tabs.map((tab) => tab.label))]";
+
+export function codeTests(world) {
+  test("the scenario of the headless code tools passes in a second window, straight after its launch", async () => {
+    const { desk } = world;
+    const project = CODE_PROJECTS.typescript;
+    const root = createCodeProject(desk, project, "greeter");
+    const agent = await desk.agent({ name: "worker-3", cwd: root });
+    expect(await agent.text("open_project", { path: root, ide: "code-server" })).not.toMatch(/^Error/);
+    await runCodeScenario({ box: desk, agent, root, project, answeredBy: BY_EDITOR });
+    expect(await script(agent, EDITOR_STATE)).toBe("[null,[]]");
+
+    // One browser shows both windows, and each project sees only its own.
+    const [[ours], theirs] = [
+      (await agent.json("list_windows")).windows,
+      (await world.agent.json("list_windows")).windows,
+    ];
+    expect([ours.title, ...theirs.map(({ title }) => title)]).toEqual([
+      expect.stringContaining("greeter"),
+      expect.stringContaining("shop"),
+    ]);
+    expect(await world.agent.text("take_screenshot", { window_id: ours.window_id })).toMatch(/^Error \[not_found\]/);
+
+    // Closing a window is a quit, which only open_project undoes.
+    await desk.xdotool("windowactivate", "--sync", ours.window_id, "key", "alt+F4");
+    await until("the window has gone", async () => (await ideBackends(agent, "greeter")).length === 0);
+    await agent.close();
+  });
+
+  test("answers take in unsaved buffers, and edits refuse to touch one", async () => {
+    const { agent, desk } = world;
+    const typing = `const editor = await vscode.window.showTextDocument(await open("src/main.ts"));
+      await editor.edit((edit) => edit.insert(new vscode.Position(2, 0), "export const none = total([]);\\n"));`;
+    expect(await script(agent, typing)).toContain("not saved to disk: src/main.ts");
+    const answer = await agent.text("find_references", { symbol: "total" });
+    expect(answer).toContain("src/main.ts:3:21: export const none = total([]);");
+    expect(answer).toContain("src/main.ts:6:10: return total(");
+    expect(answer).toMatch(/with its unsaved changes in src\/main.ts\.$/);
+    for (const project_name of ["shop", "shop:headless"]) {
+      expect(await agent.text("rename_symbol", { project_name, symbol: "total", new_name: "sum" })).toMatch(
+        /^Error \[unsaved_changes\]/,
+      );
+    }
+    expect(desk.read("shop/src/cart.ts")).toBe(SHOP["src/cart.ts"]);
+
+    // The buffer would hide this edit.
+    desk.files("shop", { "src/main.ts": `${SHOP["src/main.ts"]}export const late = total([]);\n` });
+    expect(await agent.text("find_references", { symbol: "total" })).toMatch(/const late.*Answered by headless/s);
+    desk.git("shop", "checkout", "--", ".");
+    await script(agent, 'await run("workbench.action.files.revert")');
+  });
+
+  test("a language that only the editor knows is served, without taking the user's editor", async () => {
+    const { agent, desk } = world;
+    const before = await script(agent, EDITOR_STATE);
+    desk.files("shop", { "site.css": ".card { color: red; }\n.wide {\n  width: ;\n}\n", "job.rb": "def job; end\n" });
+    expect(await agent.text("outline", { file: "site.css" })).toMatch(/1: class card|1: class \.card/);
+    const problems = await agent.text("diagnostics", { file: "site.css" });
+    expect(problems).toMatch(BY_EDITOR);
+    expect(locationsIn(problems)).toMatchObject([
+      { file: "site.css", line: 3, source: expect.stringMatching(/^error/) },
+    ]);
+    expect(await script(agent, EDITOR_STATE)).toBe(before);
+    expect(await agent.text("outline", { file: "job.rb" })).toMatch(/^Error \[unsupported_language\]/);
+  });
+
+  test("each folder of a multi-root workspace is a project, also one that was opened through a link", async () => {
+    const { agent, desk } = world;
+    const real = desk.repository("billing", { "bill.ts": "export const bill = 1;\nexport const twice = bill * 2;\n" });
+    symlinkSync(real, desk.path("link"));
+    const folders = [{ path: "shop" }, { path: "link" }];
+    desk.files(".", { "both.code-workspace": JSON.stringify({ folders }) });
+    const reopen = (path) =>
+      script(
+        agent,
+        `setTimeout(() => vscode.commands.executeCommand("vscode.openFolder", uri(${JSON.stringify(path)})), 200)`,
+      );
+    await reopen(desk.path("both.code-workspace"));
+    await until("billing is served", async () => (await ideBackends(agent, "billing"))[0]?.state === "ready", 120_000);
+    expect(await script(agent, "return project.name", { project_name: "billing" })).toBe("link");
+    expect(await script(agent, "return project.name")).toBe("shop");
+    const answer = await agent.text("find_references", { project_name: "billing", symbol: "bill" });
+    expect(answer).toMatch(BY_EDITOR);
+    expect(locationsIn(answer).map(({ file, line }) => `${file}:${line}`)).toEqual(["bill.ts:1", "bill.ts:2"]);
+    expect((await agent.json("list_windows", { project_name: "billing" })).windows).toHaveLength(1);
+
+    await script(agent, "vscode.workspace.updateWorkspaceFolders(1, 1)");
+    await until("billing has left", async () => (await ideBackends(agent, "billing")).length === 0);
+  });
+}
