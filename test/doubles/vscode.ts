@@ -1,6 +1,6 @@
 // A desktop editor of the VS Code family: its command line, and a window that speaks the extension's protocol.
 // The first argument is its id, and the second its folder of extensions. DOUBLE_FACTS overrides what the window says.
-import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -37,7 +37,7 @@ function openWindow(folder) {
       const { id, method, params } = JSON.parse(line);
       if (id) socket.write(`${JSON.stringify({ jsonrpc: "2.0", id, result: answers[method]?.(params) ?? {} })}\n`);
     });
-  }).listen(path);
+  }).listen(`${path}.new`, () => renameSync(`${path}.new`, path));
   process.on("SIGTERM", () => {
     rmSync(path);
     process.exit();

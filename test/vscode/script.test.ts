@@ -14,8 +14,8 @@ test.for([
   ["\uFEFFconst a = 1;\r\nreturn a + 4;\r\n", 5],
   ["let n = 0; for (let i = 0, f = () => { n++; return 1 }; i < 6; i += f()); return n", 6],
   ["let n = 0; do n++; while (n < 7); for (const a of [1]) { a; } return n", 7],
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the script's own template
   [
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the script's own template
     "let s = ''; for (s = `${[1].map(() => { ; return 'while (' })}`; !s; ); return s + /for (;;)/.source",
     "while (for (;;)",
   ],

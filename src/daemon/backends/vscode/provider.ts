@@ -1,6 +1,5 @@
 import { dirname, relative } from "node:path";
 import { type AskReply, type AskRequest, CODE_METHOD, type SyncReply } from "../../../code-tools/editor-protocol.ts";
-import { unsavedChanges } from "../../../code-tools/edits/apply.ts";
 import { EXTENSIONS, extensionOf, GUESTS } from "../../../code-tools/file-types.ts";
 import type {
   Answer,
@@ -13,8 +12,8 @@ import type {
   Value,
 } from "../../../code-tools/provider.ts";
 import { SourceText } from "../../../code-tools/text.ts";
+import { statOf } from "../../../code-tools/tree/disk.ts";
 import { isForeign } from "../../../code-tools/tree/ignores.ts";
-import { statOf } from "../../../code-tools/tree/tree.ts";
 import { possibleUsers } from "../../../code-tools/users.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { RigError } from "../../../common/errors.ts";
@@ -94,9 +93,10 @@ export class EditorProvider {
       case "format":
       case "codeActionChanges": {
         // Their ranges are the buffer's, so not even a dry run on the file would be right.
-        const dirty = (value as FileChange[]).map(({ file }) => file).filter((file) => file in unsaved);
-        if (dirty.length > 0) throw unsavedChanges(dirty.map((file) => relative(this.workspace.root, file)));
-        return value;
+        const dirty = (value as FileChange[]).find(({ file }) => file in unsaved);
+        if (!dirty) return value;
+        const message = `The edit touches ${relative(this.workspace.root, dirty.file)}, which has unsaved changes.`;
+        throw new RigError("unsaved_changes", message, { next: "Ask the user to save or discard them first." });
       }
       default:
         return value;
