@@ -1,6 +1,5 @@
-import * as z from "zod";
 import { abortable } from "../../common/async.ts";
-import { RigError } from "../../common/errors.ts";
+import { checkedInput } from "../../common/tool-input.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Entry, Offer } from "../catalog/entries.ts";
 import type { Backend } from "../model/backend.ts";
@@ -118,7 +117,7 @@ export class Dispatcher {
   }
 
   private async runOwn(call: RunningCall, tool: OwnTool, target?: Target): Promise<Reply> {
-    const submitted = checked(tool, call);
+    const submitted = checkedInput(tool, call.arguments);
     if (tool.scope === "global") call.project = tool.projectOf?.(submitted);
     call.agent.fence?.check(call);
     await this.oversight.admit(call);
@@ -129,7 +128,7 @@ export class Dispatcher {
     };
     const context = { agent, signal, progress, waitingFor, servedBy };
     // Checked again, since a reviewer may have edited the arguments.
-    const input = checked(tool, call);
+    const input = checkedInput(tool, call.arguments);
     if (tool.scope === "project" && target) {
       if (target.pin) await this.host.presence.scanned();
       const backends = this.backends.ranked(call, target);
@@ -146,15 +145,4 @@ export class Dispatcher {
     call.delivered = true;
     call.waiting = undefined;
   }
-}
-
-function checked(tool: OwnTool, call: RunningCall): Record<string, unknown> {
-  // Some models fill every optional argument with null.
-  const given = Object.entries(call.arguments).filter(([, value]) => value !== null);
-  const parsed = tool.input.safeParse(Object.fromEntries(given));
-  if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || "arguments"}: ${message}`);
-  throw new RigError("invalid_arguments", `Wrong arguments for ${tool.name}. ${faults.join("; ")}.`, {
-    next: `It takes: ${Object.keys(tool.input.shape).join(", ") || "no arguments"}.`,
-  });
 }

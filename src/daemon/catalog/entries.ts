@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import * as z from "zod";
 import type { JsonObject } from "../../common/json.ts";
+import { inputSchemaOf } from "../../common/tool-input.ts";
 import type { Backend, BackendTool } from "../model/backend.ts";
 import type { OwnTool, ToolClass } from "../model/tool.ts";
 import { type Definition, type InputSchema, repairDefinition } from "./repair.ts";
@@ -36,14 +36,7 @@ export interface Entry {
 }
 
 export function ownEntry(own: OwnTool): Entry {
-  const { $schema: _dialect, ...schema } = z.toJSONSchema(own.input, {
-    io: "input",
-    // zod bounds every integer by the largest safe one, which only costs the model tokens.
-    override: ({ jsonSchema }) => {
-      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
-      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
-    },
-  });
+  const schema = inputSchemaOf(own.input);
   const definition = { name: own.name, description: own.description, inputSchema: schema as InputSchema };
   return {
     definition: annotated(own.scope === "project" ? withProjectName(definition) : definition, own.class),
