@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { Masker } from "../../src/daemon/oversight/mask.ts";
 
-const masker = new Masker({ endpoints: [{ headers: { Authorization: "Bearer from-the-config" }, env: { MODE: "production" } }] });
+const masker = new Masker({
+  endpoints: [{ headers: { Authorization: "Bearer from-the-config" }, env: { MODE: "production" } }],
+});
 // Put together here, so that no scanner takes this file for a leak.
 const random = "A1b2C3d4".repeat(5);
 
@@ -17,10 +19,16 @@ test.each([
   [`{"client_secret":"it's", "n":1}`, '{"client_secret":"[masked]", "n":1}'],
   ['"{\\"password\\":\\"abc\\"}"', '"{\\"password\\":\\"[masked]\\"}"'],
   ['password = "a\\"b" + rest', 'password = "[masked]" + rest'],
-  ["DB_PASSWORD=abc make && curl x?access_token=abc&n=1", "DB_PASSWORD=[masked] make && curl x?access_token=[masked]&n=1"],
+  [
+    "DB_PASSWORD=abc make && curl x?access_token=abc&n=1",
+    "DB_PASSWORD=[masked] make && curl x?access_token=[masked]&n=1",
+  ],
   ["login --api-key abc --verbose", "login --api-key [masked] --verbose"],
   ["db:\n  password: hunter2\n  port: 1", "db:\n  password: [masked]\n  port: 1"],
-  [`-----BEGIN RSA ${"PRIVATE"} KEY-----\n${random}\n-----END RSA PRIVATE KEY-----\nnext()`, `-----BEGIN RSA ${"PRIVATE"} KEY-----[masked]-----END RSA PRIVATE KEY-----\nnext()`],
+  [
+    `-----BEGIN RSA ${"PRIVATE"} KEY-----\n${random}\n-----END RSA PRIVATE KEY-----\nnext()`,
+    `-----BEGIN RSA ${"PRIVATE"} KEY-----[masked]-----END RSA PRIVATE KEY-----\nnext()`,
+  ],
   ["x from-the-config y", "x [masked] y"],
 ])("masks %s", (text, masked) => {
   expect(masker.text(text)).toBe(masked);

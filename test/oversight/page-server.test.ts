@@ -66,7 +66,9 @@ test("--open keeps the token off the browser's command line", async () => {
   for (const name of ["xdg-open", "open"]) {
     chmodSync(`${box.files("bin", { [name]: '#!/bin/sh\nprintf %s "$*" > "$HOME/opened"' })}/${name}`, 0o755);
   }
-  const { url, terminal } = await startPage(box, ["--open"], { env: { PATH: `${box.path("bin")}:${process.env.PATH}` } });
+  const { url, terminal } = await startPage(box, ["--open"], {
+    env: { PATH: `${box.path("bin")}:${process.env.PATH}` },
+  });
   const file = await until("a browser is opened", () => box.read("opened"));
   expect(box.read(file)).toContain(url);
   expect(statSync(file).mode & 0o077).toBe(0);

@@ -112,7 +112,10 @@ describe("rules", () => {
   });
 
   test("a list of allowed tools works through the router too", async () => {
-    const rules = [...["list_projects", "execute_tool", "read_file"].map((tool) => ({ action: "allow", tool })), { action: "deny" }];
+    const rules = [
+      ...["list_projects", "execute_tool", "read_file"].map((tool) => ({ action: "allow", tool })),
+      { action: "deny" },
+    ];
     const { agent } = await withIde({ policy: { rules } });
     expect(await agent.text("execute_tool", { command: "read_file --file_path main.go" })).not.toMatch(DENIED);
     expect(await agent.text("execute_tool", { command: "search_text --q main" })).toMatch(DENIED);
@@ -158,6 +161,24 @@ describe("rules", () => {
     const problem = await until("it is reported", async () => (await box.rigctlJson(["status"])).problems[0]);
     expect(problem.message).toContain('unknown key "policy.rules[0].tools". Did you mean "tool"?');
     expect(await agent.text("a__echo")).toMatch(DENIED);
+  });
+
+  test("a pattern that could never match is refused, not ignored", async () => {
+    const { box, agent, configure } = await withEndpoint({
+      policy: { rules: [{ action: "deny", tool: " a__echo " }] },
+    });
+    expect(await agent.text("a__echo")).toMatch(DENIED);
+    const faults = [
+      [{ tool: "mcp__rig__a__echo" }, "without a client's prefix"],
+      [{ tool: "call_ide_tool" }, "judged as the tool that it calls"],
+      [{ project: "./shop" }, "a path that starts with"],
+    ];
+    for (const [scope, cause] of faults) {
+      configure({ policy: { rules: [{ action: "deny", ...scope }] } });
+      await until(cause, async () => (await box.rigctlJson(["status"])).problems[0].message.includes(cause));
+    }
+    const allowed = await rigctlAtTerminal(box, ["allow", "*", "--project", "shop:goland"]);
+    expect(allowed).toMatchObject({ code: 1, text: expect.stringContaining('without ":backend"') });
   });
 });
 

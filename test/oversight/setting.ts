@@ -11,7 +11,8 @@ export async function withEndpoint({ env, agent: agentOptions, ...config } = {})
   const box = sandbox({ env });
   const server = await startMcpServer(box);
   const policy = { rules: [{ action: "ask", tool: "a__echo" }] };
-  const configure = (changes) => box.configure({ endpoints: [{ id: "a", url: server.url }], policy, ...config, ...changes });
+  const configure = (changes) =>
+    box.configure({ endpoints: [{ id: "a", url: server.url }], policy, ...config, ...changes });
   configure();
   const agent = await box.agent(agentOptions);
   await agent.untilListed("a__echo");

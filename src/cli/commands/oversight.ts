@@ -42,7 +42,10 @@ export function addOversightCommands(program: Command): void {
   ])
     .option("-m, --message <text>", "the message, as an option")
     .action(async (id: string, words: string[], options: { message?: string }) => {
-      const request = { answer: { id, by: atTerminal() ? "terminal" : "command" }, message: [options.message ?? [], words].flat().join(" ") };
+      const request = {
+        answer: { id, by: atTerminal() ? "terminal" : "command" },
+        message: [options.message ?? [], words].flat().join(" "),
+      };
       const { review } = await (await reachRunning()).daemon.call(method.reject, request);
       if (review) note(`Rejected ${describeCall(review)}.`);
     });

@@ -1,14 +1,32 @@
 import * as z from "zod";
 
-const pattern = (description: string): z.ZodOptional<z.ZodString> => z.string().min(1).optional().describe(description);
+const pattern = z.string().trim().min(1);
+
+// A pattern that can never match is refused, since a denial with one would silently do nothing.
+const toolPattern = pattern
+  .refine((tool) => tool !== "call_ide_tool", "is judged as the tool that it calls; name that one")
+  .refine(
+    (tool) => !tool.startsWith("mcp__"),
+    "must be the name as `rigctl tools` shows it, without a client's prefix",
+  );
+const projectPattern = pattern.refine(
+  (project) => /^~?\//.test(project) || !/:|^\.\.?(\/|$)/.test(project),
+  'must be a name without ":backend", or a path that starts with "/" or "~/"',
+);
 
 /** Which calls a rule or an allowance is about. All that it gives must match. */
 export const scopeSchema = z.strictObject({
   class: z.enum(["read", "edit", "execute"]).optional().describe("The tool's class, as `rigctl tools` shows it."),
-  tool: pattern("A tool's name. In all patterns `*` matches any run of characters."),
-  project: pattern("A project's name, such as `shop@*`, or its path if the pattern starts with `/` or `~/`."),
-  agent: pattern("The name that the client gives itself, such as `claude-code`. It is a label, not proof."),
-  share: pattern("The share that the agent came through. Only with this can `allow` cover a share's execute calls."),
+  tool: toolPattern.optional().describe("A tool's name. In all patterns `*` matches any run of characters."),
+  project: projectPattern
+    .optional()
+    .describe("A project's name, such as `shop@*`, or its path if the pattern starts with `/` or `~/`."),
+  agent: pattern
+    .optional()
+    .describe("The name that the client gives itself, such as `claude-code`. It is a label, not proof."),
+  share: pattern
+    .optional()
+    .describe("The share that the agent came through. Only with this can `allow` cover a share's execute calls."),
 });
 
 export type Scope = z.infer<typeof scopeSchema>;

@@ -31,7 +31,12 @@ export class Allowances {
     return this.current().find(({ scope }) => (!mustNameShare || scope.share) && matcherFor(scope)(subject));
   }
 
-  add(scope: Scope, forMs: number): Allowance {
+  add(given: Scope, forMs: number): Allowance {
+    const { data: scope, error } = scopeSchema.safeParse(given);
+    if (!scope) {
+      const faults = error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`);
+      throw new RigError("invalid_arguments", `This cannot be allowed. ${faults.join("; ")}.`, { next: "Correct it." });
+    }
     const allowance = { id: randomBytes(3).toString("hex"), scope, expiresAt: Date.now() + forMs };
     this.replace([...this.current(), allowance]);
     return allowance;

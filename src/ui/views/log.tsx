@@ -56,9 +56,7 @@ export function LogView({ chosen }: { chosen: string }): VNode {
   useEffect(() => document.querySelector("tr[aria-current=true]")?.scrollIntoView({ block: "nearest" }), [chosen]);
   return (
     <div class="view">
-      <Heading title="Log">
-        Every call, newest first. Execute calls keep their script, output and screenshots.
-      </Heading>
+      <Heading title="Log">Every call, newest first. Execute calls keep their script, output and screenshots.</Heading>
       <form
         class="filters"
         ref={filters}
