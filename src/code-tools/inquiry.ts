@@ -26,7 +26,7 @@ export class Inquiry {
     /** Those of every editor that has the project open, whichever answers. */
     readonly unsavedFiles: () => Promise<string[]>,
     /** Set for an agent behind a share, which may know of no other file. Its code can import or link to any. */
-    private readonly reaches?: (file: string) => boolean,
+    readonly reaches?: (file: string) => boolean,
   ) {}
 
   async ask<Asked extends Question>(question: Asked, params: Params<Asked>): Promise<Value<Asked>> {
@@ -59,7 +59,8 @@ export class Inquiry {
 
   /** Read once per call. */
   text(file: string): SourceText | undefined {
-    if (!this.texts.has(file)) this.texts.set(file, this.shows(file) ? SourceText.of(file) : undefined);
+    if (!this.texts.has(file))
+      this.texts.set(file, this.shows(file) ? this.workspace.mentions.textOf(file) : undefined);
     return this.texts.get(file);
   }
 

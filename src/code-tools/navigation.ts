@@ -7,6 +7,7 @@ import {
   comparePlaces,
   declarationsIn,
   distinct,
+  isLocalOf,
   liesIn,
   namePath,
   placeKey,
@@ -81,8 +82,8 @@ export async function findSymbol(inquiry: Inquiry, input: { query: string } & Pa
   const closeness = (name: string): number =>
     name === query ? 0 : name.toLowerCase() === lowered ? 1 : name.toLowerCase().startsWith(lowered) ? 2 : 3;
   const found = distinct(
-    declarationsIn(await inquiry.ask("symbols", { query })).filter(
-      (each) => !each.local && each.name.toLowerCase().includes(lowered) && liesIn(each, wanted),
+    declarationsIn(await inquiry.ask("symbols", { query }), (name) => name.toLowerCase().includes(lowered)).filter(
+      (each) => !each.local && liesIn(each, wanted),
     ),
   ).sort((a, b) => closeness(a.name) - closeness(b.name));
   return paged(
@@ -96,13 +97,14 @@ export async function findSymbol(inquiry: Inquiry, input: { query: string } & Pa
 export async function outline(inquiry: Inquiry, input: { file: string } & Page): Promise<string> {
   const { file } = inquiry.file(input.file);
   const rows = (symbols: readonly CodeSymbol[], depth: number): string[] =>
-    symbols.toSorted(comparePlaces).flatMap(({ name, kind, range, extent = range, children = [] }) => {
+    symbols.toSorted(comparePlaces).flatMap((symbol) => {
+      const { name, kind, range, extent = range, children = [] } = symbol;
       const [first, last] = [extent.start.line + 1, extent.end.line + 1];
       const row = `${"  ".repeat(depth)}${first}${last > first ? `-${last}` : ""}: ${kind} ${name}`;
       // A function's own variables would drown the rest.
-      const members = CALLABLE_KINDS.has(kind)
-        ? children.filter((child) => CALLABLE_KINDS.has(child.kind) || child.kind === "class")
-        : children;
+      const members = children.filter(
+        (child) => !isLocalOf(symbol, child) || CALLABLE_KINDS.has(child.kind) || child.kind === "class",
+      );
       return [row, ...rows(members, depth + 1)];
     });
   const all = rows(await inquiry.ask("outline", { file }), 0);

@@ -36,6 +36,8 @@ export interface CodeSymbol extends Place {
   container?: string;
   /** The whole declaration. */
   extent?: Range;
+  /** Declared inside a function. An outline shows that by its nesting. */
+  local?: boolean;
   /** Only in an outline. */
   children?: CodeSymbol[];
 }

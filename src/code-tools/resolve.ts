@@ -30,7 +30,12 @@ const pointAt = ({ file, range }: Place): Point => ({ file, position: range.star
 /** Every symbol that the agent's words could mean. Throws if there is none. */
 export async function findTargets(inquiry: Inquiry, input: SymbolInput): Promise<Target[]> {
   const wanted = namePath(input.symbol);
-  const name = wanted.pop() ?? input.symbol;
+  const name = wanted.pop() ?? "";
+  if (!/[\p{ID_Continue}$]/u.test(name)) {
+    throw new RigError("invalid_arguments", `${JSON.stringify(input.symbol)} is not a name.`, {
+      next: "Pass name or Container.name.",
+    });
+  }
   if (input.line !== undefined && input.file === undefined) {
     throw new RigError("invalid_arguments", "A line was given without its file.", { next: "Pass file as well." });
   }
@@ -80,7 +85,7 @@ async function declarationsNamed(
     file && provider.supports("outline")
       ? await inquiry.ask("outline", { file })
       : await inquiry.ask("symbols", { query: name, exact: true, container: wanted.at(-1) });
-  const named = declarationsIn(symbols).filter((each) => each.name === name && (!file || each.file === file));
+  const named = declarationsIn(symbols, (each) => each === name).filter((each) => !file || each.file === file);
   const inType = named.filter(({ containers }) => containers.at(-1) === wanted.at(-1) && wanted.length > 0);
   return (inType.length > 0 ? inType : named)
     .filter((each) => liesIn(each, wanted))
@@ -163,8 +168,9 @@ async function usesOf(
 }
 
 async function fromUses(inquiry: Inquiry, name: string, uses: readonly Place[]): Promise<Target[]> {
+  const { tree } = inquiry.workspace;
   const results = await Promise.allSettled(uses.map((use) => inquiry.ask("definition", pointAt(use))));
-  return results.flatMap((result, index) => {
+  const targets = results.flatMap((result, index) => {
     if (result.status === "fulfilled") {
       return result.value.slice(0, 1).map((place) => targetOf(inquiry, name, place, uses[index] as Place));
     }
@@ -172,10 +178,16 @@ async function fromUses(inquiry: Inquiry, name: string, uses: readonly Place[]):
     if (result.reason instanceof RigError && inquiry.incomplete.size > 0) return [];
     throw result.reason;
   });
+  // The name may also stand in an import's path, which leads to the whole module.
+  const named = targets.filter(({ file, at }) => at.file === file || !tree.tracks(file));
+  return named.length > 0 ? named : targets;
 }
 
 function targetOf(inquiry: Inquiry, name: string, { file, range }: Place, use: Place): Target {
   const text = inquiry.text(file);
+  const isModule =
+    range.start.line === 0 && range.start.character === 0 && text?.wordAt(range.start) !== name && file !== use.file;
+  if (isModule) return { file, range, name, at: pointAt(use) };
   const definition = { file, range: text?.occurrences(name, range)[0] ?? range };
   // A default export, or an import under another name, is declared under a name of its own.
   const spelt = text?.document.getText(definition.range) ?? "";

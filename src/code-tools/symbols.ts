@@ -2,13 +2,12 @@ import type { CodeSymbol, Place } from "./provider.ts";
 import { comparePositions } from "./text.ts";
 
 export const CALLABLE_KINDS = new Set(["function", "method", "constructor"]);
+const VALUE_KINDS = new Set(["variable", "constant"]);
 
 /** A symbol whose name is one plain word, whichever backend spelt it. */
 export interface Declaration extends CodeSymbol {
   /** Outermost first. */
   readonly containers: readonly string[];
-  /** Declared inside a function. */
-  readonly local: boolean;
 }
 
 /** The words of `Cart.total`, `(*Cart).Total`, `shop::Cart::total`, `total(int)` or `impl Sum for Cart<T>`. */
@@ -22,23 +21,38 @@ export function namePath(spelling: string): string[] {
   return words.map((word) => word.trim()).filter(Boolean);
 }
 
-/** Every symbol of an outline or a search, with what contains it. */
-export function declarationsIn(symbols: readonly CodeSymbol[], outer?: Declaration): Declaration[] {
-  return symbols.flatMap(({ children = [], ...symbol }) => {
-    const path = namePath(symbol.name);
-    const around = outer ? [...outer.containers, outer.name] : namePath(symbol.container ?? "");
-    const declaration = {
-      ...symbol,
-      name: path.at(-1) ?? symbol.name,
-      containers: [...around, ...path.slice(0, -1)],
-      local: outer ? outer.local || CALLABLE_KINDS.has(outer.kind) : ((symbol as Declaration).local ?? false),
-    };
+/** A variable inside a variable lies in a function that is assigned to it. */
+export function isLocalOf(outer: CodeSymbol, { kind }: CodeSymbol): boolean {
+  return (
+    CALLABLE_KINDS.has(outer.kind) ||
+    (VALUE_KINDS.has(kind) && (VALUE_KINDS.has(outer.kind) || outer.kind === "property"))
+  );
+}
+
+/** The symbols of an outline or a search whose name fits, each with what contains it. */
+export function declarationsIn(symbols: readonly CodeSymbol[], fits: (name: string) => boolean): Declaration[] {
+  const found: Declaration[] = [];
+  const visit = (chain: CodeSymbol[], symbol: CodeSymbol): void => {
+    chain.push(symbol);
     // A Rust `impl` block holds methods, but declares nothing.
-    return [
-      ...(/^impl\b./.test(symbol.name) && children.length > 0 ? [] : [declaration]),
-      ...declarationsIn(children, declaration),
-    ];
-  });
+    if (fits(plainName(symbol.name)) && !/^impl[ <]/.test(symbol.name)) found.push(declarationOf(chain, symbol));
+    for (const child of symbol.children ?? []) visit(chain, child);
+    chain.pop();
+  };
+  for (const symbol of symbols) visit([], symbol);
+  return found;
+}
+
+export function plainName(spelling: string): string {
+  return /^[\w$]+$/.test(spelling) ? spelling : (namePath(spelling).at(-1) ?? spelling);
+}
+
+/** `chain` leads from the outermost symbol to this one. */
+function declarationOf(chain: readonly CodeSymbol[], { children: _, ...symbol }: CodeSymbol): Declaration {
+  const path = [chain[0]?.container ?? "", ...chain.map(({ name }) => name)].flatMap(namePath);
+  const local =
+    symbol.local || chain.some((each, index) => index > 0 && isLocalOf(chain[index - 1] as CodeSymbol, each));
+  return { ...symbol, name: plainName(symbol.name), containers: path.slice(0, -1), local };
 }
 
 /** Whether the containers that the agent named are around it in that order. A module counts, by its file's path. */

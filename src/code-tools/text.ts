@@ -5,7 +5,9 @@ import type { Position, Range } from "./provider.ts";
 /** A larger file is data or generated, and is neither searched nor edited. */
 export const MAX_SOURCE_BYTES = 16 * 1024 * 1024;
 
-const WORD_CHARACTER = String.raw`[\p{ID_Continue}$]`;
+const WORDS = /#?[\p{ID_Continue}$]+/gu;
+const AFTER_WORD = /(?<=[\p{ID_Continue}$])/uy;
+const BEFORE_WORD = /[\p{ID_Continue}$]/uy;
 
 /** The bytes of a regular file of a size that rig reads, if there is one. */
 export function readSource(file: string): Buffer | undefined {
@@ -24,9 +26,15 @@ export const hasByteOrderMark = (bytes: Buffer): boolean => bytes.toString("utf8
 
 export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
-/** Matches `name` where it is not part of a longer one. */
-export function wordPattern(name: string, flags = ""): RegExp {
-  return new RegExp(`(?<!${WORD_CHARACTER})${literally(name)}(?!${WORD_CHARACTER})`, `u${flags}`);
+/** Where `name` stands and is not part of a longer one. A pattern made for each name would take far longer to compile. */
+export function wordOffsets(text: string, name: string): number[] {
+  const offsets: number[] = [];
+  for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + 1)) {
+    AFTER_WORD.lastIndex = at;
+    BEFORE_WORD.lastIndex = at + name.length;
+    if (!AFTER_WORD.test(text) && !BEFORE_WORD.test(text)) offsets.push(at);
+  }
+  return offsets;
 }
 
 export const comparePositions = (a: Position, b: Position): number => a.line - b.line || a.character - b.character;
@@ -62,7 +70,7 @@ export class SourceText {
 
   /** The name that stands at a position, or nothing. */
   wordAt({ line, character }: Position): string {
-    const words = this.line(line).matchAll(new RegExp(`#?${WORD_CHARACTER}+`, "gu"));
+    const words = this.line(line).matchAll(WORDS);
     for (const { index, 0: word } of words) if (index + word.length > character) return index <= character ? word : "";
     return "";
   }
@@ -70,7 +78,7 @@ export class SourceText {
   /** Where `name` stands as a whole word, in comments and strings too. */
   occurrences(name: string, within?: Range): Range[] {
     const from = within ? this.document.offsetAt(within.start) : 0;
-    return [...this.document.getText(within).matchAll(wordPattern(name, "g"))].map(({ index }) => ({
+    return wordOffsets(this.document.getText(within), name).map((index) => ({
       start: this.document.positionAt(from + index),
       end: this.document.positionAt(from + index + name.length),
     }));

@@ -52,6 +52,8 @@ export async function performEdit(
   summary: string,
   files: readonly string[],
 ): Promise<string> {
+  // An IDE changes every file that it has a reference in, also outside a share.
+  if (inquiry.reaches) throw new Declined();
   const before = new Map(files.map((file) => [writablePath(inquiry, file), readSource(file)]));
   for (const [file, bytes] of before) if (bytes) checkUtf8(inquiry.label(file), bytes);
   if (inquiry.incomplete.size > 0) throw new Declined();

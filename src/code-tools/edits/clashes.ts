@@ -2,7 +2,7 @@ import { RigError } from "../../common/errors.ts";
 import type { Inquiry } from "../inquiry.ts";
 import type { CodeSymbol, FileChange, Range } from "../provider.ts";
 import { locationLine } from "../render.ts";
-import { CALLABLE_KINDS, namePath } from "../symbols.ts";
+import { isLocalOf, plainName } from "../symbols.ts";
 import { comparePositions, contains } from "../text.ts";
 
 /** TypeScript and pyright rename onto a name that is taken, which breaks the code or quietly changes its meaning. */
@@ -32,11 +32,11 @@ function clashesIn(
     renamed.some(({ start }) => comparePositions(start, range.start) === 0);
   // A member meets only its siblings. Any other name hides the new one throughout its file or function.
   const reaches =
-    outer && !CALLABLE_KINDS.has(outer.kind)
+    outer && !symbols.some((symbol) => isLocalOf(outer, symbol))
       ? symbols.some(isRenamed)
       : renamed.some(({ start }) => !outer?.extent || contains(outer.extent, start));
   return symbols.flatMap((symbol) => [
-    ...(reaches && namePath(symbol.name).at(-1) === newName && !isRenamed(symbol) ? [symbol] : []),
+    ...(reaches && plainName(symbol.name) === newName && !isRenamed(symbol) ? [symbol] : []),
     ...clashesIn(symbol.children ?? [], symbol, newName, renamed),
   ]);
 }

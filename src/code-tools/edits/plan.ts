@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
-import { lstatSync } from "node:fs";
+
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { messageOf, RigError } from "../../common/errors.ts";
 import { isInside, realPath } from "../../common/paths.ts";
 import type { Inquiry } from "../inquiry.ts";
 import type { FileChange, TextEdit } from "../provider.ts";
 import { decode, hasByteOrderMark, readSource, SourceText } from "../text.ts";
-import { statOf } from "../tree/disk.ts";
+import { isLink, statOf } from "../tree/disk.ts";
 
 /** One file before and after an edit. Absent bytes mean that it does not exist. */
 export interface Rewrite {
@@ -39,8 +39,7 @@ export function planChanges(inquiry: Inquiry, changes: readonly FileChange[]): R
     else if (!rewrite.after) throw conflict(`${label} no longer exists.`);
     else if (change.kind === "edit") rewrite.after = edited(label, rewrite.after, change.edits);
     else {
-      if (lstatSync(change.file, { throwIfNoEntry: false })?.isSymbolicLink())
-        throw unsupported(`the link ${inquiry.label(change.file)}`);
+      if (isLink(change.file)) throw unsupported(`the link ${inquiry.label(change.file)}`);
       if (change.kind === "move") {
         const destination = rewriteOf(change.to);
         if (destination.after)
@@ -65,7 +64,7 @@ export function writablePath(inquiry: Inquiry, given: string): string {
   const { root, tree } = inquiry.workspace;
   const file = given.startsWith("/") ? realPath(given) : given;
   const leftOut = tree.leftOutAround(file);
-  const dangling = isInside(file, root) && lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();
+  const dangling = isLink(file);
   if (isInside(file, root) && !leftOut && !dangling && !file.slice(root.length).includes("/.git/")) return file;
   const where = leftOut
     ? `in ${inquiry.label(leftOut)}, which is ignored or not the project's own code`

@@ -1,10 +1,11 @@
 import { extensionOf } from "../file-types.ts";
-import { decode, literally, readSource, wordPattern } from "../text.ts";
+import { literally, readSource, SourceText, wordOffsets } from "../text.ts";
 import { pacer } from "./pace.ts";
 import type { ProjectTree } from "./tree.ts";
 
 const CACHED_BYTES = 32 * 1024 * 1024;
 const CACHED_SEARCHES = 200;
+const CACHED_TEXTS = 100;
 
 /**
  * Which source files spell a name. Only those can declare or use it, so this decides which servers to start,
@@ -13,6 +14,7 @@ const CACHED_SEARCHES = 200;
 export class Mentions {
   private readonly contents = new Map<string, Buffer>();
   private readonly searches = new Map<string, Promise<string[]>>();
+  private readonly texts = new Map<string, SourceText | undefined>();
   private cachedBytes = 0;
 
   constructor(
@@ -24,6 +26,7 @@ export class Mentions {
       for (const { path } of changes) {
         this.cachedBytes -= this.contents.get(path)?.length ?? 0;
         this.contents.delete(path);
+        this.texts.delete(path);
       }
     });
   }
@@ -34,11 +37,12 @@ export class Mentions {
 
   /** The files that have `name` as a whole word. */
   of(name: string): Promise<string[]> {
-    const [needle, word] = [Buffer.from(name), wordPattern(name)];
+    const needle = Buffer.from(name);
     return this.search(`word ${name}`, (bytes) => {
       for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1)) {
-        // Four bytes hold any one character. Should the cut make a word of a neighbour, one more file is loaded.
-        if (word.test(bytes.toString("utf8", Math.max(0, at - 4), at + needle.length + 4))) return true;
+        // Four bytes hold any one character.
+        if (wordOffsets(bytes.toString("utf8", Math.max(0, at - 4), at + needle.length + 4), name).length > 0)
+          return true;
       }
       return false;
     });
@@ -47,7 +51,15 @@ export class Mentions {
   /** The files that have `part` anywhere, in any case. */
   containing(part: string): Promise<string[]> {
     const pattern = new RegExp(literally(part), "i");
-    return this.search(`part ${part}`, (bytes) => pattern.test(decode(bytes)));
+    return this.search(`part ${part}`, (bytes) => pattern.test(bytes.toString()));
+  }
+
+  /** A file's text as of the tree's last refresh, or later. */
+  textOf(file: string): SourceText | undefined {
+    if (!this.tree.tracks(file)) return SourceText.of(file);
+    if (this.texts.size >= CACHED_TEXTS) this.texts.clear();
+    if (!this.texts.has(file)) this.texts.set(file, SourceText.of(file));
+    return this.texts.get(file);
   }
 
   bytesOf(file: string): Buffer | undefined {

@@ -40,8 +40,7 @@ export class ProjectTree {
   readonly changed = new Emitter<readonly TreeChange[]>();
   /** Brings the tree up to the disk as it was at the moment of the call, or later. */
   readonly refresh = coalesced(() => this.catchUp());
-  /** Rises with every change. */
-  version = 0;
+
   private readonly folders = new Map<string, Folder>();
   private readonly suspect = new Set<string>();
   /** Folders whose changes raise no event here. */
@@ -83,7 +82,7 @@ export class ProjectTree {
   /** The left-out folder that a path lies in, if any. */
   leftOutAround(path: string): string | undefined {
     for (let folder = dirname(path); folder.length > this.root.length; folder = dirname(folder)) {
-      if (this.folders.get(dirname(folder))?.entries.has(folder)) return folder;
+      if (this.folders.get(dirname(folder))?.entries.get(folder)?.kind === "left-out folder") return folder;
     }
     return undefined;
   }
@@ -116,7 +115,7 @@ export class ProjectTree {
     const changes = this.changes;
     this.changes = [];
     if (changes.some(({ kind }) => kind !== "changed")) this.listed = undefined;
-    this.version++;
+
     this.changed.emit(changes);
   }
 

@@ -5,6 +5,8 @@ import { decode, readSource } from "../../../code-tools/text.ts";
 import { documentAt, uriOf } from "./convert.ts";
 import type { Language } from "./language.ts";
 
+const MAX_KEPT_OUTLINES = 2000;
+
 interface OpenDocument {
   text: string;
   version: number;
@@ -16,6 +18,10 @@ interface OpenDocument {
 export class Documents {
   /** Dropped when the file changes. */
   readonly outlines = new Map<string, Promise<CodeSymbol[]>>();
+  /** Dropped when any file changes, since an import can draw a file into a project. */
+  readonly projects = new Map<string, Promise<string | undefined>>();
+  /** For each project, the file that is open to keep it loaded. */
+  readonly anchors = new Map<string, string>();
   /** The least recently used first. */
   private readonly open = new Map<string, OpenDocument>();
   private lastVersion = 0;
@@ -72,12 +78,16 @@ export class Documents {
     if (this.open.delete(file)) this.notify("textDocument/didClose", documentAt(file));
   }
 
-  forgetDiagnostics(): void {
+  /** For when any file has changed. */
+  forgetFindings(): void {
+    this.projects.clear();
+    this.anchors.clear();
     for (const document of this.open.values()) document.published = undefined;
   }
 
   /** Closes the least recently used files past the language's limit. */
   trim(): void {
+    if (this.outlines.size > MAX_KEPT_OUTLINES) this.outlines.clear();
     for (const file of this.open.keys()) {
       if (this.open.size <= this.language.maxOpen) return;
       this.close(file);

@@ -70,6 +70,8 @@ export interface Language {
   /** It indexes the whole project as well, so that no file is missed past `maxOpen`. */
   readonly indexes?: boolean;
   readonly maxOpen: number;
+  /** The configured project that holds a file, if any. One open file has it all loaded, and opening is slow. */
+  readonly projectOf?: (server: Conversation, uri: string) => Promise<string | undefined>;
   /** It takes note of a change on disk late or never, so a changed file is opened. */
   readonly opensChanged?: boolean;
   /** An open file is not checked again when one that it includes changes. */

@@ -1,7 +1,7 @@
 import type * as lsp from "vscode-languageserver-protocol";
 import type { CallEdge, CodeSymbol, FileChange, Params, Place, Point } from "../../../code-tools/provider.ts";
 import { declarationsIn, placeKey } from "../../../code-tools/symbols.ts";
-import { contains, SourceText } from "../../../code-tools/text.ts";
+import { contains } from "../../../code-tools/text.ts";
 import { RigError } from "../../../common/errors.ts";
 import { type AnySymbol, fileOf, type Locations, positionAt, toChanges, toPlaces, toSymbol } from "./convert.ts";
 import { outlineOf } from "./loading.ts";
@@ -18,12 +18,18 @@ export async function symbols(
   files: readonly string[],
 ): Promise<CodeSymbol[]> {
   const { server } = visit;
-  const fits = (name: string): boolean => (exact ? name === query : name.toLowerCase().includes(query.toLowerCase()));
+  const lowered = query.toLowerCase();
+  const fits = (name: string): boolean => (exact ? name === query : name.toLowerCase().includes(lowered));
   let declaring = files;
   if (files.length > server.language.maxOpen) {
     await visit.open(files.slice(0, 1));
     const found = (await server.request<AnySymbol[] | null>("workspace/symbol", { query })) ?? [];
-    const fitting = visit.own(declarationsIn(found.map((symbol) => toSymbol(symbol))).filter(({ name }) => fits(name)));
+    const fitting = visit.own(
+      declarationsIn(
+        found.map((symbol) => toSymbol(symbol)),
+        fits,
+      ),
+    );
     declaring = [...new Set(fitting.map(({ file }) => file))];
     if (
       fitting.length >= SHORTEST_CUT ||
@@ -36,15 +42,13 @@ export async function symbols(
     }
     if (declaring.length > server.language.maxOpen) return fitting;
   }
-  await visit.open(declaring);
+  await visit.reach(declaring);
   const outlines = await Promise.all(declaring.map((file) => outlineOf(server, file)));
-  return declarationsIn(outlines.flat())
-    .filter(({ name }) => fits(name))
-    .map((each) => ({ ...each, container: each.containers.join(".") }));
+  return declarationsIn(outlines.flat(), fits).map((each) => ({ ...each, container: each.containers.join(".") }));
 }
 
 export async function definition(visit: Visit, point: Point): Promise<Place[]> {
-  await visit.open([point.file]);
+  await visit.reach([point.file]);
   return toPlaces(await visit.server.request<Locations>("textDocument/definition", positionAt(point)));
 }
 
@@ -115,7 +119,9 @@ export async function rename(visit: Visit, { newName, ...point }: Params<"rename
   const rest = new Map(
     (await references(visit, point)).filter(({ file }) => !covered.has(file)).map((use) => [placeKey(use), use]),
   );
-  const uses = [...rest.values()].filter(({ file, range }) => SourceText.of(file)?.document.getText(range) === name);
+  const uses = [...rest.values()].filter(
+    ({ file, range }) => visit.workspace.mentions.textOf(file)?.document.getText(range) === name,
+  );
   const more = [...new Set(uses.map(({ file }) => file))].map(
     (file): FileChange => ({
       kind: "edit",
@@ -129,7 +135,7 @@ export async function rename(visit: Visit, { newName, ...point }: Params<"rename
 /** JavaScript lets a member bear a keyword's name, such as `delete`. */
 async function isScriptMember({ server }: Visit, { file, position }: Point): Promise<boolean> {
   if (server.language.id !== "typescript") return false;
-  const declarations = declarationsIn(await outlineOf(server, file));
+  const declarations = declarationsIn(await outlineOf(server, file), () => true);
   return declarations.some(
     ({ kind, range }) => (kind === "method" || kind === "property") && contains(range, position),
   );
@@ -151,10 +157,10 @@ async function inEachBuild<Found>(
   const { buildOf } = visit.server.language;
   if (!buildOf) return found;
   const [target] = await definition(visit, point);
-  const asked = new Set([buildOf(point.file, SourceText.of(point.file)?.text ?? "")]);
+  const asked = new Set([buildOf(point.file, visit.workspace.mentions.textOf(point.file)?.text ?? "")]);
   let checks = 0;
   for (const file of files) {
-    const text = SourceText.of(file);
+    const text = visit.workspace.mentions.textOf(file);
     const build = buildOf(file, text?.text ?? "");
     for (const { start: position } of asked.has(build) ? [] : (text?.occurrences(name) ?? [])) {
       if (++checks > MAX_CROSS_CHECKS) {

@@ -107,7 +107,7 @@ export class Slot {
     if (this.pending.size === 0) return;
     const changes = [...this.pending];
     this.pending.clear();
-    documents.forgetDiagnostics();
+    documents.forgetFindings();
     if (closesOnChange) for (const file of documents.files) documents.close(file);
     for (const [file] of changes) {
       documents.outlines.delete(file);

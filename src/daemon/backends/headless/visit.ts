@@ -2,13 +2,13 @@ import { relative } from "node:path";
 import { extensionOf, GUESTS } from "../../../code-tools/file-types.ts";
 import type { Place, Point } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
-import { hasByteOrderMark, SourceText } from "../../../code-tools/text.ts";
+import { hasByteOrderMark } from "../../../code-tools/text.ts";
 import { isForeign } from "../../../code-tools/tree/ignores.ts";
 import { possibleUsers } from "../../../code-tools/users.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { isInside, realPath } from "../../../common/paths.ts";
 import { uriOf } from "./convert.ts";
-import { load } from "./loading.ts";
+import { anchorsOf, load } from "./loading.ts";
 import type { LanguageServer } from "./server.ts";
 
 /** One question's stay with one server. It gathers the reasons why the answer may be partial. */
@@ -34,12 +34,22 @@ export class Visit {
     if (server.complaint) this.incomplete.push(`${server.name} reports: ${server.complaint.trim().slice(0, 300)}`);
   }
 
+  /** As `open`, for a question that needs the files only to be loaded. */
+  async reach(files: readonly string[]): Promise<void> {
+    const { tree } = this.workspace;
+    const anchors = await anchorsOf(
+      this.server,
+      files.filter((file) => tree.tracks(file)),
+    );
+    await this.open([...anchors, ...files.filter((file) => !tree.tracks(file))]);
+  }
+
   /** Has the server load every file that could use the symbol at `point`. Returns the name and those files. */
   async loadUsers(point: Point): Promise<{ name: string; files: string[] }> {
     const { language, site } = this.server;
     const { mentions } = this.workspace;
     await this.open([point.file]);
-    const { name, spelling: all, importers } = await possibleUsers(mentions, point, SourceText.of(point.file));
+    const { name, spelling: all, importers } = await possibleUsers(mentions, point, mentions.textOf(point.file));
     const files = [...new Set([...all, ...importers])].filter((file) =>
       language.extensions.includes(extensionOf(file)),
     );
@@ -59,7 +69,7 @@ export class Visit {
         `${wanted.length} files spell ${name}. Beyond ${language.maxOpen}, only those in the project's configuration were searched.`,
       );
     }
-    await this.open(wanted.slice(0, language.maxOpen));
+    await this.reach(wanted.slice(0, language.maxOpen));
     await this.noteUnbuilt(files);
     return { name, files };
   }

@@ -48,6 +48,11 @@ export const typescript: Language = {
     super switch this throw true try typeof var void while with yield`,
   alsoReads: /\.json$/,
   answersWhenReady: true,
-  maxOpen: 2000,
+  maxOpen: 5000,
+  async projectOf(server, uri) {
+    // A file for which it has no answer is opened.
+    const info = server.request<{ configFilePath?: string } | null>("custom/projectInfo", { textDocument: { uri } });
+    return (await info.catch(() => null))?.configFilePath || undefined;
+  },
   pullsDiagnostics: true,
 };

@@ -3,8 +3,6 @@ import * as z from "zod";
 import { Declined } from "../../../../code-tools/inquiry.ts";
 import { SourceText } from "../../../../code-tools/text.ts";
 import { statOf } from "../../../../code-tools/tree/disk.ts";
-import type { Workspace } from "../../../../code-tools/workspace.ts";
-import type { Backend } from "../../../model/backend.ts";
 import type { CodeIde } from "./ide.ts";
 
 // An IDE learns of changes on disk when it gets round to it, and answers from its buffers, saved or not.
@@ -14,8 +12,6 @@ const NEWEST_COMPARED = 40;
 const MAX_READ_LINES = 5000;
 /** `read_file` cuts a line there. */
 const MAX_LINE_LENGTH = 2000;
-
-const synced = new WeakMap<Backend, WeakMap<Workspace, number>>();
 
 const canRead = (ide: CodeIde): boolean => ide.has("read_file") || ide.has("get_file_text_by_path");
 
@@ -52,25 +48,26 @@ export async function unsavedFiles(ide: CodeIde): Promise<string[]> {
 }
 
 async function differing(ide: CodeIde, files: readonly string[]): Promise<string[]> {
-  await sync(ide);
-  if (!canRead(ide)) return [];
+  if (!canRead(ide)) {
+    await takeInChanges(ide);
+    return [];
+  }
   const verdictOn = async (file: string): Promise<string[]> => {
     if (await matchesDisk(ide, file)) return [];
-    // The built-in server has no tool for it, but takes in changes on disk before it looks for problems.
-    if (ide.has("get_file_problems")) await ide.read("get_file_problems", { filePath: ide.relative(file) });
+    await takeInChanges(ide, file);
     return (await matchesDisk(ide, file)) ? [] : [file];
   };
   const limit = pLimit(4);
   return (await Promise.all(files.map((file) => limit(verdictOn, file)))).flat();
 }
 
-async function sync(ide: CodeIde): Promise<void> {
-  const { workspace, servers } = ide;
-  const { version } = workspace.tree;
-  const versions = synced.get(servers[0]) ?? new WeakMap();
-  if (!ide.has("ide_sync_files") || versions.get(workspace) === version) return;
-  if ((await ide.read("ide_sync_files", {})).isError) throw new Declined();
-  synced.set(servers[0], versions.set(workspace, version));
+async function takeInChanges(ide: CodeIde, file?: string): Promise<void> {
+  if (ide.has("ide_sync_files")) {
+    if ((await ide.read("ide_sync_files", file ? { paths: [ide.relative(file)] } : {})).isError) throw new Declined();
+  } else if (file && ide.has("get_file_problems")) {
+    // The built-in server has no tool for it, but does so before it looks for problems.
+    await ide.read("get_file_problems", { filePath: ide.relative(file) });
+  }
 }
 
 async function matchesDisk(ide: CodeIde, file: string): Promise<boolean> {

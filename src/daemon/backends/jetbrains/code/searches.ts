@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Declined } from "../../../../code-tools/inquiry.ts";
 import type { CallEdge, CodeSymbol, Params, Place, Point } from "../../../../code-tools/provider.ts";
-import { namePath } from "../../../../code-tools/symbols.ts";
+import { namePath, plainName } from "../../../../code-tools/symbols.ts";
 import { SourceText } from "../../../../code-tools/text.ts";
 import type { JsonObject } from "../../../../common/json.ts";
 import { confirmFresh } from "./freshness.ts";
@@ -26,7 +26,6 @@ const paging = z.object({
 });
 
 const nameAt = ({ file, position }: Point): string => SourceText.of(file)?.wordAt(position) ?? "";
-const lastName = (spelling: string): string => namePath(spelling).at(-1) ?? spelling;
 
 /** Declines unless the IDE has the present text of every file that could use a symbol. Returns its name. */
 export async function confirmSymbol(ide: CodeIde, point: Point): Promise<string> {
@@ -71,8 +70,8 @@ export async function symbols(ide: CodeIde, { query, exact, container }: Params<
 async function pluginSymbols(ide: CodeIde, query: string): Promise<CodeSymbol[]> {
   const item = named.extend({ kind: z.string().nullish(), qualifiedName: z.string().nullish() });
   return (await allPages(ide, "ide_find_symbol", "symbols", item, { query })).map((each) => ({
-    ...placeOfName(ide, each, lastName(each.name)),
-    name: lastName(each.name),
+    ...placeOfName(ide, each, plainName(each.name)),
+    name: plainName(each.name),
     kind: each.kind?.toLowerCase() ?? "symbol",
     container: each.qualifiedName ? namePath(each.qualifiedName).slice(0, -1).join(".") : undefined,
   }));
@@ -160,7 +159,7 @@ export async function implementations(ide: CodeIde, point: Point): Promise<Place
   if (point.file.endsWith(".go")) throw new Declined();
   await confirmSymbol(ide, point);
   const found = await allPages(ide, "ide_find_implementations", "implementations", named, ide.at(point));
-  return found.map((each) => placeOfName(ide, each, lastName(each.name)));
+  return found.map((each) => placeOfName(ide, each, plainName(each.name)));
 }
 
 /** Both servers name the callers or callees, but not where the calls stand. */
@@ -175,7 +174,7 @@ export async function calls(ide: CodeIde, { direction, ...point }: Params<"calls
     { depth: 1 },
   );
   return found.calls.map((each) => ({
-    symbol: { ...placeOfName(ide, each, lastName(each.name)), name: each.name, kind: "function" },
+    symbol: { ...placeOfName(ide, each, plainName(each.name)), name: each.name, kind: "function" },
     sites: [],
   }));
 }
@@ -195,7 +194,7 @@ async function analysedCalls(ide: CodeIde, name: string, file: string, direction
     const [, path = "", signatures = ""] = CALL_ROW.exec(row) ?? [];
     return {
       file: ide.absolute(bodyOf({ text: path, isError }, z.string())),
-      name: lastName(bodyOf({ text: signatures, isError }, z.array(z.string())).at(-1) ?? ""),
+      name: plainName(bodyOf({ text: signatures, isError }, z.array(z.string())).at(-1) ?? ""),
     };
   });
   // It was asked by name, so it may have taken a namesake.
