@@ -30,7 +30,7 @@ export function isLocalOf(outer: CodeSymbol, { kind }: CodeSymbol): boolean {
 }
 
 /** The symbols of an outline or a search whose name fits, each with what contains it. */
-export function declarationsIn(symbols: readonly CodeSymbol[], fits: (name: string) => boolean): Declaration[] {
+export function declarationsIn(symbols: readonly CodeSymbol[], fits = (_name: string): boolean => true): Declaration[] {
   const found: Declaration[] = [];
   const visit = (chain: CodeSymbol[], symbol: CodeSymbol): void => {
     chain.push(symbol);

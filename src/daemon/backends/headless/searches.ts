@@ -135,7 +135,7 @@ export async function rename(visit: Visit, { newName, ...point }: Params<"rename
 /** JavaScript lets a member bear a keyword's name, such as `delete`. */
 async function isScriptMember({ server }: Visit, { file, position }: Point): Promise<boolean> {
   if (server.language.id !== "typescript") return false;
-  const declarations = declarationsIn(await outlineOf(server, file), () => true);
+  const declarations = declarationsIn(await outlineOf(server, file));
   return declarations.some(
     ({ kind, range }) => (kind === "method" || kind === "property") && contains(range, position),
   );
