@@ -207,6 +207,15 @@ describe("through a share", () => {
     expect(ide.calls("read_file").filter(({ project }) => project === box.path("shop"))).toEqual([]);
   });
 
+  test("rig writes a code tool's edit itself, since an IDE would also change files outside", async () => {
+    const { box, ide, host, agent } = await sharedShop();
+    box.files("shop", { "tsconfig.json": "{}", "a.ts": "export function one() {}\n" });
+    await host.call("rename_symbol", { project_name: "shop", symbol: "one", new_name: "two" });
+    expect(ide.calls("rename_refactoring")).toHaveLength(1);
+    expect(await agent.text("rename_symbol", { symbol: "two", new_name: "three" })).toContain("+export function three");
+    expect(ide.calls("rename_refactoring")).toHaveLength(1);
+  });
+
   test("a launch does not name the other worktree that decided which IDE", async () => {
     const box = sandbox({ env: { DISPLAY: ":99" } });
     const shop = box.repository("shop");
