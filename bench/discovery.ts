@@ -3,69 +3,89 @@ import { startIde, untilServed } from "../test/support/jetbrains.ts";
 import { executable } from "../test/support/package.ts";
 import type { Sandbox } from "../test/support/sandbox.ts";
 import { until } from "../test/support/until.ts";
-import { type Figures, inSandbox, inTurns, median, percentile, printTable, samples, timed } from "./measure.ts";
+import { inSandbox, median, percentile, printTable, samples, timed } from "./measure.ts";
 import { resultOf, WireClient } from "./wire-client.ts";
 
-const SIZES = { "3 IDEs, 10 projects": [3, 10], "10 IDEs, 100 projects": [10, 100] } as const;
-type Size = keyof typeof SIZES;
+const SIZES = [
+  { ides: 3, projects: 10 },
+  { ides: 10, projects: 100 },
+] as const;
 
-const ROUNDS = 5;
-const CALLS = 4000;
-const OPENINGS = 3;
-/** Every call goes to the first IDE, so that only rig's share of the work differs between the sizes. */
+const TURNS = 300;
+const WARM_UP_TURNS = 100;
+const CALLS_A_TURN = 50;
+const OPENINGS = 5;
+/** Every timed call goes to the first IDE, so that only rig's share of the work differs between the sizes. */
 const VERSIONS = ["2026.2", "2027.1", "2025.3"];
 
-async function measure(box: Sandbox, [ideCount, projectCount]: readonly [number, number]): Promise<Figures> {
-  const paths = Array.from({ length: projectCount }, (_, index) => box.files(`work/p${index}`));
+interface Workstation {
+  readonly coldMs: number;
+  call(): Promise<Buffer[]>;
+  /** The longest that a project opened in this IDE takes to show. */
+  showsMs(ide: number): Promise<number>;
+}
+
+async function workstation(box: Sandbox, size: (typeof SIZES)[number]): Promise<Workstation> {
+  const paths = Array.from({ length: size.projects }, (_, index) => box.files(`work/p${index}`));
   const ides = await Promise.all(
     Object.keys(PRODUCTS)
-      .slice(0, ideCount)
+      .slice(0, size.ides)
       .map((product, at) => {
-        const projects = paths.filter((_, index) => index % ideCount === at);
+        const projects = paths.filter((_, index) => index % size.ides === at);
         return startIde(box, { product, version: VERSIONS[at % VERSIONS.length], projects });
       }),
   );
   const client = new WireClient(box.spawn(process.execPath, [executable("rig-mcp")]));
   const call = (): Promise<Buffer[]> =>
     client.request("tools/call", { name: "get_project_modules", arguments: { project_name: "p0" } });
-  const succeeds = async (): Promise<boolean> => !resultOf(await call()).isError;
-  const cold = await timed(async () => {
+  const coldMs = await timed(async () => {
     await client.begin();
-    await until("the first project answers", succeeds);
+    await until("the first project answers", async () => !resultOf(await call()).isError);
   });
   const agent = await box.agent();
-  for (const index of paths.keys()) await untilServed(agent, `p${index}`);
-
-  await samples(CALLS, call);
-  const calls = await samples(CALLS, call);
-  if (!(await succeeds())) throw new Error("The timed call fails.");
-
-  const shows = async (at: number): Promise<number> => {
+  for (const at of ides.keys()) await untilServed(agent, `p${at}`);
+  const showsMs = async (at: number): Promise<number> => {
     const times = await samples(OPENINGS, async (index) => {
       await ides[at].open(box.files(`new/n${at}-${index}`));
       await untilServed(agent, `n${at}-${index}`);
     });
     return Math.max(...times);
   };
-  return { cold, p50: median(calls), p99: percentile(calls, 0.99), polled: await shows(0), watched: await shows(1) };
+  return { coldMs, call, showsMs };
 }
 
-export async function run(): Promise<void> {
-  const sizes = Object.keys(SIZES) as [Size, Size];
-  const figures = await inTurns(ROUNDS, sizes, (size) => inSandbox((box) => measure(box, SIZES[size])));
-  const row = (title: string, key: string): (string | number)[] => {
-    const [small, large] = sizes.map((size) => figures[size][key] as number) as [number, number];
-    return [title, small, large, large / small];
+async function compare(small: Workstation, large: Workstation): Promise<void> {
+  // Short turns, so that both sizes meet the same machine.
+  const times = new Map([small, large].map((station): [Workstation, number[]] => [station, []]));
+  for (let turn = 0; turn < TURNS; turn++) {
+    for (const [station, all] of times) {
+      const taken = await samples(CALLS_A_TURN, station.call);
+      if (resultOf(await station.call()).isError) throw new Error("The timed call fails.");
+      if (turn >= WARM_UP_TURNS) all.push(...taken);
+    }
+  }
+  const row = async (
+    title: string,
+    figure: (station: Workstation) => number | Promise<number>,
+  ): Promise<(string | number)[]> => {
+    const [first, second] = [await figure(small), await figure(large)];
+    return [title, first, second, second / first];
   };
   printTable(
     "A discovered route, to doubles of the IDEs (ms)",
-    ["", ...sizes, "ratio"],
+    ["", ...SIZES.map(({ ides, projects }) => `${ides} IDEs, ${projects} projects`), "ratio"],
     [
-      row("A call, median", "p50"),
-      row("A call, 99th percentile", "p99"),
-      row("From no daemon to an IDE's first answer", "cold"),
-      row("An opened project shows, by polling (slowest)", "polled"),
-      row("An opened project shows, by its instance file (slowest)", "watched"),
+      await row("A call, median", (station) => median(times.get(station) ?? [])),
+      await row("A call, 99th percentile", (station) => percentile(times.get(station) ?? [], 0.99)),
+      await row("From no daemon to an IDE's first answer (one run)", ({ coldMs }) => coldMs),
+      await row("An opened project shows, by polling (slowest)", (station) => station.showsMs(0)),
+      await row("An opened project shows, by its instance file (slowest)", (station) => station.showsMs(1)),
     ],
+  );
+}
+
+export async function run(): Promise<void> {
+  await inSandbox((first) =>
+    inSandbox(async (second) => compare(await workstation(first, SIZES[0]), await workstation(second, SIZES[1]))),
   );
 }

@@ -123,7 +123,7 @@ test("a dead IDE's port that another has taken gets none of its calls", async ()
     "reason=r",
   ]);
   expect(stdout + stderr).toContain("did not run");
-  expect(other.calls()).toEqual([]);
+  expect([...other.calls(), ...other.events("alarm")]).toEqual([]);
 });
 
 test("an error that quotes its own names has ours, and keeps the id of its run", async () => {

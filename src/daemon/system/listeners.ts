@@ -1,5 +1,6 @@
 import { readdirSync, readlinkSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { outputOf } from "./output.ts";
 
 /** A TCP socket that takes connections on loopback. */
@@ -33,11 +34,20 @@ export async function listenersOf(pid: number): Promise<Listener[]> {
   return listeners.sort((a, b) => a.port - b.port);
 }
 
+let nextTables: Promise<string[]> | undefined;
+
+/** The kernel takes milliseconds over these, so all who ask in one turn of the event loop share one reading. */
+function socketTables(): Promise<string[]> {
+  nextTables ??= nextTurn().then(() => {
+    nextTables = undefined;
+    // Our own, not the process's: a socket in another network namespace is out of reach.
+    return Promise.all(["tcp", "tcp6"].map((name) => readFile(`/proc/net/${name}`, "latin1").catch(() => "")));
+  });
+  return nextTables;
+}
+
 async function fromProc(pid: number): Promise<Listener[]> {
-  // Our own tables, not the process's: a socket in another network namespace is out of reach.
-  const tables = await Promise.all(
-    ["tcp", "tcp6"].map((name) => readFile(`/proc/net/${name}`, "latin1").catch(() => "")),
-  );
+  const tables = await socketTables();
   const open = openFiles(pid);
   return [...tables.join("").matchAll(LISTENING_ROW)].flatMap(([, address, port, inode]) =>
     open.has(`socket:[${inode}]`) ? listener(address, Number.parseInt(port as string, 16)) : [],

@@ -1,6 +1,17 @@
-import { closeSync, constants, type FSWatcher, fstatSync, openSync, readdirSync, readFileSync, watch } from "node:fs";
+import {
+  closeSync,
+  constants,
+  existsSync,
+  type FSWatcher,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  watch,
+} from "node:fs";
 
 // Other programs write these files and delete them as they please, so every failure here means "not there".
+// Most are missing each time, and asking first is far cheaper than the exception.
 
 export const MAX_MARKER_BYTES = 4 * 1024 * 1024;
 
@@ -13,7 +24,7 @@ export interface Marker {
 
 export function namesIn(folder: string): string[] {
   try {
-    return readdirSync(folder);
+    return existsSync(folder) ? readdirSync(folder) : [];
   } catch {
     return [];
   }
@@ -21,6 +32,7 @@ export function namesIn(folder: string): string[] {
 
 /** The text of a small, ordinary file. */
 export function readMarker(path: string): Marker | undefined {
+  if (!existsSync(path)) return undefined;
   let descriptor: number | undefined;
   try {
     // Opening a named pipe would otherwise stop the whole daemon.
@@ -38,6 +50,7 @@ export function readMarker(path: string): Marker | undefined {
 /** Undefined if the folder is missing, or the system has no watches left. Events can be lost, so poll as well. */
 export function watchFolder(folder: string, changed: () => void): FSWatcher | undefined {
   try {
+    if (!existsSync(folder)) return undefined;
     return watch(folder, { persistent: false }, changed).on("error", () => {});
   } catch {
     return undefined;

@@ -11,13 +11,18 @@ import { markIfIncomplete } from "./incomplete.ts";
 import { withLongTimeout } from "./long-timeout.ts";
 import { NOWHERE } from "./refusals.ts";
 
+/** The tool that makes a server notice changed files, and the tools that need that. */
+export interface Sync {
+  readonly tool: string;
+  readonly before: RegExp;
+}
+
 export interface PathHabits {
   /** Its first project argument takes the path. */
   readonly table: ToolTable;
   /** The tools to provoke a refusal with, best first. Failing those, any read will do. */
   readonly probes: readonly string[];
-  /** The tool that makes it notice changed files, and the tools that need that. */
-  readonly sync?: { readonly tool: string; readonly before: RegExp };
+  readonly sync?: Sync;
   isMiss(text: string): boolean;
   projectsIn(refusal: string): string[] | undefined;
 }
@@ -29,6 +34,8 @@ export class PathDialect implements Dialect {
   /** As the server last listed them. */
   protected open: ReadonlySet<string> = new Set();
   protected readonly argument: string;
+  /** A code tool makes several calls under one signal, and once is enough for them all. */
+  private readonly synced = new WeakSet<AbortSignal>();
 
   constructor(
     protected readonly connection: Connection,
@@ -61,11 +68,7 @@ export class PathDialect implements Dialect {
   }
 
   async call(call: BackendCall, project: OpenProject | undefined): Promise<Reply> {
-    const { sync } = this.habits;
-    // A further page belongs to the answer that the first one began.
-    if (sync?.before.test(call.tool) && this.definitions.has(sync.tool) && !call.arguments.cursor) {
-      await this.send(sync.tool, {}, project?.path as string, call).catch(beforeSending);
-    }
+    if (this.habits.sync) await this.syncFor(call, project?.path as string, this.habits.sync);
     const input = withLongTimeout(this.definitions.get(call.tool), call.arguments);
     const reply = await this.send(call.tool, input, project?.path as string, call);
     return markIfIncomplete(call.tool, reply, this.connection.ide.isIndexing(call.project?.path as string));
@@ -100,5 +103,13 @@ export class PathDialect implements Dialect {
     const paths = this.habits.projectsIn(await this.provoke(signal)) ?? this.connection.ide.claimed;
     if (!paths) throw new Error("it does not say which projects are open; enable a tool that only reads");
     return paths;
+  }
+
+  private async syncFor(call: BackendCall, path: string, { tool, before }: Sync): Promise<void> {
+    if (call.tool === tool) this.synced.add(call.signal);
+    // A further page belongs to the answer that the first one began.
+    if (!before.test(call.tool) || call.arguments.cursor || !this.definitions.has(tool)) return;
+    if (!this.synced.has(call.signal)) await this.send(tool, {}, path, call).catch(beforeSending);
+    this.synced.add(call.signal);
   }
 }

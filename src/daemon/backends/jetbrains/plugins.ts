@@ -2,7 +2,7 @@ import { PRODUCTS } from "../../ides/jetbrains/products.ts";
 import { optionValue, readComponent } from "../../ides/jetbrains/settings.ts";
 import type { ServerType } from "../shared/server-type.ts";
 import { names, type ToolTable } from "../shared/tools.ts";
-import { PathDialect, type PathHabits } from "./path-dialect.ts";
+import { PathDialect, type Sync } from "./path-dialect.ts";
 import { isPluginMiss, projectsInPluginRefusal } from "./refusals.ts";
 
 /** Each product has a default port of its own, counting from the plugin's first. */
@@ -15,7 +15,7 @@ interface Plugin {
   /** Where a port of the user's choosing is saved. */
   readonly settings: readonly [file: string, component: string];
   readonly probe: string;
-  readonly sync?: PathHabits["sync"];
+  readonly sync?: Sync;
   readonly table: Omit<ToolTable, "projectArguments">;
 }
 

@@ -59,10 +59,11 @@ export class Connector {
     this.server = new IdeServer(type, ide, registry);
   }
 
-  /** Returns early for a server that hangs, and at once for one that is known to. */
+  /** Calls wait for a thorough look, so it returns early for a server that hangs, and at once for one known to. */
   async look(thorough: boolean): Promise<void> {
     this.thorough ||= thorough;
     const work = this.run();
+    if (!thorough) return work;
     const patienceMs = SCAN_WAIT_MS - (this.waitingSince === undefined ? 0 : performance.now() - this.waitingSince);
     await within(Math.max(0, patienceMs), work);
   }

@@ -27,7 +27,7 @@ export class RunningIde implements Surroundings {
   /** A file that the IDE removes on a clean exit only. */
   private readonly witness: string;
   private listing: Promise<readonly Listener[]> | undefined;
-  private listedAt = Number.NEGATIVE_INFINITY;
+  private listedIn = 0;
   private ended = false;
 
   constructor(
@@ -73,11 +73,12 @@ export class RunningIde implements Surroundings {
   }
 
   async listeners(urgent: boolean): Promise<readonly Listener[] | undefined> {
-    // By the wall clock, so that they are due after the machine has slept.
+    // By the wall clock, so that all IDEs are due together, and after the machine has slept.
     const now = Date.now();
-    const isDue = now - this.instance.process.startedAt < YOUNG_MS || Math.abs(now - this.listedAt) > LISTENERS_MS;
+    const period = Math.floor(now / LISTENERS_MS);
+    const isDue = now - this.instance.process.startedAt < YOUNG_MS || period !== this.listedIn;
     if (!this.listing && (urgent || isDue)) {
-      this.listedAt = now;
+      this.listedIn = period;
       this.listing = listenersOf(this.instance.process.pid);
     }
     return this.listing;
