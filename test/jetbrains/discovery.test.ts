@@ -141,6 +141,17 @@ describe("an IDE that cannot serve", () => {
     await untilProblem(agent, "mcp_server_off");
   });
 
+  test("a server that is on and does not listen is reported, and one that then does is found", async () => {
+    const box = sandbox({ config });
+    const ide = await startIde(box, { version: "2026.3", projects: [box.files("shop")] });
+    await ide.command("stopBuiltIn");
+    const agent = await box.agent();
+    await untilProblem(agent, "mcp_server_not_found");
+    await ide.command("startBuiltIn");
+    await untilServed(agent, "shop");
+    expect([await problemsOf(agent), ide.events("alarm")]).toEqual([[], []]);
+  });
+
   test("a token that it rejects is tried once, and again only when the file changes", async () => {
     const box = sandbox({ config });
     const ide = await startIde(box, { version: "2027.1", projects: [box.files("shop")] });

@@ -87,6 +87,11 @@ test("its own tool for opening, which would trust any folder, cannot be reached"
   expect(ide.calls()).toEqual([]);
 });
 
+test("it is dialled where it listens, although its marker says localhost, which may be ::1", async () => {
+  const { ide } = await steroidOnly();
+  expect(ide.events("session")).toMatchObject([{ host: `127.0.0.1:${(await ide.ports()).steroid}` }]);
+});
+
 test("a session that it replaces is taken over, and without a bridge calls go through /mcp", async () => {
   const { ide, run } = await steroidOnly({ steroid: "text", noBridge: true });
   await ide.set({ forgetSessions: true });

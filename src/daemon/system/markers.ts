@@ -13,7 +13,7 @@ import {
 // Other programs write these files and delete them as they please, so every failure here means "not there".
 // Most are missing each time, and asking first is far cheaper than the exception.
 
-export const MAX_MARKER_BYTES = 4 * 1024 * 1024;
+const MAX_MARKER_BYTES = 4 * 1024 * 1024;
 
 export interface Marker {
   readonly path: string;

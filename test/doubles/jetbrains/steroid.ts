@@ -131,7 +131,7 @@ async function serve(request, response, message) {
   if (!sessions.has(given)) {
     sessions.add(headers["mcp-session-id"]);
     if (given) headers["mcp-session-notice"] = "Unknown session; new session created. Update stored Mcp-Session-Id.";
-    ide.record("session", { server: "steroid", replaced: given !== undefined });
+    ide.record("session", { server: "steroid", replaced: given !== undefined, host: request.headers.host });
   }
   sendJson(response, await answer(message, METHODS), headers);
 }

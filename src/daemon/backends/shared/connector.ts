@@ -96,6 +96,7 @@ export class Connector {
     if (this.server.link || this.closed) return;
     if (place) return this.connectWithin(place, thorough);
     this.obstacle = found as Problem | undefined;
+    this.rebuffs.clear();
     this.startAfresh();
   }
 
@@ -156,7 +157,7 @@ export class Connector {
     this.obstacle = {
       code: "mcp_server_refused",
       message: `${this.server.product} refuses rig's connection: ${failure.message}.`,
-      mend: "Switch its MCP server off and on again in Settings | Tools | MCP Server, and allow access if it asks.",
+      mend: "Check that Settings | Tools | MCP Server allows access, and restart the IDE.",
     };
   }
 

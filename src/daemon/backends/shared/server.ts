@@ -143,7 +143,9 @@ export class IdeServer implements Backend {
     if (isErrorReply(reply) && dialect.isMiss(textOf(parsed<ToolResult>(reply))) && (await closed())) {
       throw notSent("the project has been closed");
     }
-    const reached = isDoubtful ? await dialect.reached(project, signal).catch(() => undefined) : undefined;
+    if (!isDoubtful) return reply;
+    // An IDE that hangs or dies just now has still given its answer.
+    const reached = await dialect.reached(project, AbortSignal.timeout(PROBE_TIMEOUT_MS)).catch(() => undefined);
     if (reached === undefined || reached === project.path) return reply;
     await closed();
     throw new LinkError(`the project was closed meanwhile, so the call may have gone to ${reached}`, {

@@ -66,7 +66,8 @@ function fromJson(marker: JsonObject, pid: number): SteroidClaim | undefined {
     version: textIn(ide, "version"),
     build: textIn(ide, "build"),
     installFolder: [marker.ideHome].find(isFullPath),
-    builtInPort: isObject(intellijMcpServer) && isPid(intellijMcpServer.port) ? intellijMcpServer.port : undefined,
+    builtInPort:
+      isObject(intellijMcpServer) && typeof intellijMcpServer.port === "number" ? intellijMcpServer.port : undefined,
     steroid: { port: Number(port), mcp: { path: mcpUrl?.pathname ?? "/mcp", headers }, bridge },
   };
 }

@@ -2,7 +2,7 @@ import { basename, dirname, isAbsolute } from "node:path";
 import { realPath, selfAndAncestors } from "../../../common/paths.ts";
 import { ownProcess, type ProcessInfo, startedBefore } from "../../system/processes.ts";
 import { directoriesOf } from "./directories.ts";
-import { byPid, findLeads, type Lead, readLock } from "./leads.ts";
+import { type Lead, readLock } from "./leads.ts";
 import { type ProductInfo, readProductInfo } from "./product-info.ts";
 import { baselineOf, type Product, productOf, productOfFolder } from "./products.ts";
 import { configPathIn, type Properties, propertiesOf } from "./properties.ts";
@@ -23,11 +23,6 @@ export interface Instance {
   /** Its installation. */
   readonly info?: ProductInfo;
   readonly properties: Properties;
-}
-
-export async function findInstances(): Promise<Instance[]> {
-  const instances = await Promise.all([...byPid(findLeads())].map(([pid, leads]) => identify(pid, leads)));
-  return instances.filter((instance) => instance !== undefined);
 }
 
 /** The IDE behind these files, unless its pid is dead or now belongs to another process. */

@@ -3,7 +3,7 @@ import type { XmlElement } from "@rgrove/parse-xml";
 import { userHome } from "../../../common/home.ts";
 import { readMarker } from "../../system/markers.ts";
 
-export const MCP_PLUGIN_ID = "com.intellij.mcpServer";
+const MCP_PLUGIN_ID = "com.intellij.mcpServer";
 
 /** One `<component>` of `<config>/options/<file>`; undefined if either is missing, or the file is not XML. */
 export async function readComponent(config: string, file: string, name: string): Promise<XmlElement | undefined> {
@@ -26,7 +26,7 @@ export function childrenOf(element: XmlElement | undefined, ...path: string[]): 
   );
 }
 
-export function optionNamed(element: XmlElement | undefined, name: string): XmlElement | undefined {
+function optionNamed(element: XmlElement | undefined, name: string): XmlElement | undefined {
   return childrenOf(element, "option").findLast(({ attributes }) => attributes.name === name);
 }
 
