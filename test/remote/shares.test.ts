@@ -95,6 +95,7 @@ describe("through a share", () => {
 
   test("no endpoint, window, unknown tool, resource or job of the host's is there", async () => {
     const extraTools = [
+      ["vscode_execute_code", "code*"],
       ["git_status", ""],
       ["git_log", ""],
       ["git_list_windows", ""],
@@ -107,7 +108,9 @@ describe("through a share", () => {
     await Promise.all([host.untilListed("mail__echo"), host.untilListed("steroid_execute_code")]);
     const searched = (await agent.json("search_ide_tools", { limit: 500 })).tools.map(({ name }) => name);
     for (const names of [await agent.toolNames(), searched]) {
-      expect(names).toEqual(expect.arrayContaining(["read_file", "git_log", "steroid_execute_code"]));
+      expect(names).toEqual(
+        expect.arrayContaining(["read_file", "git_log", "steroid_execute_code", "vscode_execute_code"]),
+      );
       expect(names.filter((name) => /mail|window|screenshot|input|git_status|open_file/.test(name))).toEqual([]);
     }
     for (const tool of ["mail__echo", "git_status", "git_list_windows", "steroid_take_screenshot", "list_windows"]) {

@@ -7,7 +7,7 @@ const OWN = new Set([
   ...["list_projects", "open_project", "search_ide_tools", "call_ide_tool", "wait_for_job", "cancel_job"],
   ...["find_definition", "find_references", "find_implementations", "describe_symbol", "call_hierarchy"],
   ...["find_symbol", "outline", "diagnostics", "list_code_actions", "rename_symbol", "apply_code_action"],
-  ...["format_file", "vscode_execute_code", "vscode_list_commands", "vscode_run_command"],
+  "format_file",
 ]);
 
 /** IDEs' tools that touch only the files which they are given, or name the file of each finding. */
@@ -16,12 +16,13 @@ const STAY_INSIDE = new Set([
   ...["read_file", "get_file_text_by_path", "create_new_file", "replace_text_in_file", "reformat_file"],
   ...["search_text", "search_regex", "search_file", "search_symbol", "find_files_by_glob"],
   ...["find_files_by_name_keyword", "search_in_files_by_text", "search_in_files_by_regex"],
+  ...["vscode_list_commands", "vscode_recipes"],
 ]);
 
 /** IDEs' tools that run code on the host. A build is one, since the agent can write the build script. */
 export const RUN_CODE = new Set([
   ...["build_project", "execute_run_configuration", "execute_terminal_command", "execute_tool"],
-  "steroid_execute_code",
+  ...["steroid_execute_code", "vscode_execute_code", "vscode_run_command"],
 ]);
 
 /** No pattern of the user's admits a tool that is about windows or about other projects. */
