@@ -30,7 +30,8 @@ export async function run(): Promise<void> {
     };
     await compare(setups);
   } finally {
-    for (const box of boxes) await box.dispose();
+    // The near machines go first, or their links would start the far daemons again.
+    for (const box of boxes.reverse()) await box.dispose();
   }
 }
 

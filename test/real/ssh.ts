@@ -41,7 +41,8 @@ export async function startSshd(near, far) {
       ...["KbdInteractiveAuthentication no", "PerSourcePenalties no", "StreamLocalBindUnlink yes", ""],
     ].join("\n"),
   });
-  const asDev = ["--unshare-user", "--uid", "1234", "--gid", "1234", "--dev-bind", "/", "/"];
+  // sshd writes its title over its environment, so the sandbox cannot find it to end it.
+  const asDev = ["--die-with-parent", "--unshare-user", "--uid", "1234", "--gid", "1234", "--dev-bind", "/", "/"];
   const sshd = [inTestTools("openssh", "bin", "sshd"), "-D", "-e", "-f", far.path("etc/sshd_config")];
   const server = far.spawn("bwrap", [...asDev, "--ro-bind", far.path("etc/passwd"), "/etc/passwd", ...sshd]);
   let log = "";

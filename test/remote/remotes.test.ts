@@ -9,9 +9,11 @@ import { approveWaiting, untilWaiting } from "../support/review.ts";
 import { until } from "../support/until.ts";
 import { cutLinksInto, linksInto, NEVER_ASK, projectsOf, remoteEntry, untilOpen } from "./support.ts";
 
+// The far sandbox is always made first, and so ends last: a link would start its daemon again.
+
 /** Two machines, each with a project named shop. The far one has it open in an IDE. */
 async function twoMachines({ nearConfig = {}, farConfig = {}, entry = (_near, _far) => ({}) } = {}) {
-  const [near, far] = [sandbox(), sandbox({ config: { ...NEVER_ASK, ...farConfig } })];
+  const [far, near] = [sandbox({ config: { ...NEVER_ASK, ...farConfig } }), sandbox()];
   const ide = await startIde(far, { projects: [far.repository("shop", { "a.txt": "far" })] });
   near.repository("shop", { "a.txt": "near" });
   near.configure({ ...NEVER_ASK, remotes: [remoteEntry("box", far, entry(near, far))], ...nearConfig });
@@ -60,7 +62,7 @@ test("a remote's projects come with their tools, and follow what happens there",
 });
 
 test("the very first call may be for a tool that only the remote has", async () => {
-  const [near, far] = [sandbox(), sandbox()];
+  const [far, near] = [sandbox(), sandbox()];
   await startIde(far, { projects: [far.repository("shop", { "a.txt": "far" })] });
   near.configure({ remotes: [remoteEntry("box", far)] });
   expect(await near.rigctl(["call", "read_file", "--project", "box/shop", "file_path=a.txt"])).toMatchObject({
@@ -70,7 +72,7 @@ test("the very first call may be for a tool that only the remote has", async () 
 });
 
 test("open_project launches an IDE on the remote", async () => {
-  const [near, far] = [sandbox(), sandbox({ env: { DISPLAY: ":99" } })];
+  const [far, near] = [sandbox({ env: { DISPLAY: ":99" } }), sandbox()];
   const ide = installIde(far, { folder: ".local/share/JetBrains/Toolbox/apps/goland" });
   const path = far.repository("api", { "go.mod": "module api\n" });
   near.configure({ remotes: [remoteEntry("box", far, { env: far.env })] });
@@ -208,7 +210,7 @@ test("a remote that hangs holds up nothing here, and is listed as last seen", as
 });
 
 test("remote add checks a command, and saves only what works", async () => {
-  const [near, far] = [sandbox(), sandbox()];
+  const [far, near] = [sandbox(), sandbox()];
   const add = (name, ...rest) => near.rigctl(["remote", "add", name, ...rest]);
   const link = ["--command", "--", "env", `HOME=${far.home}`, process.execPath, executable("rig-mcp"), "--link"];
   const { command, args } = stdioServer("/dev/null");
