@@ -1,6 +1,7 @@
 import type { Duplex } from "node:stream";
 import type { Environment } from "../../common/environment.ts";
 import { messageOf } from "../../common/errors.ts";
+import { Retry } from "../../common/retry.ts";
 import { VERSION } from "../../common/version.ts";
 import type { ShareSettings } from "../../config/sections/remotes.ts";
 import type { ParsedHello } from "../agents/agent.ts";
@@ -14,7 +15,6 @@ import { checkShareable, ShareFence } from "./fence.ts";
 import { ShareGateway } from "./gateway.ts";
 
 const MAX_AGENTS = 64;
-const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 30_000;
 
 export interface ShareParts {
@@ -35,8 +35,7 @@ export class Share {
   private readonly fence: ShareFence;
   private readonly gateway: ShareGateway;
   private entrance: Entrance | undefined;
-  private retryTimer: NodeJS.Timeout | undefined;
-  private retryMs = FIRST_RETRY_MS;
+  private readonly retry = new Retry(LONGEST_RETRY_MS);
   private closed = false;
 
   constructor(
@@ -60,7 +59,7 @@ export class Share {
   /** Lets nobody else in. Those who are in stay, to hear from a daemon that is stopping what ran. */
   close(): void {
     this.closed = true;
-    clearTimeout(this.retryTimer);
+    this.retry.cancel();
     if (!this.settings.command) this.entrance?.close();
   }
 
@@ -84,13 +83,10 @@ export class Share {
       return this.lose(messageOf(error));
     }
     if (this.closed) return this.entrance.close();
-    const openedAt = performance.now();
+    this.retry.succeeded();
     this.state = "ready";
     this.failure = undefined;
-    this.entrance.lost.then((cause) => {
-      if (performance.now() - openedAt > LONGEST_RETRY_MS) this.retryMs = FIRST_RETRY_MS;
-      this.lose(cause);
-    });
+    this.entrance.lost.then((cause) => this.lose(cause));
   }
 
   private lose(cause: string): void {
@@ -99,8 +95,7 @@ export class Share {
     if (failure !== this.failure) this.parts.host.log.warn({ share: this.settings.name, failure }, "share is down");
     this.state = "lost";
     this.failure = failure;
-    this.retryTimer = setTimeout(() => this.open(), this.retryMs);
-    this.retryMs = Math.min(LONGEST_RETRY_MS, this.retryMs * 2);
+    this.retry.schedule(() => this.open());
   }
 
   private accept(connection: Duplex): void {

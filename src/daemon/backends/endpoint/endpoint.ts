@@ -2,6 +2,7 @@ import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { abortable, coalesced, Emitter } from "../../../common/async.ts";
 import { RigError } from "../../../common/errors.ts";
 import type { JsonObject } from "../../../common/json.ts";
+import { Retry } from "../../../common/retry.ts";
 import type { EndpointSettings } from "../../../config/sections/endpoints.ts";
 import type { Adopter } from "../../link/adopter.ts";
 import { LinkError } from "../../link/errors.ts";
@@ -19,7 +20,6 @@ import type { Host } from "../../model/host.ts";
 import type { Reply } from "../../model/reply.ts";
 import { connectEndpoint, describeFailure, toolsOf } from "./connect.ts";
 
-const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 15_000;
 
 /** One configured MCP server, kept connected while the daemon is in use. */
@@ -37,8 +37,7 @@ export class Endpoint implements Backend {
   adopted = false;
   private link: Link | undefined;
   private attempt: Promise<void> | undefined;
-  private retryTimer: NodeJS.Timeout | undefined;
-  private retryMs = FIRST_RETRY_MS;
+  private readonly retry = new Retry(LONGEST_RETRY_MS);
   private retrying = false;
   private closed = false;
 
@@ -66,7 +65,7 @@ export class Endpoint implements Backend {
   /** Whether it reconnects by itself. It does not while nobody uses the daemon. */
   setRetrying(retrying: boolean): void {
     this.retrying = retrying;
-    if (!retrying) clearTimeout(this.retryTimer);
+    if (!retrying) this.retry.cancel();
   }
 
   async ready(signal: AbortSignal): Promise<void> {
@@ -102,7 +101,7 @@ export class Endpoint implements Backend {
   }
 
   private async tryToConnect(): Promise<void> {
-    clearTimeout(this.retryTimer);
+    this.retry.cancel();
     if (this.closed) return;
     let link: Link | undefined;
     try {
@@ -125,11 +124,9 @@ export class Endpoint implements Backend {
       link.notified.on((notification) => this.notified.emit(notification));
       await loadTools();
     }
-    const connectedAt = performance.now();
+    this.retry.succeeded();
     link.closed.then((reason) => {
       disown?.();
-      // A server that dies straight after each handshake must not be restarted in a tight loop.
-      if (performance.now() - connectedAt > LONGEST_RETRY_MS) this.retryMs = FIRST_RETRY_MS;
       if (this.link === link) this.lose(reason);
     });
     this.state = "ready";
@@ -150,9 +147,7 @@ export class Endpoint implements Backend {
     this.failure = failure;
     this.state = "lost";
     this.publish();
-    clearTimeout(this.retryTimer);
-    if (this.retrying) this.retryTimer = setTimeout(() => this.connect(), this.retryMs);
-    this.retryMs = Math.min(LONGEST_RETRY_MS, this.retryMs * 2);
+    if (this.retrying) this.retry.schedule(() => this.connect());
   }
 
   private publish(): void {

@@ -1,6 +1,7 @@
 import { type Dispose, within } from "../../../common/async.ts";
 import { RigError } from "../../../common/errors.ts";
 import type { Problem } from "../../../common/problem.ts";
+import { reconcile } from "../../../common/reconcile.ts";
 import { didYouMean } from "../../../common/suggest.ts";
 import { type EndpointSettings, endpointSchema } from "../../../config/sections/endpoints.ts";
 import type { Adopter } from "../../link/adopter.ts";
@@ -111,23 +112,23 @@ export class Endpoints implements Feature {
   private reconcile(): void {
     const all = this.wanted();
     for (const id of this.disconnected) if (!all.some((settings) => settings.id === id)) this.disconnected.delete(id);
-    const wanted = new Map(
-      all.filter(({ id }) => !this.disconnected.has(id)).map((each) => [JSON.stringify(each), each]),
+    const connected = all.filter(({ id }) => !this.disconnected.has(id));
+    reconcile(
+      this.live,
+      connected,
+      (settings) => this.start(settings),
+      (endpoint) => endpoint.close(),
     );
-    for (const [key, endpoint] of this.live) {
-      if (wanted.delete(key)) continue;
-      this.live.delete(key);
-      endpoint.close();
-    }
-    for (const [key, settings] of wanted) {
-      const names = new Set([...this.live.values()].map(({ name }) => name));
-      let name = settings.id;
-      for (let number = 2; names.has(name); number++) name = `${settings.id}-${number}`;
-      const endpoint = new Endpoint(name, settings, this.host, this.adopt, (agent) => this.serves(settings, agent));
-      this.live.set(key, endpoint);
-      endpoint.setRetrying(this.watching);
-      if (this.watching) endpoint.connect();
-    }
+  }
+
+  private start(settings: EndpointSettings): Endpoint {
+    const names = new Set([...this.live.values()].map(({ name }) => name));
+    let name = settings.id;
+    for (let number = 2; names.has(name); number++) name = `${settings.id}-${number}`;
+    const endpoint = new Endpoint(name, settings, this.host, this.adopt, (agent) => this.serves(settings, agent));
+    endpoint.setRetrying(this.watching);
+    if (this.watching) endpoint.connect();
+    return endpoint;
   }
 
   /** Agents may disagree on what `default` is. Each gets its own, and one that gave none gets the first. */

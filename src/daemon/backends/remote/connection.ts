@@ -1,6 +1,7 @@
 import { type Deferred, deferred } from "../../../common/async.ts";
 import type { Environment } from "../../../common/environment.ts";
 import { messageOf } from "../../../common/errors.ts";
+import { Retry } from "../../../common/retry.ts";
 import type { RemoteSettings } from "../../../config/sections/remotes.ts";
 import type { Link } from "../../link/link.ts";
 import { connectRemote } from "./connect.ts";
@@ -9,10 +10,8 @@ import { changedOverview, currentOverview, type Digested, type Overview } from "
 import { diagnose, type Failure } from "./ssh.ts";
 
 const DEFAULT_HEARTBEAT_MS = 15_000;
-const FIRST_RETRY_MS = 250;
 /** A call does not wait for this: it tries at once. */
 const LONGEST_RETRY_MS = 5 * 60_000;
-const STABLE_AFTER_MS = 15_000;
 
 export interface ConnectionEvents {
   overview(overview: Overview): void;
@@ -28,8 +27,7 @@ export class Connection {
   /** There while the link is being made or followed. Resolves with the next answer or failure. */
   private attempt: Deferred<void> | undefined;
   private waitingForChange: AbortController | undefined;
-  private retryTimer: NodeJS.Timeout | undefined;
-  private retryMs = FIRST_RETRY_MS;
+  private readonly retry = new Retry(LONGEST_RETRY_MS);
   private ended = false;
 
   constructor(
@@ -60,12 +58,12 @@ export class Connection {
 
   /** As `open`, unless a failure has set the time of the next try. */
   openInTurn(): void {
-    if (!this.retryTimer) this.open();
+    if (!this.retry.isPending) this.open();
   }
 
   /** Until the next `open`. */
   hangUp(): void {
-    this.stopRetrying();
+    this.retry.cancel();
     const { live } = this;
     this.live = undefined;
     live?.link.close();
@@ -77,13 +75,13 @@ export class Connection {
   }
 
   private async follow(): Promise<void> {
-    this.stopRetrying();
-    const began = performance.now();
+    this.retry.cancel();
     let live: Connection["live"];
     try {
       // A link whose daemon was stopped is kept, since a new one would start that daemon again.
       live = this.live?.link.isOpen ? this.live : await this.dial();
       this.live = live;
+      this.retry.succeeded();
       if (this.ended) this.hangUp();
       for (let overview = await currentOverview(live.link); ; overview = await this.next(live.link, overview.digest)) {
         this.events.overview(overview);
@@ -93,7 +91,6 @@ export class Connection {
       this.attempt?.resolve();
       this.attempt = undefined;
       if (this.ended || (live && live !== this.live)) return;
-      if (live && performance.now() - began > STABLE_AFTER_MS) this.retryMs = FIRST_RETRY_MS;
       this.fail(live?.heartbeat.timedOut ? "It stopped answering" : messageOf(error));
     }
   }
@@ -118,14 +115,7 @@ export class Connection {
 
   private fail(said: string): void {
     const failure = diagnose(this.settings, said);
-    if (failure.lasting) this.retryMs = LONGEST_RETRY_MS;
     this.events.lost(failure);
-    this.retryTimer = setTimeout(() => (this.events.isWanted() ? this.open() : this.stopRetrying()), this.retryMs);
-    this.retryMs = Math.min(LONGEST_RETRY_MS, this.retryMs * 2);
-  }
-
-  private stopRetrying(): void {
-    clearTimeout(this.retryTimer);
-    this.retryTimer = undefined;
+    this.retry.schedule(() => this.events.isWanted() && this.open(), failure.lasting);
   }
 }
