@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { messageOf, RigError } from "../common/errors.ts";
 import { checkoutAt } from "../common/git.ts";
 import { isInside, selfAndAncestors } from "../common/paths.ts";
-import { gitList } from "./git.ts";
+import { gitChanges } from "./git.ts";
 import type { Inquiry } from "./inquiry.ts";
 import type { Diagnostic } from "./provider.ts";
 import { counted, location, type Page, paged } from "./render.ts";
@@ -38,7 +38,8 @@ export async function diagnostics(inquiry: Inquiry, input: { file?: string } & P
 async function filesToCheck(inquiry: Inquiry, given: string | undefined): Promise<{ files: string[]; scope: string }> {
   const { root, tree, mentions } = inquiry.workspace;
   if (given === undefined) {
-    const changed = new Set(await changedFiles(root));
+    const repositories = tree.searchedFolders.filter((folder) => folder === root || checkoutAt(folder));
+    const changed = new Set((await Promise.all(repositories.map(changedFiles))).flat());
     const files = tree.files.filter((file) => changed.has(file) && mentions.isSource(file));
     return { files, scope: counted(files.length, "changed source file") };
   }
@@ -48,7 +49,6 @@ async function filesToCheck(inquiry: Inquiry, given: string | undefined): Promis
   return { files, scope: `${counted(files.length, "source file")} under ${inquiry.label(path)}` };
 }
 
-/** Staged, unstaged and untracked files, those of submodules and nested clones included. */
 async function changedFiles(folder: string): Promise<string[]> {
   const top = [...selfAndAncestors(folder)].find(checkoutAt);
   const next = 'Pass a file or a folder as file; "." checks the whole project.';
@@ -56,15 +56,11 @@ async function changedFiles(folder: string): Promise<string[]> {
     throw new RigError("invalid_arguments", `${folder} is not in a git repository, so no file counts as changed.`, {
       next,
     });
-  const entries = await gitList(folder, ["status", "--porcelain", "-z", "-uall", "--no-renames", "."]).catch(
-    (cause) => {
-      throw new RigError("backend_error", `git could not list the changed files: ${messageOf(cause).trim()}`, {
-        next,
-        cause,
-      });
-    },
-  );
-  const paths = entries.map((entry) => join(top, entry.slice(3).replace(/\/$/, "")));
-  const nested = paths.filter((path) => path !== top && checkoutAt(path)?.kind === "main");
-  return [...paths, ...(await Promise.all(nested.map(changedFiles))).flat()];
+  const entries = await gitChanges(folder).catch((cause) => {
+    throw new RigError("backend_error", `git could not list the changed files: ${messageOf(cause).trim()}`, {
+      next,
+      cause,
+    });
+  });
+  return entries.map((entry) => join(top, entry));
 }

@@ -23,6 +23,8 @@ export interface Target extends Place {
   readonly name: string;
   /** Where to put questions: the definition, or a use of it if it lies in a library. */
   readonly at: Point;
+  /** The alias that the agent named, if the definition has another name. */
+  readonly alias?: Target;
 }
 
 const pointAt = ({ file, range }: Place): Point => ({ file, position: range.start });
@@ -192,5 +194,6 @@ function targetOf(inquiry: Inquiry, name: string, { file, range }: Place, use: P
   // A default export, or an import under another name, is declared under a name of its own.
   const spelt = text?.document.getText(definition.range) ?? "";
   const ownName = /^[\p{ID_Continue}$#]+$/u.test(spelt) ? spelt : name;
-  return { ...definition, name: ownName, at: pointAt(inquiry.workspace.tree.tracks(file) ? definition : use) };
+  const alias = ownName === name ? undefined : { file: use.file, range: use.range, name, at: pointAt(use) };
+  return { ...definition, alias, name: ownName, at: pointAt(inquiry.workspace.tree.tracks(file) ? definition : use) };
 }

@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { GREET, shop, TSCONFIG, user } from "./project.ts";
 
@@ -171,4 +171,16 @@ test("bad input names its cause", async () => {
   ]) {
     expect(await agent.text(tool, input), JSON.stringify(input)).toMatch(expected);
   }
+});
+
+test("bare diagnostics enters a nested clone, and runs no program that a repository's config names", async () => {
+  const { box, root, agent } = await shop();
+  const inner = box.repository("shop/inner", {
+    ".gitattributes": "*.ts filter=mark\n",
+    "a.ts": "export const n: number = 10;\n",
+  });
+  for (const key of ["filter.mark.clean", "core.fsmonitor"]) box.git(inner, "config", key, `touch ${root}/ran; cat`);
+  box.files(inner, { "a.ts": 'export const n: number = "";\n' });
+  expect(await agent.text("diagnostics")).toMatch(/^1 error.*\ninner\/a\.ts:1:14/);
+  expect(existsSync(`${root}/ran`)).toBe(false);
 });

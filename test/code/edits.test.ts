@@ -91,3 +91,10 @@ test("edits that arrive together take turns", async () => {
   await Promise.all(names.map((symbol) => agent.text("rename_symbol", { symbol, new_name: `${symbol}Renamed` })));
   expect(box.read(root, "all.ts")).toBe(source("Renamed"));
 });
+
+test("renaming an alias leaves the definition alone", async () => {
+  const aliased = (name) => `import { greet as ${name} } from "./greet";\n${name}();\n`;
+  const { box, root, agent } = await shop({ "a.ts": aliased("hi") });
+  expect(await agent.text("rename_symbol", { symbol: "hi", new_name: "hey" })).toMatch(/^Renamed hi to hey: 1 file/);
+  expect(box.read(root, "a.ts")).toBe(aliased("hey"));
+});

@@ -24,7 +24,8 @@ export async function renameSymbol(
   const { mentions } = inquiry.workspace;
   const summaryOf = ({ name }: Target): string => `Renamed ${name} to ${newName}`;
   const ownTarget = async (): Promise<Target> => {
-    const target = await findTarget(inquiry, input);
+    const found = await findTarget(inquiry, input);
+    const target = found.alias ?? found;
     writablePath(inquiry, target.file);
     return target;
   };

@@ -29,7 +29,7 @@ interface Entry {
 
 interface Folder {
   readonly ignores: Ignores;
-  readonly identity: string;
+  identity: string;
   readonly watcher: FSWatcher | undefined;
   entries: Map<string, Entry>;
   subfolders: Set<string>;
@@ -66,6 +66,10 @@ export class ProjectTree {
       .flatMap(({ entries }) => [...entries].flatMap(([path, { kind }]) => (kind === "file" ? [path] : [])))
       .sort();
     return this.listed;
+  }
+
+  get searchedFolders(): string[] {
+    return [...this.folders.keys()];
   }
 
   get leftOutFolders(): string[] {
@@ -175,7 +179,10 @@ export class ProjectTree {
     if (known?.identity === identity && known.ignores.rules === ignoreRulesOf(path)) return known;
     this.forget(path);
     // Watched before it is read, so that no change falls between the two.
-    const watcher = this.watches.add(path, () => this.suspect.add(path));
+    const watcher = this.watches.add(path, (mayBeGone) => {
+      this.suspect.add(path);
+      if (mayBeGone) folder.identity = "";
+    });
     if (!watcher) this.unwatched.add(path);
     const ignores = new Ignores(path, ignoreRulesOf(path), outer?.ignores);
     const folder = { identity, watcher, ignores, entries: new Map(), subfolders: new Set<string>() };

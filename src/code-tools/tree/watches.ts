@@ -1,4 +1,5 @@
 import { type FSWatcher, statfsSync, watch } from "node:fs";
+import { basename } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 
 /** ext2 to ext4, XFS, Btrfs, tmpfs, overlayfs, ZFS, F2FS and bcachefs, which no other machine writes to. */
@@ -21,14 +22,15 @@ export class Watches {
   constructor(private readonly limit: () => number) {}
 
   /** Undefined if the folder cannot be watched reliably, and so must be read again for every call. */
-  add(folder: string, onEvent: () => void): FSWatcher | undefined {
+  add(folder: string, onEvent: (mayBeGone: boolean) => void): FSWatcher | undefined {
     if (process.platform !== "linux" || this.count >= this.limit()) return undefined;
     try {
       if (!LOCAL_FILE_SYSTEMS.has(statfsSync(folder).type)) return undefined;
-      const watcher = watch(folder, { persistent: false }, () => {
+      const watcher = watch(folder, { persistent: false }, (event, name) => {
         if (this.burst === 0) setImmediate(() => this.endBurst());
         this.burst++;
-        onEvent();
+        // The folder's own removal, which ends the watch, comes under its own name.
+        onEvent(event === "rename" && name === basename(folder));
       });
       this.count++;
       return watcher.on("error", () => this.floods++).on("close", () => this.count--);

@@ -4,10 +4,12 @@ import { indentationOf } from "../../../code-tools/indentation.ts";
 import type { Diagnostic, FileChange, Params, Place } from "../../../code-tools/provider.ts";
 import { RigError } from "../../../common/errors.ts";
 import { documentAt, toChanges, toDiagnostic, uriOf } from "./convert.ts";
+import type { Language } from "./language.ts";
+import type { LanguageServer } from "./server.ts";
 import type { Visit } from "./visit.ts";
 
-/** A server that publishes without a version may follow a quick first pass with a full one. */
-const SECOND_PASS_MS = 300;
+/** A server that only publishes may follow a quick first pass with a full one. */
+const SECOND_PASS_MS = 1000;
 const MAX_PUBLISH_WAIT_MS = 30_000;
 /** Commands that only compute an edit. Any other could run tests or write files behind rig's back. */
 const EDITING_COMMANDS =
@@ -25,14 +27,22 @@ export async function diagnostics(visit: Visit, files: readonly string[]): Promi
     visit.incomplete.push(...checked.incomplete);
     return checked.diagnostics;
   }
+  if (!pulls(server) && mayLag(language))
+    visit.incomplete.push(`${server.name} does not say when it has finished checking.`);
   const lists = files.map(async (file) => (await diagnosticsOf(visit, file)).map((each) => toDiagnostic(file, each)));
   return (await Promise.all(lists)).flat();
 }
 
+const pulls = ({ language, capabilities }: LanguageServer): boolean =>
+  language.pullsDiagnostics ?? Boolean(capabilities.diagnosticProvider);
+
+/** Whether what it publishes may be for an earlier state of the project, or only a first pass. */
+const mayLag = ({ closesOnChange, publishNow }: Language): boolean => !closesOnChange && !publishNow;
+
 async function diagnosticsOf(visit: Visit, file: string): Promise<lsp.Diagnostic[]> {
   const { server } = visit;
   const { documents, language } = server;
-  if (language.pullsDiagnostics ?? server.capabilities.diagnosticProvider) {
+  if (pulls(server)) {
     const report = await server.request<lsp.FullDocumentDiagnosticReport | null>(
       "textDocument/diagnostic",
       documentAt(file),
@@ -40,12 +50,11 @@ async function diagnosticsOf(visit: Visit, file: string): Promise<lsp.Diagnostic
     return report?.items ?? [];
   }
   const published = (): lsp.Diagnostic[] | undefined => documents.get(file)?.published;
-  const mayLag = !language.closesOnChange && !language.publishNow;
-  if (mayLag) documents.reload(file, { always: true });
+  if (mayLag(language)) documents.reload(file, { always: true });
   await language.publishNow?.(server, uriOf(file));
   if (!(await server.until(() => published() !== undefined, Math.min(server.waitMs(), MAX_PUBLISH_WAIT_MS)))) {
     visit.incomplete.push(`${server.name} did not report on ${visit.label(file)} in time.`);
-  } else if (mayLag) await sleep(SECOND_PASS_MS);
+  } else if (mayLag(language)) await sleep(SECOND_PASS_MS);
   return published() ?? [];
 }
 

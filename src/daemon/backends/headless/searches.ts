@@ -49,7 +49,12 @@ export async function symbols(
 
 export async function definition(visit: Visit, point: Point): Promise<Place[]> {
   await visit.reach([point.file]);
-  return toPlaces(await visit.server.request<Locations>("textDocument/definition", positionAt(point)));
+  const found = visit.server.request<Locations>("textDocument/definition", positionAt(point)).catch((error) => {
+    // gopls refuses a word in a comment, where the others find nothing.
+    if (error instanceof RigError && /no identifier found/.test(error.message)) return null;
+    throw error;
+  });
+  return toPlaces(await found);
 }
 
 export async function references(visit: Visit, point: Point): Promise<Place[]> {
@@ -169,9 +174,7 @@ async function inEachBuild<Found>(
       }
       const leads = await definition(visit, { file, position }).catch((error) => {
         if (!(error instanceof RigError) || error.code !== "backend_error") throw error;
-        // A word in a comment is refused too, but in other terms.
-        if (/metadata|no package/.test(error.message))
-          visit.incomplete.push(`${visit.label(file)} is in no build that ${visit.server.name} knows.`);
+        visit.incomplete.push(`${visit.label(file)} was not searched. ${error.message}`);
         return [];
       });
       if (!target || !leads.some((lead) => lead.file === target.file && contains(lead.range, target.range.start)))

@@ -45,6 +45,8 @@ export const cpp: Language = {
       "--rename-file-limit=0",
       ...databaseArguments(site),
     ],
+    // Without a command, a header is taken for C++, and its functions are then not those of the C files.
+    initializationOptions: site.files.some((file) => /\.(cc|cpp|cxx)$/.test(file)) ? {} : { fallbackFlags: ["-xc"] },
   }),
   manifests: /^(compile_commands\.json|compile_flags\.txt|\.clangd)$/,
   stamp: (root) => stampOf(statOf(databaseOf(root) ?? "")),

@@ -1,17 +1,36 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
+import { SourceText } from "../../../../code-tools/text.ts";
 import type { Environment } from "../../../../common/environment.ts";
-import type { Language } from "../language.ts";
+import type { JsonObject } from "../../../../common/json.ts";
+import { uriOf } from "../convert.ts";
+import type { Language, Site } from "../language.ts";
 
-const settings = {
-  java: {
+const MANIFESTS = /^(pom\.xml|(build|settings)\.gradle(\.kts)?|\.classpath)$/;
+
+/** The folders at which the packages start. Without a build file, jdtls guesses one and then faults every package. */
+function sourceRoots(root: string, sources: readonly string[]): string[] {
+  const roots = [...new Map(sources.map((file) => [dirname(file), file]))].map(([folder, file]) => {
+    const name = /^\s*package\s+([\w.]+)/m.exec(SourceText.of(file)?.text ?? "")?.[1];
+    const tail = `/${name?.replaceAll(".", "/")}`;
+    return relative(root, folder.endsWith(tail) ? folder.slice(0, -tail.length) : folder);
+  });
+  return [...new Set(roots)].filter((each) => !each.startsWith(".."));
+}
+
+function optionsFor({ root, files }: Site): { settings: JsonObject; triggerFiles: string[] } {
+  const hasBuild = files.some((file) => MANIFESTS.test(basename(file)));
+  const loose = hasBuild ? [] : files.filter((file) => file.endsWith(".java"));
+  const java = {
     import: { maven: { offline: { enabled: true } }, gradle: { offline: { enabled: true } } },
     symbols: { includeSourceMethodDeclarations: true },
     references: { includeAccessors: false },
-  },
-};
+    ...(!hasBuild && { project: { sourcePaths: sourceRoots(root, loose) } }),
+  };
+  return { settings: { java }, triggerFiles: loose.slice(0, 1).map(uriOf) };
+}
 
 /** conda's launcher works only in an activated environment. */
 function condaVariables(executable: string): Environment {
@@ -34,18 +53,22 @@ export const java: Language = {
   commands: () => ["jdtls"],
   install: process.platform === "darwin" ? "brew install jdtls" : "conda install -c conda-forge jdtls",
   runsProjectCode: true,
-  launch: ({ dataFolder, executable }) => ({
-    args: [
-      "--jvm-arg=-Djava.import.generatesMetadataFilesAtProjectRoot=false",
-      "--jvm-arg=-Xms100m",
-      `--jvm-arg=-Djdk.net.hosts.file=${localHosts(dataFolder)}`,
-      ...["-data", join(dataFolder, "data"), "-configuration", join(dataFolder, "configuration")],
-    ],
-    env: condaVariables(executable),
-    initializationOptions: { settings },
-    settings,
-  }),
-  manifests: /^(pom\.xml|(build|settings)\.gradle(\.kts)?|\.classpath)$/,
+  launch(site) {
+    const { dataFolder, executable } = site;
+    const options = optionsFor(site);
+    return {
+      args: [
+        "--jvm-arg=-Djava.import.generatesMetadataFilesAtProjectRoot=false",
+        "--jvm-arg=-Xms100m",
+        `--jvm-arg=-Djdk.net.hosts.file=${localHosts(dataFolder)}`,
+        ...["-data", join(dataFolder, "data"), "-configuration", join(dataFolder, "configuration")],
+      ],
+      env: condaVariables(executable),
+      initializationOptions: options,
+      settings: options.settings,
+    };
+  },
+  manifests: MANIFESTS,
   isLoaded: (method, { type }) => (method === "language/status" && type === "ServiceReady") || undefined,
   loadsAll: true,
   maxOpen: 100,
