@@ -8,7 +8,10 @@ import { remotesSection } from "./sections/remotes.ts";
 
 export const configSchema = z.strictObject({
   $schema: z.string().optional().describe("Lets an editor check this file."),
-  version: z.literal(1, "must be the number 1; a higher one needs a newer rig").default(1).describe("The format of this file."),
+  version: z
+    .literal(1, "must be the number 1; a higher one needs a newer rig")
+    .default(1)
+    .describe("The format of this file."),
   ...endpointsSection,
   ...daemonSection,
   ...idesSection,

@@ -101,7 +101,7 @@ export class Pipeline {
     } catch (thrown) {
       const error = toRigError(call.signal.aborted && !(thrown instanceof RigError) ? call.signal.reason : thrown);
       if (error.code === "internal") this.host.log.error({ err: thrown, tool: call.tool }, "call failed unexpectedly");
-      reply = errorResult(error);
+      reply = tidy(errorResult(error), call.delivered ? call.notes : []);
       outcome = error.code;
     }
     call.finish();
