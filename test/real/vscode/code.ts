@@ -46,7 +46,7 @@ export function codeTests(world) {
     expect(answer).toContain("src/main.ts:6:10: return total(");
     expect(answer).toMatch(/with its unsaved changes in src\/main.ts\.$/);
     for (const project_name of ["shop", "shop:headless"]) {
-      expect(await agent.text("rename_symbol", { project_name, symbol: "total", new_name: "sum" })).toMatch(
+      expect(await agent.text("rename_symbol", { project_name, symbol: "total", new_name: "grand" })).toMatch(
         /^Error \[unsaved_changes\]/,
       );
     }

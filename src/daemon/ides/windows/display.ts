@@ -63,16 +63,25 @@ export class Display {
   }
 
   async topLevelOf(inner: number): Promise<XWindow | undefined> {
-    for (let id = inner; id > NO_WINDOW; ) {
+    for await (const id of this.selfAndParents(inner)) {
       const window = await this.describe(id);
       if (window) return window;
-      const family = await this.ask("xwininfo", "-id", id, "-children");
-      id = Number(/^ {2}Parent window id: (\w+)/m.exec(family)?.[1]);
     }
     return undefined;
   }
 
-  /** Moves the pointer, and gives the window that is then under it. */
+  /** The window of this process that is `outer`, or has it as the frame that the window manager put around it. */
+  async framedBy(outer: number, pid: number): Promise<XWindow | undefined> {
+    for (const window of await this.windowsOf(pid)) {
+      const line: number[] = [];
+      for await (const id of this.selfAndParents(window.id)) line.push(id);
+      // The last is the whole screen.
+      if (line.slice(0, -1).includes(outer)) return window;
+    }
+    return undefined;
+  }
+
+  /** Moves the pointer, and gives the window, or the frame, that is then under it. */
   async pointAt(x: number, y: number): Promise<{ x: number; y: number; window: number }> {
     const location = await this.xdotool("mousemove", x, y, "getmouselocation");
     const field = (name: string): number => Number(new RegExp(`\\b${name}:(\\d+)`).exec(location)?.[1]);
@@ -118,6 +127,14 @@ export class Display {
       throw error;
     });
     return release;
+  }
+
+  private async *selfAndParents(start: number): AsyncGenerator<number> {
+    for (let id = start; id > NO_WINDOW; ) {
+      yield id;
+      const family = await this.ask("xwininfo", "-id", id, "-children");
+      id = Number(/^ {2}Parent window id: (\w+)/m.exec(family)?.[1]);
+    }
   }
 
   /** Empty if the window has gone. */

@@ -5,6 +5,8 @@ import type { Step } from "./sequence.ts";
 
 const FOCUS_WAIT_MS = 3000;
 const FOCUS_POLL_MS = 25;
+/** For a character that the keyboard lacks, xdotool remaps a key. The IDE must read it before it is mapped back. */
+const BORROWED_KEY_MS = 500;
 const MAX_DIALOG_DEPTH = 8;
 /** With Ctrl and Alt, these switch consoles or end the session, whichever window has the focus. */
 const SYSTEM_KEYS = /^(F\d+|BackSpace|Delete)$/;
@@ -89,7 +91,10 @@ export class Driver {
       case "press":
         return this.act("key", [...step.modifiers, step.key].join("+"));
       case "type":
-        for (const character of step.text) await this.act("type", "--args", 1, "--", character);
+        for (const character of step.text) {
+          const delay = character > "~" ? BORROWED_KEY_MS : 0;
+          await this.act("type", "--delay", delay, "--args", 1, "--", character);
+        }
         return;
       case "click":
         return this.click(step);
@@ -103,9 +108,8 @@ export class Driver {
     if (!point) throw new Error("the window has closed or shrunk.");
     const { x, y, window: under } = await this.display.pointAt(point.x, point.y);
     if (x !== point.x || y !== point.y) throw new Error("that point is off the screen.");
-    const top = await this.display.topLevelOf(under);
-    const isMenu = top?.kind === "popup" && top.pid === this.target.pid;
-    if (!isMenu && !(await this.isOurs(top))) throw new Error("another window covers that point.");
+    const top = await this.display.framedBy(under, this.target.pid);
+    if (top?.kind !== "popup" && !(await this.isOurs(top))) throw new Error("another window covers that point.");
     const keys = (command: string): string[] => (step.modifiers.length > 0 ? [command, step.modifiers.join("+")] : []);
     await this.act(...keys("keydown"), "mousemove", x, y, "click", "--delay", 0, step.button, ...keys("keyup"));
   }

@@ -73,7 +73,7 @@ function nothingShown({ project }: ProjectToolContext, holders: readonly Backend
       next: `Call open_project with path ${project.path}.`,
     });
   }
-  const cause = "its window is in a browser that rig did not start, or on another machine";
+  const cause = "its window is on no display, on another machine, or in a browser that rig did not start";
   return new RigError("unsupported", `${holders[0].product} has ${project.name} open, but ${cause}.`, {
     next: "Use the IDE's own tools; search_ide_tools lists them.",
   });

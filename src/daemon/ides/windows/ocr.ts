@@ -1,21 +1,14 @@
 import type { Environment } from "../../../common/environment.ts";
+import { RigError } from "../../../common/errors.ts";
+import { asPrint } from "./ink.ts";
 import { outputOrThrow, runProgram } from "./programs.ts";
 
 /** Below this percentage, a "word" is mostly an icon. */
 const MIN_CONFIDENCE = 30;
+/** A 5K screen. */
+const MAX_PIXELS = 5120 * 2880;
+/** Tesseract wants letters larger than a screen's. */
 const ZOOM = 2;
-
-/**
- * Tesseract expects large dark print on white, and skips the label of a blue button. So each pixel is replaced by
- * its distance from the background around it, which a median of sparse samples finds.
- */
-const AS_PRINT = [
-  "png:- -colorspace gray ( +clone -sample 25%x50% -statistic median 9x9 -sample 400%x200% )",
-  `-compose difference -composite -negate -resize ${ZOOM * 100}% -depth 8 pgm:-`,
-].flatMap((part) => part.split(" "));
-
-/** Mode 11 finds scattered text. */
-const AS_TABLE = "- - --psm 11 -c tessedit_do_invert=0 tsv".split(" ");
 
 export interface Word {
   readonly text: string;
@@ -24,10 +17,24 @@ export interface Word {
 }
 
 export async function readWords(png: Buffer, base: Environment): Promise<Word[]> {
+  const [width, height] = [png.readUInt32BE(16), png.readUInt32BE(20)];
+  if (width * height > MAX_PIXELS) {
+    throw new RigError(
+      "limit_exceeded",
+      `The window is ${width}x${height}, and OCR takes at most ${MAX_PIXELS} pixels.`,
+      {
+        next: "Take the screenshot without ocr.",
+      },
+    );
+  }
   // More threads are slower on one picture.
   const env = { ...base, OMP_THREAD_LIMIT: "1" };
-  const print = outputOrThrow(await runProgram("convert", AS_PRINT, env, png), "Preparing the screenshot");
-  const table = outputOrThrow(await runProgram("tesseract", AS_TABLE, env, print), "Reading the screenshot");
+  const pipe = async (input: Buffer, program: "convert" | "tesseract", args: string): Promise<Buffer> =>
+    outputOrThrow(await runProgram(program, args.split(" "), env, input), "Reading the screenshot");
+  const print = asPrint(await pipe(png, "convert", "png:- -depth 8 gray:-"), width);
+  const enlarged = await pipe(print, "convert", `-size ${width}x${height} -depth 8 gray:- -resize ${ZOOM}00% pgm:-`);
+  // Mode 11 finds scattered text.
+  const table = await pipe(enlarged, "tesseract", "- - --psm 11 -c tessedit_do_invert=0 tsv");
   return table
     .toString()
     .split("\n")

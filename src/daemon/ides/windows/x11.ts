@@ -1,6 +1,6 @@
 import type { Environment } from "../../../common/environment.ts";
 import { RigError } from "../../../common/errors.ts";
-import { environmentOf } from "../../system/processes.ts";
+import { environmentOf, ownProcess } from "../../system/processes.ts";
 import { Display, type XWindow } from "./display.ts";
 import { Driver } from "./driver.ts";
 import type { Reachable } from "./screen.ts";
@@ -26,6 +26,8 @@ export async function displayOf(pid: number, fallback: Environment): Promise<Dis
 
 /** Its windows, less those whose title shows them to be another project's. */
 export async function x11Windows(shower: Shower, env: Environment): Promise<Reachable[]> {
+  // A sandboxed IDE reports a pid from its own namespace, which other sandboxes' windows carry too.
+  if (!(await ownProcess(shower.pid))) return [];
   const display = await displayOf(shower.pid, env);
   if (!display) throw noX11(env);
   const [windows, focused] = await Promise.all([
