@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { readlink } from "node:fs/promises";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import type { Environment } from "../../../common/environment.ts";
@@ -26,21 +25,29 @@ const QUIET = [
   ...["--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows"],
 ];
 
-/** A profile of rig's own, so that the browser's windows show code-server and nothing of the user's. */
-const profile = (): string => inRigHome(CODE_SERVER, "browser");
+/**
+ * Profiles of rig's own, so that the browser's windows show code-server and nothing of the user's. A profile has one
+ * process, which takes every further window, so windows that nobody can see need a second one.
+ */
+const PROFILES = ["browser", "browser-unseen"] as const;
+type Profile = (typeof PROFILES)[number];
 
-/** The main process of the browser that shows code-server's windows. */
-export async function runningBrowser(): Promise<ProcessInfo | undefined> {
-  const lock = await readlink(join(profile(), "SingletonLock")).catch(() => "");
+const profileOption = (profile: Profile): string => `--user-data-dir=${inRigHome(CODE_SERVER, profile)}`;
+
+/** The browser's main process. */
+export async function runningBrowser(profile: Profile = "browser"): Promise<ProcessInfo | undefined> {
+  const lock = await readlink(inRigHome(CODE_SERVER, profile, "SingletonLock")).catch(() => "");
   const browser = await ownProcess(Number(/-(\d+)$/.exec(lock)?.[1]));
-  return browser?.command.join(" ").includes(`--user-data-dir=${profile()}`) ? browser : undefined;
+  return browser?.command.join(" ").includes(profileOption(profile)) ? browser : undefined;
 }
 
-export async function closeBrowser(signal: AbortSignal): Promise<void> {
-  const browser = await runningBrowser();
-  if (!browser) return;
-  process.kill(browser.pid, "SIGTERM");
-  while (isRunning(browser)) await sleep(POLL_MS, undefined, { signal });
+export async function closeBrowsers(signal: AbortSignal): Promise<void> {
+  for (const profile of PROFILES) {
+    const browser = await runningBrowser(profile);
+    if (!browser) continue;
+    process.kill(browser.pid, "SIGTERM");
+    while (isRunning(browser)) await sleep(POLL_MS, undefined, { signal });
+  }
 }
 
 export async function findBrowser(env: Environment): Promise<string> {
@@ -67,9 +74,12 @@ export async function openInBrowser(launch: Launch, browser: string, login: stri
     `<!doctype html><title>code-server</title><body onload="document.forms[0].submit()">
 <form method="post" action="${login}"><input type="hidden" name="password" value="${password}"></form>\n`,
   );
-  const url = pathToFileURL(page).href;
-  const shown = hasDisplay(launch.env) ? [`--app=${url}`, "--window-size=1280,800"] : ["--headless", url];
+  const window = [`--app=${pathToFileURL(page).href}`, "--window-size=1280,800"];
+  // With `--headless` instead, the browser would refuse a second window.
+  const where = hasDisplay(launch.env)
+    ? [profileOption("browser")]
+    : [profileOption("browser-unseen"), "--ozone-platform=headless"];
   // Chromium refuses to start as root with its sandbox.
   const asRoot = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
-  await launch.start({ command: browser, args: [`--user-data-dir=${profile()}`, ...QUIET, ...asRoot, ...shown] });
+  await launch.start({ command: browser, args: [...where, ...QUIET, ...asRoot, ...window] });
 }

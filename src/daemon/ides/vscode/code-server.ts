@@ -14,7 +14,7 @@ import { StoredFile } from "../../../common/stored.ts";
 import { readMarker } from "../../system/markers.ts";
 import { isSameProcess, ownProcess } from "../../system/processes.ts";
 import type { Installation, Launch, Program } from "../family.ts";
-import { closeBrowser, findBrowser, openInBrowser } from "./browser.ts";
+import { closeBrowsers, findBrowser, openInBrowser } from "./browser.ts";
 import { CODE_SERVER } from "./editors.ts";
 import { provisioning } from "./extensions.ts";
 import type { Found } from "./installations.ts";
@@ -72,8 +72,8 @@ async function runningServer(): Promise<Server | undefined> {
 }
 
 async function startServer(launch: Launch, program: (args: readonly string[]) => Program): Promise<Server> {
-  // Its windows belong to a server that has gone.
-  await closeBrowser(launch.signal);
+  // Their windows belong to a server that has gone.
+  await closeBrowsers(launch.signal);
   // A browser keeps a window's state, unsaved text included, by port.
   const port = await freePort(stored().read()?.port ?? 0).catch(() => freePort(0));
   const password = randomBytes(24).toString("hex");
