@@ -15,6 +15,7 @@ import {
 } from "./symbols.ts";
 
 const MAX_DESCRIBED = 10;
+const ANONYMOUS = / callback$|^<\w+>$/;
 
 export async function findDefinition(inquiry: Inquiry, input: SymbolInput & Page): Promise<string> {
   const targets = await findTargets(inquiry, input);
@@ -90,7 +91,7 @@ export async function findSymbol(inquiry: Inquiry, input: { query: string } & Pa
     `${counted(found.length, "symbol")} matching ${input.query}`,
     found,
     input,
-    (each) => `${locationLine(inquiry, atName(inquiry, each))}  [${each.kind} ${qualifiedName(each)}]`,
+    (each) => `${locationLine(inquiry, atName(inquiry, each))}  [${kindOf(inquiry, each)} ${qualifiedName(each)}]`,
   );
 }
 
@@ -98,17 +99,32 @@ export async function outline(inquiry: Inquiry, input: { file: string } & Page):
   const { file } = inquiry.file(input.file);
   const rows = (symbols: readonly CodeSymbol[], depth: number): string[] =>
     symbols.toSorted(comparePlaces).flatMap((symbol) => {
-      const { name, kind, range, extent = range, children = [] } = symbol;
+      const { name, range, extent = range, children = [] } = symbol;
       const [first, last] = [extent.start.line + 1, extent.end.line + 1];
-      const row = `${"  ".repeat(depth)}${first}${last > first ? `-${last}` : ""}: ${kind} ${name}`;
-      // A function's own variables would drown the rest.
-      const members = children.filter(
-        (child) => !isLocalOf(symbol, child) || CALLABLE_KINDS.has(child.kind) || child.kind === "class",
-      );
-      return [row, ...rows(members, depth + 1)];
+      const row = `${"  ".repeat(depth)}${first}${last > first ? `-${last}` : ""}: ${kindOf(inquiry, symbol)} ${name}`;
+      return [
+        row,
+        ...rows(
+          children.filter((child) => isWorthShowing(symbol, child)),
+          depth + 1,
+        ),
+      ];
     });
   const all = rows(await inquiry.ask("outline", { file }), 0);
   return paged(`${counted(all.length, "symbol")} in ${inquiry.label(file)}`, all, input, (row) => row);
+}
+
+/** A function's own variables and callbacks would drown the rest. Callbacks in callbacks are a test file's structure. */
+function isWorthShowing(outer: CodeSymbol, symbol: CodeSymbol): boolean {
+  if (ANONYMOUS.test(symbol.name)) return ANONYMOUS.test(outer.name);
+  return !isLocalOf(outer, symbol) || CALLABLE_KINDS.has(symbol.kind) || symbol.kind === "class";
+}
+
+/** LSP has no kind for a type alias, so servers call it a class. */
+function kindOf(inquiry: Inquiry, { kind, file, range: { start } }: CodeSymbol): string {
+  return kind === "class" && /\btype $/.test(inquiry.text(file)?.line(start.line).slice(0, start.character) ?? "")
+    ? "type"
+    : kind;
 }
 
 function listed(inquiry: Inquiry, total: string, places: readonly Place[], page: Page): string {

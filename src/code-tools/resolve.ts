@@ -3,7 +3,7 @@ import { Declined, type Inquiry } from "./inquiry.ts";
 import type { Place, Point } from "./provider.ts";
 import { locationLine } from "./render.ts";
 import { type Declaration, declarationsIn, distinct, liesIn, namePath, placeKey } from "./symbols.ts";
-import { contains, literally } from "./text.ts";
+import { contains, literally, WORD_CHARACTER } from "./text.ts";
 
 /** Outlines list imports and shorthand properties under these kinds, though they only stand for another symbol. */
 const MAY_BE_ALIAS = new Set(["variable", "constant", "property", "module", "symbol"]);
@@ -33,7 +33,7 @@ const pointAt = ({ file, range }: Place): Point => ({ file, position: range.star
 export async function findTargets(inquiry: Inquiry, input: SymbolInput): Promise<Target[]> {
   const wanted = namePath(input.symbol);
   const name = wanted.pop() ?? "";
-  if (!/[\p{ID_Continue}$]/u.test(name)) {
+  if (!new RegExp(WORD_CHARACTER).test(name)) {
     throw new RigError("invalid_arguments", `${JSON.stringify(input.symbol)} is not a name.`, {
       next: "Pass name or Container.name.",
     });
@@ -193,7 +193,7 @@ function targetOf(inquiry: Inquiry, name: string, { file, range }: Place, use: P
   const definition = { file, range: text?.occurrences(name, range)[0] ?? range };
   // A default export, or an import under another name, is declared under a name of its own.
   const spelt = text?.document.getText(definition.range) ?? "";
-  const ownName = /^[\p{ID_Continue}$#]+$/u.test(spelt) ? spelt : name;
+  const ownName = spelt && text?.wordAt(definition.range.start) === spelt ? spelt : name;
   const alias = ownName === name ? undefined : { file: use.file, range: use.range, name, at: pointAt(use) };
   return { ...definition, alias, name: ownName, at: pointAt(inquiry.workspace.tree.tracks(file) ? definition : use) };
 }

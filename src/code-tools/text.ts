@@ -5,9 +5,11 @@ import type { Position, Range } from "./provider.ts";
 /** A larger file is data or generated, and is neither searched nor edited. */
 export const MAX_SOURCE_BYTES = 16 * 1024 * 1024;
 
-const WORDS = /#?[\p{ID_Continue}$]+/gu;
-const AFTER_WORD = /(?<=[\p{ID_Continue}$])/uy;
-const BEFORE_WORD = /[\p{ID_Continue}$]/uy;
+/** In code, whatever is neither ASCII nor blank belongs to a name. Unicode's own classes take milliseconds to compile. */
+export const WORD_CHARACTER = String.raw`(?:[\w$]|[^\s\0-\x7f])`;
+const WORDS = new RegExp(`#?${WORD_CHARACTER}+`, "g");
+const AFTER_WORD = new RegExp(`(?<=${WORD_CHARACTER})`, "y");
+const BEFORE_WORD = new RegExp(WORD_CHARACTER, "y");
 
 /** The bytes of a regular file of a size that rig reads, if there is one. */
 export function readSource(file: string): Buffer | undefined {

@@ -184,3 +184,12 @@ test("bare diagnostics enters a nested clone, and runs no program that a reposit
   expect(await agent.text("diagnostics")).toMatch(/^1 error.*\ninner\/a\.ts:1:14/);
   expect(existsSync(`${root}/ran`)).toBe(false);
 });
+
+test("an outline names a type alias as such, and leaves out imports, locals and a function's callbacks", async () => {
+  const source =
+    'import { greet } from "./greet";\ntype Id = string;\nconst f = () => {\n  const n = greet();\n  [n].map((x) => x);\n};\n';
+  const { agent } = await shop({ "a.ts": source });
+  expect(await agent.text("outline", { file: "a.ts" })).toMatch(
+    /^2 symbols in a\.ts\n2: type Id\n3-6: variable f\nAnswered/,
+  );
+});

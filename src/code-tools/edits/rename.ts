@@ -9,14 +9,14 @@ import { applyEdit, performEdit } from "./apply.ts";
 import { refuseClashes } from "./clashes.ts";
 import { checkUtf8, conflict, writablePath } from "./plan.ts";
 
-const NAME = /^(r#|[#@])?[\p{ID_Start}_$][\p{ID_Continue}$]*[?!']?$/u;
+const NAME = String.raw`^(r#|[#@])?[\p{ID_Start}_$][\p{ID_Continue}$]*[?!']?$`;
 
 export async function renameSymbol(
   inquiry: Inquiry,
   input: SymbolInput & { new_name: string; dry_run: boolean },
 ): Promise<string> {
   const { new_name: newName, dry_run: dryRun } = input;
-  if (!NAME.test(newName)) {
+  if (!new RegExp(NAME, "u").test(newName)) {
     throw new RigError("invalid_arguments", `${JSON.stringify(newName)} is not an identifier.`, {
       next: "Pass the new name alone, without its container.",
     });

@@ -1,6 +1,6 @@
 import { Declined } from "../../../../code-tools/inquiry.ts";
 import type { Place, Range } from "../../../../code-tools/provider.ts";
-import { SourceText } from "../../../../code-tools/text.ts";
+import { SourceText, WORD_CHARACTER } from "../../../../code-tools/text.ts";
 import { isInside } from "../../../../common/paths.ts";
 import type { CodeIde } from "./ide.ts";
 
@@ -8,7 +8,7 @@ import type { CodeIde } from "./ide.ts";
 const AROUND_A_NAME =
   /\/\*.*?\*\/|\/\/[^\n]*|#\[[^\n]*|@(?!interface)[\w.]+(\([^)]*\))?|<[^<>(){}]*>|(?<=^func )\([^)]*\)|(?<=pub)\([^)]*\)/gs;
 const END_OF_HEAD = /[({[=;,]|(?<!:):(?!:)|\b(extends|implements|permits)\b/;
-const WORD = /[\p{ID_Start}_$][\p{ID_Continue}$]*/gu;
+const WORD = new RegExp(`${WORD_CHARACTER}+`, "g");
 const MAX_HEAD_CHARACTERS = 20_000;
 
 /** The name that a whole declaration declares. `search_symbol` gives nothing but its range. */
