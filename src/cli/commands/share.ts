@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import { inPackage } from "../../common/install.ts";
@@ -66,10 +67,14 @@ async function add(given: string, [first, ...rest]: string[], options: AddOption
   if (!share) return;
   presentMessage(options, ShareSchema, share, () => renderShares([share]));
   const shim = `The shim is one file that needs only Node: ${inPackage("dist", "rig-mcp.cjs")}`;
-  const reach = share.socket
-    ? `Mount ${dirname(share.socket)} (the folder, since the socket is made anew at each start), or forward the socket with ssh -R.`
-    : "rig runs the command again whenever it ends.";
+  const reach = share.socket ? howToReach(dirname(share.socket)) : "rig runs the command again whenever it ends.";
   note(`${reach}\nThere, the agent's MCP server is \`rig-mcp --socket PATH\`. ${shim}`);
+}
+
+function howToReach(folder: string): string {
+  return readdirSync(folder).length === 1
+    ? `Mount ${folder} (the folder, since the socket is made anew at each start), or forward the socket with ssh -R.`
+    : `Forward the socket with ssh -R. Do not mount ${folder}, which holds more; for a container, share without --socket.`;
 }
 
 function renderShares(shares: readonly Share[]): string {

@@ -64,7 +64,7 @@ export const shareSchema = z
     name: name.describe("Names the share in review, in the log and in `rigctl allow --share`."),
     path: localPath.describe("The real path of the project's folder on this machine."),
     as: absolutePath.describe("The same folder as the agent behind the share knows it."),
-    socket: localPath.optional().describe("Where to listen; `shares/<name>/rig.sock` in rig's home by default."),
+    socket: localPath.optional().describe("Where to listen; by default in a folder of its own in rig's home."),
     ...command,
     command: command.command.describe("In place of a socket: an executable that ends up running `rig-mcp --listen`."),
     readOnly: z.boolean().optional().describe("Refuse every tool that edits or executes."),

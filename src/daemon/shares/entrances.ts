@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { chmodSync, lstatSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Duplex } from "node:stream";
@@ -22,14 +23,18 @@ export interface Entrance {
 
 type Accept = (connection: Duplex) => void;
 
-const defaultSocket = (name: string): string => `shares/${name}/rig.sock`;
-
-export function socketOf({ name, socket, command }: ShareSettings): string | undefined {
-  return command ? undefined : (socket ?? inRigHome(defaultSocket(name)));
+/** Mounts and forwards outlast a share, and must not lead to a later one of that name for another folder. */
+function defaultSocket({ name, path }: ShareSettings): string {
+  return `shares/${name}-${createHash("sha256").update(path).digest("hex").slice(0, 6)}/rig.sock`;
 }
 
-export async function openSocket({ name, socket }: ShareSettings, accept: Accept): Promise<Entrance> {
-  const path = socket ?? socketAddress(defaultSocket(name));
+export function socketOf(settings: ShareSettings): string | undefined {
+  return settings.command ? undefined : (settings.socket ?? inRigHome(defaultSocket(settings)));
+}
+
+export async function openSocket(settings: ShareSettings, accept: Accept): Promise<Entrance> {
+  const { socket } = settings;
+  const path = socket ?? socketAddress(defaultSocket(settings));
   if (Buffer.byteLength(path) > MAX_SOCKET_PATH_BYTES) {
     throw new Error(`${path} is longer than the ${MAX_SOCKET_PATH_BYTES} bytes that a socket's path may have`);
   }
