@@ -12,7 +12,7 @@ import { until } from "../support/until.ts";
 import { copiedShim, NEVER_ASK, untilOpen } from "./support.ts";
 
 /** A host whose IDE has shop and vault open, with an endpoint besides. Only shop is shared. */
-async function sharedShop({ config = {}, options = [], ide: ideOptions = {} } = {}) {
+async function sharedShop({ config = {}, as = "/workspace", options = [], ide: ideOptions = {} } = {}) {
   const box = sandbox({
     config: { ...NEVER_ASK, endpoints: [{ id: "mail", ...stdioServer("/dev/null") }], ...config },
   });
@@ -21,7 +21,7 @@ async function sharedShop({ config = {}, options = [], ide: ideOptions = {} } = 
   const ide = await startIde(box, { projects: [shop, vault], ...ideOptions });
   const host = await box.agent({ cwd: vault });
   await untilOpen(host, "shop");
-  const { socket } = await box.rigctlJson(["share", "shop", "--as", "/workspace", ...options]);
+  const { socket } = await box.rigctlJson(["share", "shop", "--as", as, ...options]);
   const guest = (more = {}) => box.agent({ cwd: vault, ...more, args: ["--socket", socket, ...(more.args ?? [])] });
   return { box, shop, vault, ide, host, socket, guest, agent: await guest() };
 }
@@ -144,10 +144,13 @@ describe("through a share", () => {
     expect(await search("hush")).toEqual([]);
     expect(await search("ours")).toEqual([{ filePath: "a.txt", lineNumber: 1, lineText: "ours" }]);
 
-    const said = `${shop}/a.txt needs ${vault}/key.txt for /api/keys`;
+    const said = `${shop}/a.txt needs ${vault}/key.txt and '${box.home}/Big Client (old)/a.ts' for /api/keys`;
     await ide.script("get_project_modules", { progress: [said], reply: { said, modules: [{ path: "../vault" }] } });
     const result = await agent.call("get_project_modules", {}, { progressToken: 1 });
-    const shown = { said: "/workspace/a.txt needs <outside the share> for /api/keys", modules: [] };
+    const shown = {
+      said: "/workspace/a.txt needs <outside the share> and '<outside the share>' for /api/keys",
+      modules: [],
+    };
     expect(JSON.parse(result.content[0].text)).toEqual(shown);
     expect(JSON.stringify([result, agent.received])).not.toContain(box.home);
 
@@ -158,6 +161,13 @@ describe("through a share", () => {
     box.files("shop", { big: "x".repeat(9 * 2 ** 20) });
     expect(await agent.text("get_file_text_by_path", { pathInProject: "big" })).toMatch(/^Error \[limit_exceeded\]/);
     expect(existsSync(box.path(".rig/results"))).toBe(false);
+  });
+
+  test("an outline keeps the file's own words", async () => {
+    const box = sandbox();
+    const shop = box.repository("shop", { "tsconfig.json": "{}", "a.ts": 'export const pages = { "/dev/tools": 1 };' });
+    const agent = await box.agent({ args: ["--socket", (await box.rigctlJson(["share", shop])).socket] });
+    expect(await agent.text("outline", { file: "a.ts" })).toContain('property "/dev/tools"');
   });
 
   test("execute calls and builds go to review whatever the preset, until allowed for that share", async () => {
@@ -181,12 +191,14 @@ describe("through a share", () => {
 
   test("a path is followed again after the call has waited", async () => {
     const rules = [{ action: "ask", tool: "create_new_file" }];
-    const { box, shop, vault, agent } = await sharedShop({ config: { policy: { rules } } });
-    const answer = agent.text("create_new_file", { pathInProject: "later/new.txt" });
+    const { box, shop, vault, agent } = await sharedShop({ config: { policy: { rules } }, as: "/usr/src/app" });
+    const answer = agent.text("create_new_file", { pathInProject: "/usr/src/app/later/new.txt" });
     await untilWaiting(box);
     symlinkSync(vault, `${shop}/later`);
     await approveWaiting(box);
-    expect(await answer).toMatch(/^Error \[outside_project\]: "later\/new.txt"/);
+    expect(await answer).toMatch(
+      /^Error \[outside_project\]: "\/usr\/src\/app\/later\/new.txt".*inside \/usr\/src\/app,/s,
+    );
     expect(existsSync(`${vault}/new.txt`)).toBe(false);
 
     rmSync(shop, { recursive: true });
@@ -258,6 +270,24 @@ describe("a share", () => {
     expect((await box.rigctl(["share", "remove", "shop"])).code).toBe(0);
     expect(await agent.text("list_projects")).toMatch(/^Error \[daemon_unavailable\]: Nothing listens/);
     expect([existsSync(socket), unshared.daemonPids()]).toEqual([false, []]);
+  });
+
+  test("leaves nothing to a later one of the same name", async () => {
+    const box = sandbox();
+    const share = (folder) => box.rigctlJson(["share", box.repository(folder), "--as", "/workspace"]);
+    const agent = await box.agent({ args: ["--socket", (await share("one/shop")).socket] });
+    await box.rigctl(["share", "remove", "shop"]);
+    await share("two/shop");
+    expect(await agent.text("list_projects")).toMatch(/^Error \[daemon_unavailable\]: Nothing listens/);
+  });
+
+  test("advises mounting the socket's folder only if nothing else is in it", async () => {
+    const box = sandbox();
+    const shop = box.repository("shop");
+    const advice = async (name, socket) =>
+      (await box.rigctl(["share", shop, "--name", name, "--socket", box.path(socket)])).stderr;
+    expect(await advice("alone", "sockets/rig.sock")).toContain(`Mount ${box.path("sockets")} `);
+    expect(await advice("beside", ".rig/shop.sock")).toContain(`Do not mount ${box.path(".rig")}`);
   });
 
   test("over a command's stdio serves several agents, and comes back when either end dies", async () => {

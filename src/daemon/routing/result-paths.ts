@@ -9,8 +9,8 @@ export interface ResultRules {
   keeps?(path: string): boolean;
 }
 
-/** Tools whose whole answer is a file. */
-const READS_A_FILE = /(^|_)(read|get)_(\w+_)?file(_(text|contents?)(_\w+)?)?$/;
+/** Tools whose whole answer is a file, or the names in one. */
+const READS_A_FILE = /^outline$|(^|_)(read|get)_(\w+_)?file(_(text|contents?)(_\w+)?)?$/;
 /** rig's own, which follow each location with the source line there. */
 const QUOTES_SOURCE = /^(find_(definition|references|implementations|symbol)|(describe|rename)_symbol|call_hierarchy)$/;
 /** Members of a JSON result that hold a piece of a file. */

@@ -7,6 +7,8 @@ import { mapResult } from "../routing/result-paths.ts";
 import type { ShareFence } from "./fence.ts";
 
 const HIDDEN_PATH = "<outside the share>";
+/** Between quotes, a path goes on past the spaces and brackets in its names. */
+const QUOTED_HIDDEN_PATH = new RegExp(`(["'\`])${HIDDEN_PATH}(?:(?! /|${HIDDEN_PATH}).)*?\\1`, "g");
 /** How rig, JetBrains IDEs, MCP Steroid and the index plugins go on to list other projects when they miss one. */
 const LISTS_PROJECTS =
   /^Error \[(unknown_project|ambiguous_project|project_mismatch)\]|Currently open projects|Available project|available_projects/;
@@ -15,7 +17,8 @@ const LISTS_PROJECTS =
 export function sharedText(fence: ShareFence, text: string): string {
   // "/api/users" is no path of the host's, and "/home/me" is.
   const isHosts = (path: string): boolean => path !== "/dev/null" && existsSync(`/${path.split("/", 2)[1]}`);
-  return fence.outward.text(text, (path) => (isHosts(path) ? HIDDEN_PATH : path));
+  const mapped = fence.outward.text(text, (path) => (isHosts(path) ? HIDDEN_PATH : path));
+  return mapped.replace(QUOTED_HIDDEN_PATH, `$1${HIDDEN_PATH}$1`);
 }
 
 /** What the agent behind a share may see of a result. */

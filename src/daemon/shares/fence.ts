@@ -54,16 +54,19 @@ export class ShareFence implements Fence {
     return this.leadsTo(file) !== undefined;
   }
 
-  /** The disk may have changed while the call waited for an IDE or for review, so its paths are followed again. */
+  /**
+   * The disk may have changed while the call waited for an IDE or for review, so its paths are followed again.
+   * What this throws is mapped like any result, and so is in this machine's paths.
+   */
   check(call: Call): void {
     this.checkRoot();
     if (call.backend?.remote || call.backend?.toolPrefix || (call.project && call.project.path !== this.root)) {
-      throw this.outside("That project");
+      throw outside("That project", this.root);
     }
     if (RUN_CODE.has(call.tool)) call.class = "execute";
     mapArguments(call.tool, call.arguments, (path) => {
       const real = this.leadsTo(path);
-      if (real === undefined) throw this.outside(`"${this.outward.path(path).slice(0, 200)}"`);
+      if (real === undefined) throw outside(`"${path.slice(0, 200)}"`, this.root);
       if (call.class === "edit" && STEERS_THE_HOST.test(relative(this.root, real))) {
         throw new RigError("denied", "A share does not edit files in .git, .idea or .vscode.", {
           next: "Ask the user to make this change.",
@@ -109,14 +112,7 @@ export class ShareFence implements Fence {
     const path = plainPath(given);
     const mapped = path !== undefined && (!isAbsolute(path) || isInside(path, this.settings.as));
     if (mapped && this.reaches(this.inward.path(path))) return this.inward.path(given);
-    throw this.outside(`"${given.slice(0, 200)}"`);
-  }
-
-  /** The same for what exists and what does not. */
-  private outside(what: string): RigError {
-    return new RigError("outside_project", `${what} is not part of this share.`, {
-      next: `Use a path inside ${this.settings.as}, with no ".." and no link that leads out of it.`,
-    });
+    throw outside(`"${given.slice(0, 200)}"`, this.settings.as);
   }
 
   /** Where a path really leads, if that is in this project. A linked worktree inside it is another. */
@@ -128,6 +124,13 @@ export class ShareFence implements Fence {
     const below = [...selfAndAncestors(real)].filter((folder) => folder.length > this.root.length);
     return below.some((folder) => checkoutAt(folder)?.kind === "worktree") ? undefined : real;
   }
+}
+
+/** The same for what exists and what does not. */
+function outside(what: string, root: string): RigError {
+  return new RigError("outside_project", `${what} is not part of this share.`, {
+    next: `Use a path inside ${root}, with no ".." and no link that leads out of it.`,
+  });
 }
 
 /** A path or file URI as a path. Undefined if it could mean more than one thing; `..` after a link does. */
