@@ -187,6 +187,8 @@ describe("through a share", () => {
     expect(agent.notifications("elicitation/create")).toEqual([]);
     expect((await rigctlAtTerminal(box, ["allow", "build_project", "--share", "shop", "--for", "1h"])).code).toBe(0);
     expect(await agent.json("build_project")).toMatchObject({ isSuccess: true });
+    await box.rigctl(["share", "remove", "shop"]);
+    expect((await box.rigctlJson(["allow", "--list"])).allowances).toEqual([]);
   });
 
   test("a path is followed again after the call has waited", async () => {

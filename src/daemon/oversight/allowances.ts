@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
-import type { Logger } from "pino";
 import * as z from "zod";
 import { Emitter } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
 import type { Problem } from "../../common/problem.ts";
 import { type Scope, scopeSchema } from "../../config/sections/policy.ts";
+import type { Host } from "../model/host.ts";
 import { KeptFile } from "../store/kept-file.ts";
 import { matcherFor, type Subject } from "./scope.ts";
 
@@ -18,9 +18,17 @@ export class Allowances {
   private readonly file: KeptFile<{ allowances: Allowance[] }>;
   private all: Allowance[];
 
-  constructor(log: Logger) {
+  constructor({ log, settings }: Pick<Host, "log" | "settings">) {
     this.file = new KeptFile("allowances.json", 1, z.object({ allowances: z.array(allowanceSchema) }), log);
     this.all = this.file.read()?.allowances ?? [];
+    let { shares } = settings.current;
+    settings.changed.on(() => {
+      const before = shares;
+      shares = settings.current.shares;
+      for (const { name, path } of before) {
+        if (!shares.some((share) => share.name === name && share.path === path)) this.endWithShare(name);
+      }
+    });
   }
 
   current(): Allowance[] {
@@ -61,6 +69,12 @@ export class Allowances {
 
   problems(): Problem[] {
     return this.file.problems();
+  }
+
+  /** A later share of that name is somebody else. */
+  private endWithShare(name: string): void {
+    const others = this.all.filter(({ scope }) => scope.share !== name);
+    if (others.length < this.all.length) this.replace(others);
   }
 
   private replace(allowances: Allowance[]): void {

@@ -10,7 +10,7 @@ import { ReviewQueue } from "../oversight/queue.ts";
 import type { Part } from "./part.ts";
 
 export function wireOversight(host: Host): Part & { oversight: Oversight } {
-  const allowances = new Allowances(host.log);
+  const allowances = new Allowances(host);
   const policy = new Policy(host, allowances);
   const queue = new ReviewQueue(policy);
   const log = new CallLog(host);
