@@ -41,6 +41,8 @@ const entrySchema = z.object({
   after: z.string(),
   /** Only the replaced stretch is kept, since users' files can be large and can hold secrets. */
   splice: z.object({ at: z.int(), length: z.int(), was: z.string() }),
+  /** By this edit, or by an earlier one that was still on record. */
+  createdFile: z.boolean(),
   /** Deepest first. */
   createdFolders: z.array(z.string()),
 });
@@ -55,6 +57,8 @@ export class Journal<Note> {
     name: string,
     noteSchema: z.ZodType<Note>,
     private readonly reverse: Reverse<Note>,
+    /** Whether a file says nothing. One that rig created goes when an undo leaves it so. */
+    private readonly isBlank: (text: string) => boolean,
   ) {
     const entries = z.array(entrySchema.extend({ note: noteSchema })) as z.ZodType<Entry<Note>[]>;
     this.stored = new StoredFile(`${name}-journal.json`, 1, z.object({ entries }));
@@ -72,7 +76,16 @@ export class Journal<Note> {
     const earlier = this.entries();
     const createdFolders = [...selfAndAncestors(dirname(linkTarget(file)))].filter((folder) => !existsSync(folder));
     const splice = spliceOf(before ?? "", after);
-    const entry = { file, before: digestIfAny(before), after: digest(after), splice, createdFolders, note };
+    const createdFile = before === undefined || earlier.some((each) => each.file === file && each.createdFile);
+    const entry = {
+      file,
+      before: digestIfAny(before),
+      after: digest(after),
+      splice,
+      createdFile,
+      createdFolders,
+      note,
+    };
     checkWritable(edit);
     // The record comes first: after a kill, a record without its edit is harmless, and the opposite is not.
     this.save([...earlier, entry]);
@@ -96,7 +109,9 @@ export class Journal<Note> {
     const isSelected = (entry: Entry<Note>): boolean => entry.file === file && select(entry.note);
     const entries = this.entries().filter(isSelected).reverse();
     const before = readUserText(file);
-    const after = entries.reduce((text, entry) => (text === undefined ? text : this.undone(text, entry)), before);
+    const rest = entries.reduce((text, entry) => (text === undefined ? text : this.undone(text, entry)), before);
+    const isLeftOver = rest !== undefined && entries.at(-1)?.createdFile && this.isBlank(rest);
+    const after = isLeftOver ? undefined : rest;
     const apply = (result = after): void => {
       if (before !== result) {
         checkWritable({ file, before, after: result });

@@ -13,7 +13,12 @@ function lineJournal() {
   const box = sandbox();
   vi.stubEnv("RIG_HOME", box.path(".rig"));
   onTestFinished(() => vi.unstubAllEnvs());
-  const journal = new Journal("lines", z.string(), (text, line) => text.replace(`${line}\n`, ""));
+  const journal = new Journal(
+    "lines",
+    z.string(),
+    (text, line) => text.replace(`${line}\n`, ""),
+    (text) => text === "",
+  );
   const edit = (name, line) => {
     const before = readUserText(box.path(name));
     return { file: box.path(name), before, after: `${before ?? ""}${line}\n`, note: line };

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { settingsXml } from "../doubles/jetbrains/products.ts";
-import { TestAgent } from "../support/agent.ts";
+import { TestAgent, textOf } from "../support/agent.ts";
 import { ideBackends, untilServed } from "../support/jetbrains.ts";
 import { executable } from "../support/package.ts";
 import { isAlive } from "../support/processes.ts";
@@ -251,4 +251,23 @@ test("open_project refuses what is no project's folder, and an IDE that is not i
     expect(await agent.text("open_project", input)).toContain(cause);
   }
   expect(ide.events("launcher")).toEqual([]);
+});
+
+test("a share's agent hears neither why an IDE was chosen, nor what was provisioned, nor the launcher's output", async () => {
+  const { box, ide } = withIdes([{ failWith: { code: 2, output: "cannot open vault" } }]);
+  box.repository("shop", { "go.mod": "" });
+  await trust(box, box.files("vault"));
+  const { socket } = await box.rigctlJson(["share", "./shop", "--as", "/workspace"]);
+  const guest = await box.agent({ args: ["--socket", socket] });
+  const open = async () => textOf(await guest.call("open_project", { path: "/workspace" }, { progressToken: 1 }));
+  const failure = await open();
+  expect(failure).toMatch(/^Error \[launch_failed\]: The IDE did not open shop/);
+
+  await trust(box, box.files("vault2"));
+  ide.configure({ failWith: undefined });
+  expect(await open()).toBe("Opened /workspace in GoLand 2026.2.\nproject_name: shop");
+  expect(readOptions(ide, "trusted-paths.xml")).toContain("vault2");
+  const progress = JSON.stringify(guest.notifications("notifications/progress"));
+  expect(progress).toContain("GoLand 2026.2 to open shop");
+  expect(failure + progress).not.toMatch(/vault|because/);
 });

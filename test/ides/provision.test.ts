@@ -88,6 +88,7 @@ test("a version that has never run keeps its import, and is reported until it is
   const { stdout } = await box.rigctl(["provision", "--yes"]);
   expect(stdout).toContain("waits until GoLand 2026.3 has run once, so that it can still import settings");
   expect(existsSync(fresh.folders.config)).toBe(false);
+  expect((await box.rigctl(["ides"])).stdout).toContain("Start it, then quit it: the change waits until GoLand 2026.3");
 
   box.files(fresh.folders.config, { "options/other.xml": "<application />" });
   await box.rigctlJson(["provision", "--yes"]);

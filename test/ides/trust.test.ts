@@ -1,4 +1,4 @@
-import { cpSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, rmdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { componentXml } from "../doubles/jetbrains/products.ts";
 import { installIde } from "../support/jetbrains.ts";
@@ -80,4 +80,59 @@ test("rig's own mark in an IDE does not outlive the grant, even while the IDE ru
   await upgraded.quit();
   await until("no file has the mark", () => !JSON.stringify(snapshot(box.path(".config"))).includes("/shop"));
   expect(await isTrusted(box, "shop")).toBe(false);
+});
+
+test("a refusal in an IDE beats the trust of a folder around it, and that of a worktree's repository", async () => {
+  const { box, ides } = withIdes([{}, { product: "idea" }]);
+  const [goland, idea] = ides;
+  box.repository("shop");
+  for (const folder of ["fix", "strangers-patch"]) box.worktree("shop", folder);
+  for (const folder of ["code/foreign", "work/foreign"]) box.files(folder);
+  chooseInIde(box, goland, { shop: true, "strangers-patch": false, "code/foreign": false, "work/foreign": false });
+  chooseInIde(box, idea, { code: true });
+  await trust(box, "work");
+  for (const folder of ["strangers-patch", "code/foreign", "work/foreign"]) {
+    expect.soft(await isTrusted(box, folder), folder).toBe(false);
+  }
+  await trust(box, "shop");
+  await box.rigctlJson(["provision", "--yes"]);
+  expect(readOptions(idea, "trusted-paths.xml")).toContain("/fix");
+  expect(readOptions(idea, "trusted-paths.xml")).not.toContain("strangers-patch");
+
+  await trust(box, "strangers-patch");
+  expect(await isTrusted(box, "strangers-patch")).toBe(true);
+});
+
+test("the user's choice in one version is not taken for the mark that rig made in another", async () => {
+  const { box, ides } = withIdes([{ version: "2026.2" }, { version: "2026.1" }]);
+  const [latest, earlier] = ides;
+  chooseInIde(box, latest, { shop: true });
+  const before = snapshot(box.path(".config"));
+  await (await box.agent({ cwd: box.repository("shop") })).call("list_projects");
+  await box.rigctlJson(["provision", "--yes"]);
+  expect(readOptions(earlier, "trusted-paths.xml")).toContain("/shop");
+  await box.rigctl(["restart"]);
+  expect.soft(await isTrusted(box, "shop")).toBe(true);
+  await box.rigctlJson(["provision", "--undo", "--yes"]);
+  expect(snapshot(box.path(".config"))).toEqual(before);
+});
+
+test("rig's mark on a folder that has become a link does not trust the link's target", async () => {
+  const { box } = withIdes([{}]);
+  await trust(box, box.files("shop"));
+  await box.rigctlJson(["provision", "--yes"]);
+  rmdirSync(box.path("shop"));
+  symlinkSync(box.files("download"), box.path("shop"));
+  await box.rigctl(["restart"]);
+  expect(await isTrusted(box, "download")).toBe(false);
+});
+
+test("a file that rig made for its marks goes with the last of them, in any order", async () => {
+  const { box, ide } = withIdes([{}]);
+  for (const folder of ["a", "b"]) await trust(box, box.files(folder));
+  await box.rigctlJson(["provision", "--yes"]);
+  await box.rigctl(["trust", "--revoke", "a"]);
+  expect(readOptions(ide, "trusted-paths.xml")).toContain("/b");
+  await box.rigctl(["trust", "--revoke", "b"]);
+  expect(existsSync(optionsFile(ide, "trusted-paths.xml"))).toBe(false);
 });

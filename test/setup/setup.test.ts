@@ -292,3 +292,14 @@ test("provisions the IDEs unless told not to, and takes that back", async () => 
   await setUp(box, "--undo");
   expect(snapshot(box)).toEqual(original);
 });
+
+test("an undo that has to wait for a running IDE does not say that it is done", async () => {
+  const box = user();
+  const ide = installIde(box);
+  box.configure({ ides: { paths: [ide.folder] } });
+  await setUp(box);
+  await ide.start();
+  const { stdout, stderr } = await box.rigctl(["setup", "--undo", "--yes"]);
+  expect(stdout).toContain("its settings are not restored until GoLand 2026.2 has stopped");
+  expect(stderr).not.toContain("Setup is undone");
+});

@@ -25,15 +25,17 @@ const noteSchema = z.union([
     serversKey: z.string(),
     name: z.string(),
     earlier: z.record(z.string(), z.unknown()).optional(),
-    /** The outermost thing that the edit had to create around the entry. */
-    created: z.enum(["file", "servers"]).optional(),
+    /** The edit also had to add `serversKey`. */
+    addedServers: z.boolean(),
   }),
   z.object({ kind: z.enum(["launcher", "skill", "service"]), subject: z.string() }),
 ]);
 
 export type Note = z.infer<typeof noteSchema>;
 
-export const setupJournal = (): Journal<Note> => new Journal("setup", noteSchema, reverse);
+export const setupJournal = (): Journal<Note> => new Journal("setup", noteSchema, reverse, isBlank);
+
+const isBlank = (text: string): boolean => ["", "{}"].includes(text.replace(/\s/g, ""));
 
 /** Claude Code rewrites its file at every start, so most entries are taken out this way and not byte by byte. */
 function reverse(text: string, note: Note, file: string): string | undefined {
@@ -42,8 +44,7 @@ function reverse(text: string, note: Note, file: string): string | undefined {
   const settings = new SettingsFile(file, text, note.serversKey);
   const isOurs = shimArguments(settings.servers[note.name]) !== undefined;
   const restored = isOurs ? settings.withServer(note.name, note.earlier) : settings;
-  const tidied = note.created ? restored.withoutEmptyServers() : restored;
-  return note.created === "file" && /^\s*(\{\s*\})?\s*$/.test(tidied.text) ? undefined : tidied.text;
+  return (note.addedServers ? restored.withoutEmptyServers() : restored).text;
 }
 
 /** Writes one of rig's own files whole. No change if it has that text already. */

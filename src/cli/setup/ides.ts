@@ -24,14 +24,20 @@ export async function provisionIdes({
           .filter(({ state }) => state !== "failed")
           .map(({ description, state, until }) => ({
             subject: product,
-            action: state === "waiting" ? `${description}, once ${until}` : description,
+            action: state === "waiting" ? `${description} (waits until ${until})` : description,
           })),
       ),
       problems: reports.flatMap(({ ide, product, failure }): Problem[] => {
         const mend = `Then run \`rigctl provision ${ide}${undo ? " --undo" : ""}\`.`;
         return failure ? [{ code: "provision_failed", message: `${product}: ${failure}`, mend }] : [];
       }),
-      remarks: reports.flatMap(({ product, obstacles }) => obstacles.map((obstacle) => `${product}: ${obstacle}`)),
+      remarks: reports.flatMap(({ product, obstacles, steps }) => {
+        const until = undo && !dryRun && steps.find(({ state }) => state === "waiting")?.until;
+        const unfinished = until
+          ? [`its settings are not restored until ${until}. Keep rig installed until then.`]
+          : [];
+        return [...obstacles, ...unfinished].map((remark) => `${product}: ${remark}`);
+      }),
     };
   } catch (error) {
     return { changes: [], problems: [problemOf(error)] };

@@ -70,8 +70,8 @@ function entryChange(agent: Agent): Change[] {
   if (changed.length === 0) return [];
   const before = existsSync(file) ? settings.text : undefined;
   const after = settings.withServer(name, wanted).text;
-  const created = before === undefined ? "file" : serversKey in settings.value ? undefined : "servers";
-  const note: Note = { kind: "entry", subject: agent.name, serversKey, name, earlier, created };
+  const addedServers = !(serversKey in settings.value);
+  const note: Note = { kind: "entry", subject: agent.name, serversKey, name, earlier, addedServers };
   const variables = variablesOf(agent, wanted);
   const shown = (key: string): unknown => (wanted[key] === variables ? { RIG_HOME: variables.RIG_HOME } : wanted[key]);
   const detail: JsonObject = Object.fromEntries(changed.map((key) => [key, shown(key)]));

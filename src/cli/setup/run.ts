@@ -75,7 +75,7 @@ export async function undoSetup(options: SetupOptions): Promise<void> {
   const launcher = files.problems.length === 0 ? carryOut(undoSteps("launcher")) : NOTHING;
   const done = joined(files, ides, service, launcher);
   finish(done, options);
-  if (done.changes.length > 0 && done.problems.length === 0) note("Setup is undone.");
+  if (done.changes.length > 0 && done.problems.length + done.remarks.length === 0) note("Setup is undone.");
 }
 
 function chosenAgents(ids: readonly string[]): Agent[] {

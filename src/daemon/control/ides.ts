@@ -8,7 +8,7 @@ import type { Installation } from "../ides/family.ts";
 import { type Installations, isRunning, notInstalled, onePerId } from "../ides/installations.ts";
 import type { Launched } from "../ides/launched.ts";
 import type { Report, Task } from "../ides/provisioner.ts";
-import { needsOf, type Provisioning, unprovisioned } from "../ides/provisioning.ts";
+import { needsOf, type Provisioning } from "../ides/provisioning.ts";
 import type { TrustedFolders } from "../ides/trust.ts";
 import type { Host } from "../model/host.ts";
 import { desktopEnvironment, hasDisplay } from "../system/session.ts";
@@ -51,7 +51,7 @@ export function ideService({ host, installations, launched, provisioning, trust 
         const mend = `Mend that, then run \`rigctl provision ${id}\`.`;
         const faults = [...report.obstacles, ...report.failures];
         problems.push(
-          ...unprovisioned(each, report),
+          ...provisioning.unprovisioned(each, report),
           ...faults.map((message) => ({ code: "ide_obstacle", message, mend })),
         );
       }

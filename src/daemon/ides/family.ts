@@ -7,8 +7,8 @@ import type { BackendKind } from "../model/backend.ts";
 export interface IdeFamily {
   /** Of several with one id, a running one is used, or else the first. One that cannot be read is left out. */
   installations(search: Search): Promise<Installation[]>;
-  /** Whether the user trusted this real path in one of the family's IDEs. Asked on the way of calls. */
-  trusts?(path: string): boolean;
+  /** Whether the user trusted (true) or refused (false) this very folder, in each IDE. Asked on the way of calls. */
+  choicesOn?(folder: string): boolean[];
 }
 
 export interface Search {

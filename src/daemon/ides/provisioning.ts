@@ -92,6 +92,18 @@ export class Provisioning implements Feature {
     return [...this.file.problems(), ...this.failed.values(), ...this.outdated];
   }
 
+  unprovisioned({ id, product, location }: Installation, report: Report, adjective = ""): Problem[] {
+    const needs = needsOf(report);
+    if (needs.length === 0) return [];
+    const until = report.steps.find(({ essential }) => essential)?.until;
+    const message = `${[product, adjective].join(" ").trim()} is not ready for agents: rig has yet to ${needs.join(" and ")}.`;
+    const mend =
+      until && this.state.waiting[location]?.kind === "provision"
+        ? `${this.awaited.has(location) ? "Quit it" : "Start it, then quit it"}: the change waits until ${until}.`
+        : `Run \`rigctl provision ${id}\`${until ? `; the change waits until ${until}` : ""}.`;
+    return [{ code: "needs_provisioning", message, mend }];
+  }
+
   private async perform(installation: Installation, asked: Task, promised: boolean): Promise<Report> {
     const { id, product, location } = installation;
     const earlier = this.state.waiting[location];
@@ -162,7 +174,7 @@ export class Provisioning implements Feature {
       const { id, product, location } = installation;
       if (waiting[location] && !this.awaited.has(location)) this.resume(installation);
       if (provisioned[id]?.includes(product) !== false) continue;
-      outdated.push(...unprovisioned(installation, await this.preview(installation), "is new and"));
+      outdated.push(...this.unprovisioned(installation, await this.preview(installation), "is new and"));
     }
     this.outdated = outdated;
   });
@@ -171,19 +183,6 @@ export class Provisioning implements Feature {
 /** What agents cannot do without, and is not done. */
 export function needsOf({ steps }: Report): string[] {
   return steps.filter(({ essential, state }) => essential && state !== "done").map(({ description }) => description);
-}
-
-export function unprovisioned({ id, product }: Installation, report: Report, adjective = ""): Problem[] {
-  const needs = needsOf(report);
-  if (needs.length === 0) return [];
-  const until = report.steps.find(({ essential }) => essential)?.until;
-  return [
-    {
-      code: "needs_provisioning",
-      message: `${[product, adjective].join(" ").trim()} is not ready for agents: rig has yet to ${needs.join(" and ")}.`,
-      mend: `Run \`rigctl provision ${id}\`${until ? `; the change waits until ${until}` : ""}.`,
-    },
-  ];
 }
 
 /** A later request replaces one that waits, except that it keeps its plugins, and an `untrust` is part of both others. */

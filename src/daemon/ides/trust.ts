@@ -21,12 +21,14 @@ export class TrustedFolders implements Trust {
   constructor(private readonly families: readonly IdeFamily[]) {}
 
   isTrusted(path: string): boolean {
-    if (this.isChosen(path)) return true;
+    const choice = this.nearestChoice(path);
+    if (choice !== undefined) return choice;
     for (const folder of selfAndAncestors(path)) {
       const checkout = checkoutAt(folder);
       if (checkout?.kind !== "worktree") continue;
+      const inherited = this.nearestChoice(join(checkout.main, relative(folder, path)));
       // Any downloaded folder can claim to be a worktree. Only the repository's own record proves it.
-      return this.isChosen(join(checkout.main, relative(folder, path))) && worktreesOf(checkout.main).includes(folder);
+      return inherited === true && worktreesOf(checkout.main).includes(folder);
     }
     return false;
   }
@@ -73,12 +75,15 @@ export class TrustedFolders implements Trust {
     return this.damage ? [{ code: "state_damaged", message: this.damage.message, mend: this.damage.next }] : [];
   }
 
-  private isChosen(path: string): boolean {
+  /** Of choices on one and the same folder, trust wins. */
+  private nearestChoice(path: string): boolean | undefined {
     const granted = this.granted();
-    return (
-      [...selfAndAncestors(path)].some((folder) => granted.has(folder)) ||
-      this.families.some((family) => family.trusts?.(path))
-    );
+    for (const folder of selfAndAncestors(path)) {
+      if (granted.has(folder)) return true;
+      const choices = this.families.flatMap((family) => family.choicesOn?.(folder) ?? []);
+      if (choices.length > 0) return choices.includes(true);
+    }
+    return undefined;
   }
 
   private save(folders: readonly string[]): void {

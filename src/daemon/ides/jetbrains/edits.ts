@@ -10,12 +10,19 @@ const noteSchema = z.object({
   was: z.string().optional(),
   /** The folder, for a mark of trust. */
   trusted: z.string().optional(),
+  /** For a mark of trust: the config folders of the product's other versions that had already run. */
+  alongside: z.array(z.string()).optional(),
 });
 
 /** One setting that rig made in an IDE's file. */
 export type Note = z.infer<typeof noteSchema>;
 
-export const settingsJournal = (): Journal<Note> => new Journal("jetbrains", noteSchema, takenBack);
+export const settingsJournal = (): Journal<Note> => new Journal("jetbrains", noteSchema, takenBack, isBlank);
+
+const isBlank = (text: string): boolean => /^<application>\s*<\/application>\s*$/.test(text);
+
+/** A version imports rig's marks, with the other settings, at its first start. One that had run before has its own. */
+export const hasReached = (config: string, { alongside = [] }: Note): boolean => !alongside.includes(config);
 
 /** A setting that the user has changed since is theirs, and stays. */
 export function takenBack(text: string, { place, value, was }: Note, file: string): string {

@@ -5,7 +5,7 @@ import { UserChoices } from "./trusted-paths.ts";
 export function jetBrainsFamily(): IdeFamily {
   const choices = new UserChoices();
   return {
-    trusts: (path) => choices.trusts(path),
+    choicesOn: (folder) => choices.on(folder),
     async installations(search) {
       const { findLocations } = await import("./locations.ts");
       const { JetBrainsInstallation } = await import("./installation.ts");

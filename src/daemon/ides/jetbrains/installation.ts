@@ -18,7 +18,7 @@ import { baselineOf, FIRST_MCP_BASELINE, productOf, productOfFolder } from "./pr
 import { movedConfigFolders } from "./properties.ts";
 import { NEW_WINDOW, SERVER_ON, serverSteps, trustSteps, undoSteps, WINDOW_SETTING, windowSteps } from "./provision.ts";
 import { optionValue, readComponent, readMcpSettings, readRecentProjects } from "./settings.ts";
-import { readVerdicts, verdictOn } from "./trusted-paths.ts";
+import { latestConfigs, readVerdicts, verdictOn } from "./trusted-paths.ts";
 
 /** Runs the server for one start without touching the settings. */
 const FORCE_SERVER = "-Didea.mcp.server.force.enable=true";
@@ -142,7 +142,7 @@ export class JetBrainsInstallation implements Installation {
     const steps = [
       ...server.map((step) => ({ ...step, essential })),
       ...planned("edit its general settings", () => windowSteps(id, config)),
-      ...planned("edit its trusted folders", () => trustSteps(id, config, trusted)),
+      ...planned("edit its trusted folders", () => trustSteps(id, config, trusted, this.otherConfigs())),
       ...plugins.flatMap((plugin) => installSteps(target, plugin)),
     ];
     // The IDE offers to import an earlier version's settings only while its own folder is empty.
@@ -169,7 +169,14 @@ export class JetBrainsInstallation implements Installation {
   }
 
   private hasRun(): boolean {
-    return namesIn(join(this.config, "options")).length > 0;
+    return hasSettings(this.config);
+  }
+
+  /** Those of the product's other versions that have run, and whose trusted folders rig reads or edits. */
+  private otherConfigs(): string[] {
+    const versions = [...this.all.map(({ id, config }) => ({ id, config })), ...latestConfigs()];
+    const configs = versions.flatMap(({ id, config }) => (id === this.id && config !== this.config ? config : []));
+    return [...new Set(configs)].filter(hasSettings);
   }
 
   /** The folder that a first start would import from, since a refusal or a recent project there carries over. */
@@ -186,6 +193,8 @@ export class JetBrainsInstallation implements Installation {
     return optionValue(await readComponent(this.config, file, component), option) ?? "";
   }
 }
+
+const hasSettings = (config: string): boolean => namesIn(join(config, "options")).length > 0;
 
 /** A file that cannot be read fails its own step, and no other. */
 function planned(description: string, plan: () => Step[]): Step[] {

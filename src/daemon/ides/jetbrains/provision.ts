@@ -1,7 +1,7 @@
 import { dirname, join, relative } from "node:path";
 import { readUserText } from "../../../common/jsonc.ts";
 import type { Step } from "../family.ts";
-import { type Note, optionPlace, settingsJournal, takenBack } from "./edits.ts";
+import { hasReached, type Note, optionPlace, settingsJournal, takenBack } from "./edits.ts";
 import { trustFile, trustPlace, verdictOn, verdictsIn } from "./trusted-paths.ts";
 import { type Place, SettingsXml } from "./xml-edit.ts";
 
@@ -29,12 +29,12 @@ class FileSteps {
     this.xml = new SettingsXml(file, this.text);
   }
 
-  set(description: string, place: Place, value: string, trusted?: string): this {
+  set(description: string, place: Place, value: string, mark?: Pick<Note, "trusted" | "alongside">): this {
     const was = this.xml.elementAt(place)?.attributes.value;
     if (was === value) return this;
     const change = { file: this.file, before: this.text, after: this.xml.withValue(place, value) };
     const apply = (): void =>
-      settingsJournal().apply({ ...change, note: { ide: this.ide, place, value, was, trusted } });
+      settingsJournal().apply({ ...change, note: { ide: this.ide, place, value, was, ...mark } });
     this.steps.push({ description, change, needsStopped: true, apply });
     this.text = change.after;
     this.xml = new SettingsXml(this.file, this.text);
@@ -56,13 +56,13 @@ export function windowSteps(ide: string, config: string): Step[] {
 }
 
 /** A folder that the user refused in this IDE stays refused. */
-export function trustSteps(ide: string, config: string, trusted: readonly string[]): Step[] {
+export function trustSteps(ide: string, config: string, trusted: readonly string[], alongside: string[]): Step[] {
   if (trusted.length === 0) return [];
   const file = new FileSteps(ide, trustFile(config));
   const verdicts = verdictsIn(file.xml, config);
   for (const path of trusted) {
     if (verdictOn(path, verdicts) !== undefined || UNWRITABLE.test(path)) continue;
-    file.set(`mark ${path} as trusted`, trustPlace(path), "true", path);
+    file.set(`mark ${path} as trusted`, trustPlace(path), "true", { trusted: path, alongside });
     verdicts.set(path, true);
   }
   return file.steps;
@@ -84,7 +84,8 @@ export function undoSteps(
   return [...new Set([...imported, ...files])].map((file) => () => {
     const undo = journal.planUndo(file, select);
     // A new version has imported the marks made in an old one, and they would pass for the user's own.
-    const foreign = imported.includes(file) ? marks.filter((mark) => mark.file !== file) : [];
+    const config = configs.find((each) => trustFile(each) === file);
+    const foreign = marks.filter((mark) => mark.file !== file && config && hasReached(config, mark.note));
     const after = foreign.reduce((text, { note }) => text && takenBack(text, note, file), undo.after);
     if (undo.notes.length === 0 && after === undo.before) return [];
     const apply = (): void => undo.apply(after);

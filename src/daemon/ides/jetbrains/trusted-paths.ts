@@ -4,7 +4,7 @@ import { userHome } from "../../../common/home.ts";
 import { isInside, realPath, selfAndAncestors } from "../../../common/paths.ts";
 import { readMarker } from "../../system/markers.ts";
 import { configFolders } from "./directories.ts";
-import { optionPlace, settingsJournal } from "./edits.ts";
+import { hasReached, optionPlace, settingsJournal } from "./edits.ts";
 import { productOfFolder } from "./products.ts";
 import { movedConfigFolders } from "./properties.ts";
 import { childrenOf, expandMacros } from "./settings.ts";
@@ -66,9 +66,9 @@ export class UserChoices {
   private signature = "";
   private verdicts: Verdicts[] = [];
 
-  trusts(path: string): boolean {
+  on(folder: string): boolean[] {
     if (performance.now() - this.checkedAt > FRESH_MS) this.refresh();
-    return this.verdicts.some((verdicts) => verdictOn(path, verdicts));
+    return this.verdicts.flatMap((verdicts) => verdicts.get(folder) ?? []);
   }
 
   private refresh(): void {
@@ -81,9 +81,10 @@ export class UserChoices {
       const marks = settingsJournal().edits();
       this.verdicts = latest.map(({ id, config }) => {
         const verdicts = readVerdicts(config);
-        // By product and not by file, since a new version imports the marks along with the other settings.
         for (const { note } of marks) {
-          if (note.ide === id && note.trusted && verdicts.get(note.trusted)) verdicts.delete(note.trusted);
+          // The folder may have been replaced by a link since it was marked.
+          const marked = note.ide === id && note.trusted && hasReached(config, note) && realPath(note.trusted);
+          if (marked && verdicts.get(marked)) verdicts.delete(marked);
         }
         return verdicts;
       });
@@ -94,7 +95,7 @@ export class UserChoices {
   }
 }
 
-function latestConfigs(): { id: string; config: string; stamp: number[] }[] {
+export function latestConfigs(): { id: string; config: string; stamp: number[] }[] {
   const byEdition = new Map<string, { id: string; config: string; stamp: number[] }>();
   for (const usual of configFolders().sort((a, b) => a.localeCompare(b, "en", { numeric: true }))) {
     const id = productOfFolder(basename(usual))?.product.id;
