@@ -258,10 +258,13 @@ test("a share's agent hears neither why an IDE was chosen, nor what was provisio
   box.repository("shop", { "go.mod": "" });
   await trust(box, box.files("vault"));
   const { socket } = await box.rigctlJson(["share", "./shop", "--as", "/workspace"]);
+  // The display has to come from the host.
+  await box.agent();
   const guest = await box.agent({ args: ["--socket", socket] });
   const open = async () => textOf(await guest.call("open_project", { path: "/workspace" }, { progressToken: 1 }));
   const failure = await open();
   expect(failure).toMatch(/^Error \[launch_failed\]: The IDE did not open shop/);
+  expect(ide.events("launcher")).toHaveLength(1);
 
   await trust(box, box.files("vault2"));
   ide.configure({ failWith: undefined });

@@ -33,6 +33,8 @@ const setUp = (box, ...args) => box.rigctlJson(["setup", "--yes", ...args]);
 
 test("registers every agent, changes nothing the second time, and is undone without a trace", async () => {
   const box = user({ agents: Object.keys(FILES) });
+  // Some of these agents are editors too, and their stand-ins install no extension.
+  box.configure({ ides: { onlyPaths: true } });
   const original = snapshot(box);
   const { stdout, stderr, code } = await box.rigctl(["setup", "--yes"]);
   expect(stderr).toMatch(/rig answers, with \d+ tools/);
