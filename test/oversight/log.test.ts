@@ -78,6 +78,16 @@ test("masks secrets on disk, while the IDE and the agent get them as they are", 
     expect(readFileSync(file, "utf8")).not.toMatch(/hunter-two|configured-value|plain-words/);
 });
 
+test("masks secrets in a command's output, which the IDE wraps in JSON", async () => {
+  const { box, ide, agent } = await withIde();
+  const command_output = `$ cat secrets\nghp_${"A1b2C3d4".repeat(5)}\npassword: hunter-two\ndone`;
+  await ide.script("execute_terminal_command", { reply: { command_output } });
+  expect(await agent.json("execute_terminal_command", { command: "cat secrets" })).toEqual({ command_output });
+  expect(JSON.parse((await lastCall(box, "execute_terminal_command")).output)).toEqual({
+    command_output: "$ cat secrets\n[masked]\npassword: [masked]\ndone",
+  });
+});
+
 test("a call that was running when the daemon was killed is in the log, once", async () => {
   const { box, ide, agent } = await withIde({ policy: NEVER_ASK });
   await agent.call(EXECUTE, script("quick()"));

@@ -7,7 +7,7 @@ const masker = new Masker({
 // Put together here, so that no scanner takes this file for a leak.
 const random = "A1b2C3d4".repeat(5);
 
-test.each([
+const SECRETS = [
   [`use("ghp_${random}")`, 'use("[masked]")'],
   [`key sk-ant-api03-${random}.`, "key [masked]."],
   [`AKIA${"IOSFODNN7EXAMPLE"}`, "[masked]"],
@@ -30,8 +30,21 @@ test.each([
     `-----BEGIN RSA ${"PRIVATE"} KEY-----[masked]-----END RSA PRIVATE KEY-----\nnext()`,
   ],
   ["x from-the-config y", "x [masked] y"],
-])("masks %s", (text, masked) => {
+  [`ghp_${random}`, "[masked]"],
+  [`\u001b[1;32mghp_${random}`, "\u001b[1;32m[masked]"],
+  ["curl -H 'X-Api-Key: hunter2' x", "curl -H 'X-Api-Key: [masked]' x"],
+  ["DB_PASS=abc MYSQL_PWD=abc PWD=/a make", "DB_PASS=[masked] MYSQL_PWD=[masked] PWD=/a make"],
+];
+
+test.each(SECRETS)("masks %s", (text, masked) => {
   expect(masker.text(text)).toBe(masked);
+});
+
+test.each(SECRETS)("masks %s in a diff, and in output that comes as JSON", (text) => {
+  const inDiff = (sign) => `@@ -1 +1 @@\n${text.replace(/^/gm, sign)}\n`;
+  const inJson = (output) => JSON.stringify({ command_output: output });
+  for (const form of [inDiff("-"), inDiff("+"), inJson(text), inJson(`one\r\n${text}\r\ntwo`), inJson(`a\t${text}`)])
+    expect(masker.text(form)).not.toMatch(/A1b2|IOSF|dXNl|s3cret|two words|it's|abc|hunter2|from-the/);
 });
 
 test.each([

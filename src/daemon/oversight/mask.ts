@@ -8,26 +8,35 @@ const MASK = "[masked]";
 const MIN_KNOWN_LENGTH = 8;
 
 const SECRET_NAME =
-  "(?:passw(?:or)?d|passphrase|secret|token|credentials?|authorization|cookie|(?:api|access|private|secret|signing|license)[_-]?key)";
+  "(?:passw(?:or)?d|passphrase|_pass|_pwd|secret|token|credentials?|authorization|cookie|(?:api|access|private|secret|signing|license)[_-]?key)";
 const SECRET_KEY = new RegExp(`${SECRET_NAME}$`, "i");
+
+// A secret also stands in a diff, after a colour code, and in a JSON string, where a line break is spelt `\n`.
+const WORD_START = String.raw`(?<=(?:^|\\n)-?|[^\w-]|\\[rt]|\[[\d;]{0,12}m)`;
+const LINE_START = String.raw`(?:^|\\[nt]|["'])[\t +-]{0,40}`;
+const ESCAPED_END = String.raw`\\[rn"]`;
+const KEY_PREFIX = "(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_|hf_|pypi-|AIza)";
 
 /** Each pattern's first group is kept, and the rest of its match is the secret. */
 const PATTERNS = [
   /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----)[\w\s+/=\\:,.]*(?:-(?!----)[\w\s+/=\\:,.]*){0,50}/g,
-  /(?<![\w-])()(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_|hf_|pypi-|AIza)(?=[\w-]{0,80}[A-Z\d])[\w-]{20,}/g,
-  /\b()(?:AKIA|ASIA)[A-Z\d]{16}\b/g,
-  /(?<![\w-])()eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
-  /(\bBearer |\bAuthorization["']?[:=] ?["']?(?:Basic|Token) )[\w.~+/=-]{8,}/gi,
+  new RegExp(String.raw`${WORD_START}()${KEY_PREFIX}(?=[\w-]{0,80}[A-Z\d])[\w-]{20,}`, "gm"),
+  new RegExp(String.raw`(?:\b|${WORD_START})()(?:AKIA|ASIA)[A-Z\d]{16}\b`, "gm"),
+  new RegExp(String.raw`${WORD_START}()eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`, "gm"),
+  /(Bearer |Authorization["']?[:=] ?["']?(?:Basic|Token) )[\w.~+/=-]{8,}/gi,
   /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)/g,
   // password = "...", "token": "...", apiKey: String = "..."
   new RegExp(
-    String.raw`(${SECRET_NAME}(?:\\?["'])?(?:: ?\w{1,20}\??)? {0,20}(?::=|=>|[:=]) {0,20}(\\?["']))(?:(?!\2)(?:\\.|[^\\\n])){1,2000}`,
+    String.raw`(${SECRET_NAME}(?:\\{0,3}["'])?(?:: ?\w{1,20}\??)? {0,20}(?::=|=>|[:=]) {0,20}(\\{0,3}["']))(?:(?!\2)(?:\\.|[^\\\n])){1,2000}`,
     "gi",
   ),
   // TOKEN=..., ?api_key=..., --password ...
   new RegExp(String.raw`(${SECRET_NAME}=|--[\w-]{0,40}${SECRET_NAME} )[^\s"'&;=$-][^\s"'&;]*`, "gi"),
-  // password: ..., alone on a line of YAML, properties or HTTP
-  new RegExp(String.raw`(^[\t ]{0,40}[\w.-]{0,60}${SECRET_NAME}(?::| =) )[^\s"'()[\]]{4,}(?<![,;])$`, "gim"),
+  // password: ..., alone in quotes or on a line of YAML, properties or HTTP
+  new RegExp(
+    String.raw`(${LINE_START}[\w.-]{0,60}${SECRET_NAME}(?::| =) )(?:(?!${ESCAPED_END})[^\s"'()[\]]){4,2000}(?<![,;])(?=$|${ESCAPED_END}|["'])`,
+    "gim",
+  ),
 ];
 
 /** Takes secrets out of what goes into the log: those in rig's config, and those that look like one. */
