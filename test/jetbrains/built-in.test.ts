@@ -214,12 +214,16 @@ test("rig asks before a command exactly when the IDE does not", async () => {
 
 test("tools are classed by what they do, also where the IDE does not say", async () => {
   const box = sandbox({ config });
-  const extraTools = ["xdebug_get_stack", "xdebug_set_breakpoint", "run_notebook_cell", "unheard_of", "list_projects"];
-  await startIde(box, {
-    version: "2025.3",
-    projects: [box.files("shop")],
-    extraTools: extraTools.map((name) => [name, ""]),
+  const extraTools = Object.entries({
+    xdebug_get_stack: "",
+    xdebug_set_breakpoint: "",
+    runNotebookCell: "file_path* cell_id",
+    compile_inspection_kts: "inspectionKtsCode*",
+    jvm_debug_set_method_breakpoint: "classPattern* methodName* condition logExpression",
+    unheard_of: "codeStyle description",
+    list_projects: "",
   });
+  await startIde(box, { version: "2025.3", projects: [box.files("shop")], extraTools });
   const agent = await box.agent();
   await agent.untilListed("unheard_of");
   const classes = Object.fromEntries(
@@ -235,7 +239,9 @@ test("tools are classed by what they do, also where the IDE does not say", async
     unheard_of: "edit",
     execute_terminal_command: "execute",
     xdebug_set_breakpoint: "execute",
-    run_notebook_cell: "execute",
+    runNotebookCell: "execute",
+    compile_inspection_kts: "execute",
+    jvm_debug_set_method_breakpoint: "execute",
   });
   expect(classes.jetbrains_list_projects).toBeUndefined();
 });

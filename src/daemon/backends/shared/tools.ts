@@ -16,8 +16,11 @@ export interface ToolTable {
   readonly redundant?: RegExp;
 }
 
-/** Plugins add tools freely, so a name that speaks of running things is enough. */
+// Plugins add tools freely, so a name that speaks of running things is enough, and so is an argument for code.
 const RUNS_THINGS = /(^|_)(execute|exec|run|eval|evaluate|invoke|launch)(_|$)/;
+const HOLDS_CODE = /(^|_)(code|script|command|expression|condition)$/;
+
+const snakeCase = (name: string): string => name.replace(/(?<=[a-z\d])(?=[A-Z])|\W/g, "_").toLowerCase();
 
 /** Matches any one of these whole names, in which `*` stands for the rest of a name. */
 export function names(list: string): RegExp {
@@ -28,10 +31,13 @@ export function takes({ inputSchema }: Tool, argument: string): boolean {
   return isObject(inputSchema?.properties) && argument in inputSchema.properties;
 }
 
-export function classOf({ name, annotations }: Tool, table: ToolTable): ToolClass {
+function classOf({ name, annotations, inputSchema }: Tool, table: ToolTable): ToolClass {
   if (table.execute.test(name)) return "execute";
-  if (table.read.test(name) || annotations?.readOnlyHint === true) return "read";
-  return RUNS_THINGS.test(name) && !table.edit?.test(name) ? "execute" : "edit";
+  if (table.read.test(name)) return "read";
+  if (table.edit?.test(name)) return "edit";
+  if (Object.keys(inputSchema?.properties ?? {}).some((key) => HOLDS_CODE.test(snakeCase(key)))) return "execute";
+  if (annotations?.readOnlyHint === true) return "read";
+  return RUNS_THINGS.test(snakeCase(name)) ? "execute" : "edit";
 }
 
 export function backendTools(definitions: readonly Tool[], table: ToolTable): BackendTool[] {
