@@ -13,7 +13,10 @@ import { startPlugins } from "./jetbrains/plugins.ts";
 import { startSteroid } from "./jetbrains/steroid.ts";
 
 const args = process.argv.slice(3);
-const folders = args.filter((arg) => !/^(-|nosplash$|dontReopenProjects$)/.test(arg)).map((arg) => resolve(arg));
+const folders = args
+  .map((arg) => arg.replace(/^--project=/, ""))
+  .filter((arg) => !/^(-|nosplash$|dontReopenProjects$|mcpServer$)/.test(arg))
+  .map((arg) => resolve(arg));
 const handOver = join(ide.folders.system, ".port");
 
 function fail(code, output): never {

@@ -8,6 +8,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { sandbox } from "../support/fixture.ts";
 import { ideBackends, installIde, startIde, untilServed } from "../support/jetbrains.ts";
 import { kill } from "../support/processes.ts";
+import { untilWaiting } from "../support/review.ts";
 import { until } from "../support/until.ts";
 
 const config = { policy: { preset: "never_ask" }, ideWaitMs: 300 };
@@ -84,6 +85,20 @@ describe("finding IDEs", () => {
     await ide.start([box.files("shop")], { env });
     await untilServed(await box.agent(), "shop");
   });
+
+  test.each([[false], [{ mcpServerPort: undefined }]])(
+    "a headless one at the port on its command line, where nobody but rig can ask before a command (settings: %o)",
+    async (mcp) => {
+      const box = sandbox();
+      const ide = installIde(box, { mcp });
+      await ide.start([], { args: ["mcpServer", `--project=${box.files("shop")}`, `--port=${ide.firstPort}`] });
+      const agent = await box.agent({ cwd: "shop" });
+      await untilServed(agent, "shop");
+      agent.send("tools/call", { name: "execute_terminal_command", arguments: { command: "make" } });
+      expect(await untilWaiting(box)).toMatchObject([{ code: "make" }]);
+      expect([ide.calls(), ide.events("alarm")]).toEqual([[], []]);
+    },
+  );
 
   test("one whose files seem older than its process, because the clock was set", async () => {
     const box = sandbox({ config });

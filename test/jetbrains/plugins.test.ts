@@ -53,6 +53,67 @@ test.each([false, true])(
   },
 );
 
+async function withIndexPlugin(options = {}) {
+  const box = sandbox({ config });
+  const ide = await startIde(box, { mcp: false, index: true, projects: [box.files("shop", SOURCE)], ...options });
+  const agent = await box.agent({ cwd: "shop" });
+  await untilServed(agent, "shop", options.debugger ? 2 : 1);
+  return { box, ide, agent, called: () => ide.calls().map(({ name }) => name) };
+}
+
+const REPLACE = ["ide_replace_text_in_file", { file: "a.go", searchText: "pay", replaceText: "buy" }];
+
+test("the plugins are found on their default ports, which no file holds", async () => {
+  const { agent } = await withIndexPlugin({ debugger: true, defaultPorts: true });
+  expect(await agent.json("ide_index_status")).toEqual({ isDumbMode: false });
+  expect(await agent.json("list_debug_sessions")).toEqual({ sessions: [] });
+});
+
+test("the index plugin looks at the disk before any tool that works on files, and none runs if it cannot", async () => {
+  const { ide, agent, called } = await withIndexPlugin();
+  await agent.call("ide_index_status");
+  await agent.call(...REPLACE);
+  await agent.call("ide_symbol_info", { file: "a.go", line: 1, column: 6 });
+  expect(called()).toEqual(["ide_index_status", "ide_sync_files", REPLACE[0], "ide_sync_files", "ide_symbol_info"]);
+  await ide.script("ide_sync_files", { result: { content: [{ type: "text", text: "VFS is busy" }], isError: true } });
+  expect(await agent.text(...REPLACE)).toMatch(/VFS is busy.*did not run/s);
+  expect(ide.calls(REPLACE[0])).toHaveLength(1);
+});
+
+test("an edit that still waits for that look when its agent leaves is not sent", async () => {
+  const { box, ide, agent, called } = await withIndexPlugin();
+  await ide.script("ide_sync_files", { until: box.path("go") });
+  agent.call(...REPLACE).catch(() => {});
+  await ide.untilCalled("ide_sync_files");
+  await agent.close();
+  await until("it has left", async () => (await box.rigctlJson(["status"])).agents.length === 0);
+  box.files(".", { go: "" });
+  const entry = await until("the call has ended", async () => {
+    return (await box.rigctlJson(["log", "--tool", REPLACE[0]])).entries[0];
+  });
+  expect([entry.outcome, called()]).toEqual(["cancelled", ["ide_sync_files"]]);
+});
+
+test("the index plugin's partial checks start with INCOMPLETE, in either of its formats", async () => {
+  const { ide, agent } = await withIndexPlugin();
+  const tools = await agent.tools();
+  for (const name of ["ide_project_diagnostics", "ide_symbol_info"])
+    expect(tools.find((tool) => tool.name === name).annotations.readOnlyHint).toBe(true);
+  for (const [reply, isPartial] of [
+    [{ complete: true, problems: [] }, false],
+    [{ complete: false, problems: [] }, true],
+    ["complete: false\nproblems[0]:", true],
+    ["problems[0]:\nanalysisTimedOut: false", false],
+    ["problems[0]:\nanalysisTimedOut: true", true],
+  ]) {
+    await ide.script("ide_project_diagnostics", { reply });
+    expect([reply, (await agent.text("ide_project_diagnostics")).startsWith("INCOMPLETE: ")]).toEqual([
+      reply,
+      isPartial,
+    ]);
+  }
+});
+
 const ENDPOINTS = [
   ["builtIn", { version: "2025.3" }, "/sse", "get_project_modules", {}],
   ["builtIn", { version: "2026.2" }, "/stream", "get_project_modules", {}],

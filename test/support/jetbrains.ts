@@ -29,6 +29,8 @@ export interface IdeOptions {
   noBridge?: boolean;
   index?: boolean;
   debugger?: boolean;
+  /** The plugins listen on GoLand's default ports, and write no settings. */
+  defaultPorts?: boolean;
   /** The plugins answer in TOON instead of JSON. */
   toon?: boolean;
   /** Each start takes another port. */

@@ -14,7 +14,8 @@ const DEFAULT_PORT = 64342 + (baseline >= 262 ? PRODUCTS[options.product][3] : 0
 const setting = (name) => ide.setting("mcpServer.xml", name);
 const property = (name) =>
   new RegExp(`-D${name}=(\\S+)`).exec(`${process.argv.join(" ")} ${process.env.IJ_JAVA_OPTIONS}`)?.[1];
-const isForced = property("idea.mcp.server.force.enable") === "true";
+const isHeadless = process.argv[3] === "mcpServer";
+const isForced = isHeadless || property("idea.mcp.server.force.enable") === "true";
 const plainTools = [...BUILT_IN_TOOLS, ...(options.extraTools ?? []).map((each) => ide.tool(...each))].filter(
   ({ name }) => options.onlyTools?.includes(name) ?? !options.hiddenTools?.includes(name),
 );
@@ -150,7 +151,8 @@ async function start() {
     ide.write(file, `${token}\n`);
   }
   const forced = property("idea.mcp.server.force.port");
-  const saved = Number(forced ?? setting("mcpServerPort") ?? DEFAULT_PORT);
+  const asked = isHeadless ? /--port=(\d+)/.exec(process.argv.join(" "))?.[1] : undefined;
+  const saved = Number(forced ?? asked ?? setting("mcpServerPort") ?? DEFAULT_PORT);
   const starts = Number(ide.readText(ide.install, "starts"));
   ide.write(join(ide.install, "starts"), String(starts + 1));
   // As if other programs held the first ports. The settings learn of it only on a clean exit.

@@ -47,6 +47,9 @@ const INDEX_TOOLS = [
     success: true,
     affectedFiles: work.rename(project, wordAt(input, project), input.newName),
   })),
+  tool("ide_replace_text_in_file", "file* searchText* replaceText*"),
+  tool("ide_symbol_info", AT),
+  tool("ide_project_diagnostics", "", () => ({ complete: true, problems: [] })),
   tool("ide_index_status", "", (_input, project) => ({ isDumbMode: state.indexing.includes(project) })),
   tool("ide_sync_files", "paths[]", () => ({ syncedAll: true })),
   tool("ide_open_project", "path*"),
@@ -70,7 +73,7 @@ function refusal(error) {
   return ide.failure([`error: ${error}`, `available_projects[${rows.length}]{name,path}:`, ...rows].join("\n"));
 }
 
-async function startPlugin(server, serverName, ownTools, [file, component]) {
+async function startPlugin(server, serverName, ownTools, defaultPort, [file, component]) {
   const tools = ownTools.map((each) => ide.withArgument(each, "project_path"));
   const methods = {
     initialize: greeting(serverName, "5.0.0"),
@@ -85,7 +88,7 @@ async function startPlugin(server, serverName, ownTools, [file, component]) {
     },
   };
   const session = server === "debugger" ? { "mcp-session-id": randomUUID() } : {};
-  const listening = await listen(0, async (request, response, message) => {
+  const listening = await listen(ide.options.defaultPorts ? defaultPort : 0, async (request, response, message) => {
     if (request.url !== `/${server}-mcp/streamable-http`) return response.writeHead(404).end();
     if (request.method !== "POST") return response.writeHead(405).end();
     const isKnown = message.method === "initialize" || request.headers["mcp-session-id"] === session["mcp-session-id"];
@@ -93,18 +96,22 @@ async function startPlugin(server, serverName, ownTools, [file, component]) {
     sendJson(response, await answer(message, methods), session);
   });
   ide.ports[server] = listening.address().port;
+  if (ide.options.defaultPorts) return;
   ide.write(join(ide.folders.config, "options", file), settingsXml(component, { serverPort: ide.ports[server] }));
 }
 
 export async function startPlugins() {
   if (ide.options.index) {
-    await startPlugin("index", "jetbrains-index-mcp", INDEX_TOOLS, ["mcp-plugin.xml", "McpPluginSettings"]);
+    await startPlugin("index", "jetbrains-index-mcp", INDEX_TOOLS, 29174, ["mcp-plugin.xml", "McpPluginSettings"]);
   }
   if (ide.options.debugger) {
     const component = "com.github.hechtcarmel.jetbrainsdebuggermcpplugin.settings.McpSettings";
-    await startPlugin("debugger", `${ide.options.product.replace("idea", "intellij")}-debugger`, DEBUGGER_TOOLS, [
-      "JetBrainsDebuggerMcpPlugin.xml",
-      component,
-    ]);
+    await startPlugin(
+      "debugger",
+      `${ide.options.product.replace("idea", "intellij")}-debugger`,
+      DEBUGGER_TOOLS,
+      29194,
+      ["JetBrainsDebuggerMcpPlugin.xml", component],
+    );
   }
 }

@@ -1,4 +1,4 @@
-import { isObject, parseJson } from "../../../common/json.ts";
+import { isObject, type JsonObject, parseJson } from "../../../common/json.ts";
 import { type ToolResult, textOf, withNote } from "../../../common/results.ts";
 import { isErrorReply, parsed, type Reply } from "../../model/reply.ts";
 
@@ -6,11 +6,12 @@ import { isErrorReply, parsed, type Reply } from "../../model/reply.ts";
 const READS_A_FILE = /read_file$|^get_file_text/;
 const USES_THE_INDEX = /search|find|symbol|problems|lint|analy|diagnostics|hierarchy/;
 /** Most answers have none of these words, and need no parsing. */
-const MAY_BE_FLAGGED = /imed_?[Oo]ut|"more"|HasMore|partialResultReason|notAnalyzedReason|> Note: /;
+const MAY_BE_FLAGGED = /imed_?[Oo]ut|"more"|HasMore|partialResultReason|notAnalyzedReason|complete"?: ?false|> Note: /;
 
 const TIMED_OUT =
   "the IDE's time ran out, so an empty or short result proves nothing. Try again with a longer timeout.";
 const MORE = "the IDE stopped at its limit of time or results, so there may be more.";
+const UNCHECKED = "the IDE could not check every file, so an empty or short result proves nothing.";
 const INDEXING = "the IDE is still indexing this project. Try again when it has finished.";
 
 /** The IDEs report a partial answer as a success, with a flag that models overlook. This puts it first. */
@@ -24,12 +25,19 @@ export function markIfIncomplete(tool: string, reply: Reply, isIndexing: boolean
 }
 
 function reasonIn(text: string): string | undefined {
-  const body = parseJson(text);
-  if (!isObject(body)) return /^> Note: (.*incomplete.*)/m.exec(text)?.[1];
+  const json = parseJson(text);
+  const body = isObject(json) ? json : fieldsInText(text);
   const entries = [body, ...(Array.isArray(body.items) ? body.items : [])].filter(isObject).flatMap(Object.entries);
   const has = (flag: RegExp): boolean => entries.some(([key, value]) => value === true && flag.test(key));
   const [, stated] = entries.find(([key, value]) => /^(partialResult|notAnalyzed)Reason$/.test(key) && value) ?? [];
   if (stated) return String(stated);
   if (has(/timed_?out$/i)) return TIMED_OUT;
+  if (body.complete === false) return UNCHECKED;
   return has(/^more$|^probablyHasMore/) ? MORE : undefined;
+}
+
+/** The same from an answer that is not JSON: the index plugin's TOON, or a tree of calls under a note. */
+function fieldsInText(text: string): JsonObject {
+  const flags = [...text.matchAll(/^(\w+): (true|false)$/gm)].map(([, key, value]) => [key, value === "true"]);
+  return { ...Object.fromEntries(flags), partialResultReason: /^> Note: (.*incomplete.*)/m.exec(text)?.[1] };
 }

@@ -1,8 +1,8 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { JsonObject } from "../../../common/json.ts";
-import { type ToolResult, textOf } from "../../../common/results.ts";
+import { type ToolResult, textOf, withNote } from "../../../common/results.ts";
 import type { BackendCall, BackendTool } from "../../model/backend.ts";
-import { parsed, type Reply } from "../../model/reply.ts";
+import { isErrorReply, parsed, type Reply } from "../../model/reply.ts";
 import { deepestAround, liesInAnother } from "../shared/paths.ts";
 import { beforeSending } from "../shared/server.ts";
 import type { Connection, Dialect, OpenProject } from "../shared/server-type.ts";
@@ -11,10 +11,10 @@ import { markIfIncomplete } from "./incomplete.ts";
 import { withLongTimeout } from "./long-timeout.ts";
 import { NOWHERE } from "./refusals.ts";
 
-/** The tool that makes a server notice changed files, and the tools that need that. */
+/** The tool that makes a server notice changed files, and the tools that have no need of that. */
 export interface Sync {
   readonly tool: string;
-  readonly before: RegExp;
+  readonly except: RegExp;
 }
 
 export interface PathHabits {
@@ -67,8 +67,22 @@ export class PathDialect implements Dialect {
     return deepestAround(path, await this.ask(signal));
   }
 
+  async prepare(call: BackendCall, { path }: OpenProject): Promise<Reply | undefined> {
+    const { sync } = this.habits;
+    if (!sync || !this.definitions.has(sync.tool) || this.synced.has(call.signal)) return undefined;
+    // A look at some files says nothing of the others.
+    if (call.tool === sync.tool && !call.arguments.paths) this.synced.add(call.signal);
+    // A further page belongs to the answer that the first one began.
+    if (call.tool === sync.tool || sync.except.test(call.tool) || call.arguments.cursor) return undefined;
+    const reply = await this.send(sync.tool, {}, path, call).catch(beforeSending);
+    if (isErrorReply(reply)) {
+      return withNote(parsed<ToolResult>(reply), `That is from ${sync.tool}, so ${call.tool} did not run.`);
+    }
+    this.synced.add(call.signal);
+    return undefined;
+  }
+
   async call(call: BackendCall, project: OpenProject | undefined): Promise<Reply> {
-    if (this.habits.sync) await this.syncFor(call, project?.path as string, this.habits.sync);
     const input = withLongTimeout(this.definitions.get(call.tool), call.arguments);
     const reply = await this.send(call.tool, input, project?.path as string, call);
     return markIfIncomplete(call.tool, reply, this.connection.ide.isIndexing(call.project?.path as string));
@@ -103,13 +117,5 @@ export class PathDialect implements Dialect {
     const paths = this.habits.projectsIn(await this.provoke(signal)) ?? this.connection.ide.claimed;
     if (!paths) throw new Error("it does not say which projects are open; enable a tool that only reads");
     return paths;
-  }
-
-  private async syncFor(call: BackendCall, path: string, { tool, before }: Sync): Promise<void> {
-    if (call.tool === tool) this.synced.add(call.signal);
-    // A further page belongs to the answer that the first one began.
-    if (!before.test(call.tool) || call.arguments.cursor || !this.definitions.has(tool)) return;
-    if (!this.synced.has(call.signal)) await this.send(tool, {}, path, call).catch(beforeSending);
-    this.synced.add(call.signal);
   }
 }

@@ -56,13 +56,14 @@ export const indexServer = pluginServer({
   // By default it answers from the files as the IDE last saw them, without the agent's own edits.
   sync: {
     tool: "ide_sync_files",
-    before: /find_|search|diagnostics|hierarchy|structure|read_file|refactor|reformat|member|imports|move_file/,
+    except: names("ide_index_status ide_get_* ide_set_* ide_lifecycle_* ide_close_project ide_restart"),
   },
   table: {
     replaced: names("ide_project_status ide_open_project ide_open_workspace"),
     read: names(`
       ide_find_* ide_search_text ide_diagnostics ide_index_status ide_sync_files ide_read_file ide_get_*
-      ide_type_hierarchy ide_call_hierarchy ide_file_structure ide_list_tests ide_lifecycle_log`),
+      ide_type_hierarchy ide_call_hierarchy ide_file_structure ide_list_tests ide_lifecycle_log
+      ide_symbol_info ide_project_diagnostics`),
     execute: names("ide_run_* ide_install_plugin ide_restart"),
     redundant: names(`
       ide_find_references ide_find_definition ide_find_implementations ide_find_symbol ide_find_class ide_find_file

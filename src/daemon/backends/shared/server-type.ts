@@ -89,6 +89,8 @@ export interface Dialect {
   reached(project: OpenProject, signal: AbortSignal): Promise<string | undefined>;
   /** A tool that concerns the whole IDE runs without a project. */
   needsProject?(tool: string): boolean;
+  /** Does what must come before the call. A reply is the failure of that, and stands in for the call's. */
+  prepare?(call: BackendCall, project: OpenProject): Promise<Reply | undefined>;
   call(call: BackendCall, project: OpenProject | undefined): Promise<Reply>;
   /** Whether this error text says that the project is not open, and so that nothing ran. */
   isMiss(text: string): boolean;

@@ -139,7 +139,16 @@ export class IdeServer implements Backend {
       await closed();
       throw notSent("the project has been closed");
     }
-    const reply = await dialect.call({ ...call, arguments: respelled(call.arguments, root, project.path) }, project);
+    const failure = await dialect.prepare?.(call, project);
+    // The steps above can take minutes, and all that time the pipeline takes the call to be under way.
+    if (
+      call.agent.left.aborted &&
+      this.tools.find(({ definition }) => definition.name === call.tool)?.class !== "read"
+    ) {
+      throw new RigError("cancelled", "The agent left.", { next: "Call it again if it is still wanted." });
+    }
+    const input = respelled(call.arguments, root, project.path);
+    const reply = failure ?? (await dialect.call({ ...call, arguments: input }, project));
     if (isErrorReply(reply) && dialect.isMiss(textOf(parsed<ToolResult>(reply))) && (await closed())) {
       throw notSent("the project has been closed");
     }
