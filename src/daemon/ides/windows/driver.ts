@@ -108,8 +108,9 @@ export class Driver {
     if (!point) throw new Error("the window has closed or shrunk.");
     const { x, y, window: under } = await this.display.pointAt(point.x, point.y);
     if (x !== point.x || y !== point.y) throw new Error("that point is off the screen.");
-    const top = await this.display.framedBy(under, this.target.pid);
-    if (top?.kind !== "popup" && !(await this.isOurs(top))) throw new Error("another window covers that point.");
+    const top = (await this.display.topLevelOf(under)) ?? (await this.display.framedBy(under, this.target.pid));
+    const isMenu = top?.kind === "popup" && top.pid === this.target.pid;
+    if (!isMenu && !(await this.isOurs(top))) throw new Error("another window covers that point.");
     const keys = (command: string): string[] => (step.modifiers.length > 0 ? [command, step.modifiers.join("+")] : []);
     await this.act(...keys("keydown"), "mousemove", x, y, "click", "--delay", 0, step.button, ...keys("keyup"));
   }
