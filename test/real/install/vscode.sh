@@ -3,4 +3,4 @@
 source "$(dirname "$0")/lib.sh"
 
 from_conda code-server code-server=4.114.0
-debian chromium xvfb openbox xdotool x11-utils imagemagick tesseract-ocr fonts-dejavu-core
+debian chromium xvfb openbox xdotool x11-utils x11-xserver-utils imagemagick tesseract-ocr fonts-dejavu-core

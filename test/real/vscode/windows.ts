@@ -41,8 +41,8 @@ export function windowTests(world) {
     await untilRead(/^results$/);
     await send("press:ENTER");
     await untilTyped("");
-    await send("type:Hello, -w 1 $é, press:NUMBER_SIGN, stick:SHIFT, press:a");
-    await untilTyped("Hello, -w 1 $é#A");
+    await send("type:Hello, -w 1 $éÉж, press:NUMBER_SIGN, stick:SHIFT, press:a");
+    await untilTyped("Hello, -w 1 $éÉж#A");
     expect((await mainWindow()).focused).toBe(true);
   });
 
@@ -119,9 +119,13 @@ export function windowTests(world) {
   test("under a window manager, a click lands where the screenshot shows it", async () => {
     const { agent, desk } = world;
     await clear();
+    const { window_id: id } = await mainWindow();
     const manager = desk.spawn("openbox", ["--sm-disable"]);
-    await until("the manager runs", async () => (await desk.run("xdotool", ["get_desktop"])).code === 0);
-    await desk.xdotool("windowmove", "--sync", (await mainWindow()).window_id, 70, 50);
+    await until("the manager has framed the window", async () => {
+      const { stdout } = await desk.run("xprop", ["-id", id, "WM_STATE"]);
+      return stdout.includes("Normal") && mainWindow();
+    });
+    await desk.xdotool("windowmove", "--sync", id, 70, 50);
     const stranger = await desk.stranger("50x50+0+0");
     await script(
       agent,

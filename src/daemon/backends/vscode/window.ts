@@ -49,9 +49,12 @@ export class EditorWindow implements CodeBackend, Titled {
     const refresh = coalesced(async () =>
       this.learn(windowFacts.parse(await link.request(WINDOW_METHOD.describe, {}))),
     );
+    const follow = (): Promise<void> => refresh().catch(() => link.close());
     link.notified.on(({ method }) => {
-      if (method === WINDOW_METHOD.changed) refresh().catch(() => link.close());
+      if (method === WINDOW_METHOD.changed) follow();
     });
+    // A window that is still starting may have gained its folders since `facts`, with nobody listening yet.
+    follow();
   }
 
   /** Makes a round trip to the window, and sets the state by it. Never rejects. */

@@ -2,11 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, RigError } from "../../../common/errors.ts";
 import type { Display, XWindow } from "./display.ts";
 import type { Step } from "./sequence.ts";
+import { SpareKeys } from "./spare-keys.ts";
 
 const FOCUS_WAIT_MS = 3000;
 const FOCUS_POLL_MS = 25;
-/** For a character that the keyboard lacks, xdotool remaps a key. The IDE must read it before it is mapped back. */
-const BORROWED_KEY_MS = 500;
 const MAX_DIALOG_DEPTH = 8;
 /** With Ctrl and Alt, these switch consoles or end the session, whichever window has the focus. */
 const SYSTEM_KEYS = /^(F\d+|BackSpace|Delete)$/;
@@ -20,12 +19,15 @@ export class Driver {
   private focus: number | undefined;
   private goodFocus: number | undefined;
   private hasActed = false;
+  private readonly spareKeys: SpareKeys;
 
   constructor(
     private readonly display: Display,
     private readonly target: XWindow,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.spareKeys = new SpareKeys(display.env);
+  }
 
   async play(steps: readonly Step[]): Promise<void> {
     this.signal.throwIfAborted();
@@ -46,6 +48,7 @@ export class Driver {
       });
     } finally {
       await Promise.all(this.releases.map((release) => release()));
+      await this.spareKeys.giveBack();
     }
   }
 
@@ -91,13 +94,24 @@ export class Driver {
       case "press":
         return this.act("key", [...step.modifiers, step.key].join("+"));
       case "type":
-        for (const character of step.text) {
-          const delay = character > "~" ? BORROWED_KEY_MS : 0;
-          await this.act("type", "--delay", delay, "--args", 1, "--", character);
-        }
-        return;
+        return this.type([...step.text]);
       case "click":
         return this.click(step);
+    }
+  }
+
+  private async type(characters: readonly string[]): Promise<void> {
+    const unusual = characters.filter((character) => character > "~");
+    for (const character of characters) {
+      if (character <= "~") {
+        await this.act("type", "--args", 1, "--", character);
+        continue;
+      }
+      const keycode = await this.spareKeys.keycodeOf(unusual);
+      unusual.shift();
+      // That may have taken a while.
+      this.focus = undefined;
+      await this.act("key", keycode);
     }
   }
 

@@ -8,6 +8,7 @@ const PACKAGES = {
   xdotool: "xdotool",
   xprop: "x11-utils",
   xwininfo: "x11-utils",
+  xmodmap: "x11-xserver-utils",
   import: "imagemagick",
   convert: "imagemagick",
   tesseract: "tesseract-ocr",
