@@ -115,6 +115,8 @@ test("Rust: a trait's method is not its implementation, a module's file is renam
   expect(await agent.text("diagnostics")).toMatch(/^0 errors/);
   box.files(root, { "src/stray.rs": 'fn stray() { crate::words::greet(""); }\n' });
   expect(await uses("greet")).toMatch(/^INCOMPLETE: src\/stray\.rs is in no build/);
+  box.files(root, { "Cargo.toml": `${CODE_PROJECTS.rust.files["Cargo.toml"]}[dependencies]\nunfetched = "1"\n` });
+  expect(await uses("greet")).toMatch(/^INCOMPLETE: rust-analyzer reports: Failed to read Cargo metadata/);
 });
 
 test("Java without a build file: overloads are told apart, and a class is renamed with its file", async () => {
@@ -131,6 +133,10 @@ test("Java without a build file: overloads are told apart, and a class is rename
   );
   expect(await agent.text("diagnostics")).toMatch(/^0 errors/);
   expect(box.git(root, "status", "--short")).not.toMatch(/\.project|\.classpath|bin/);
+  box.files(root, { "scripts/Loose.java": 'class Loose { String a = shop.Words.greet(""); }\n' });
+  expect(await uses("greet", { file: "src/shop/Words.java" })).toMatch(
+    /^INCOMPLETE: scripts\/Loose\.java is in no build/,
+  );
 });
 
 test("a server from the config, which only pushes its diagnostics, never passes a file as clean", async () => {
@@ -153,4 +159,17 @@ test("a server from the config, which only pushes its diagnostics, never passes 
   const check = () => agent.text("diagnostics", { file: "b.js" });
   expect(await check()).toMatch(/^INCOMPLETE: typescript-language-server does not say when it has finished/);
   await until("the error shows", async () => (await check()).includes("\n1 error"));
+});
+
+test("Java: a Maven project that cannot be imported offline is an error, not an empty answer", async () => {
+  const { uses } = await open(
+    {
+      "pom.xml":
+        "<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>shop</artifactId><version>1</version>" +
+        "<build><plugins><plugin><artifactId>maven-resources-plugin</artifactId><version>0.0.0</version></plugin></plugins></build></project>",
+      "src/main/java/A.java": "class A {\n  void greet() {}\n}\n",
+    },
+    { trusted: true },
+  );
+  expect(await uses("greet")).toMatch(/^Error \[backend_unavailable\]: jdtls could not load.*languages\.java\.online/s);
 });

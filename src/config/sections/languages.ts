@@ -29,6 +29,10 @@ const languageSchema = z.strictObject({
     .describe("Names of the files, such as Gemfile, whose change restarts the server."),
   initializationOptions: json.optional().describe("Merged into those that rig sends."),
   settings: json.optional().describe("Merged into the settings that the server asks for, nested by section."),
+  online: z
+    .boolean()
+    .optional()
+    .describe("Lets the Go, Rust or Java server download what the build needs. False by default."),
   runsProjectCode: z
     .boolean()
     .optional()

@@ -51,7 +51,8 @@ export interface Language {
   readonly install: string;
   /** It runs build scripts, macros or plugins, so it starts only in a trusted folder. */
   readonly runsProjectCode?: boolean;
-  readonly launch: (site: Site) => Launch;
+  /** Unless `online`, the server must download nothing. */
+  readonly launch: (site: Site, online?: boolean) => Launch;
   /** Matches the names of the files and left-out folders whose change restarts the server. */
   readonly manifests?: RegExp;
   /** Differs when something that it loads from outside the watched files does, which restarts it too. */
@@ -63,6 +64,8 @@ export interface Language {
 
   /** Says from a notification whether the server has loaded the project. Absent: it has when it reports no work. */
   readonly isLoaded?: (method: string, params: JsonObject) => boolean | undefined;
+  /** Says from a notification what is wrong with the project as a whole; nothing, if it is well again. */
+  readonly complaintIn?: (method: string, params: JsonObject) => { message?: string; fatal?: boolean } | undefined;
   /** Its requests wait for loading by themselves, so its progress need not be followed. */
   readonly answersWhenReady?: boolean;
   /** It finds every file by itself. Otherwise the files that spell a name are opened, up to `maxOpen`. */

@@ -38,6 +38,16 @@ export class ServerPool {
         const server = await slot.started;
         if (!server.isReady) context.waitingFor(`${server.name} to load ${context.project.name}`);
         await abortable(server.untilReady(), context.signal);
+        if (server.complaint.fatal) {
+          slot.spent = true;
+          throw new RigError(
+            "backend_unavailable",
+            `${server.name} could not load the project: ${server.complaint.message}.`,
+            {
+              next: `Build the project once. If the server lacks something to download, ask the user to set languages.${language.id}.online in rig's config.json.`,
+            },
+          );
+        }
         if (checksCode) slot.noteGenerated();
         await slot.sync();
         return await work(server);

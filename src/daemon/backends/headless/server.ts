@@ -32,7 +32,7 @@ export class LanguageServer implements Conversation {
   /** How it ended, once it has. */
   fate: string | undefined;
   /** What it says is wrong with the project as a whole. */
-  complaint: string | undefined;
+  complaint: { message?: string; fatal?: boolean } = {};
   private loaded: boolean;
   /** When it started, or was last known to be ready. */
   private readyAt = performance.now();
@@ -197,8 +197,7 @@ export class LanguageServer implements Conversation {
   private hear(method: string, params: JsonObject): void {
     if (this.isReady) this.readyAt = performance.now();
     this.loaded = this.language.isLoaded?.(method, params) ?? this.loaded;
-    if (method === "experimental/serverStatus")
-      this.complaint = params.health === "error" ? String(params.message) : undefined;
+    this.complaint = this.language.complaintIn?.(method, params) ?? this.complaint;
     if (method === "textDocument/publishDiagnostics") {
       const { uri, version, diagnostics } = params as unknown as lsp.PublishDiagnosticsParams;
       const document = this.documents.get(fileOf(uri));

@@ -70,7 +70,7 @@ function withSettings(base: Language, settings: LanguageSettings): ConfiguredLan
     ...(manifests && { manifests: new RegExp(`^(${manifests.map(literally).join("|")})$`) }),
     ...(command && { commands: () => [command], probe: undefined, install: ownLanguage(base.id).install }),
     launch(site) {
-      const launch = base.launch(site);
+      const launch = base.launch(site, settings.online);
       return {
         args: settings.args ?? launch.args,
         env: { ...launch.env, ...settings.env },

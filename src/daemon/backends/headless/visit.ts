@@ -31,7 +31,8 @@ export class Visit {
 
     await load(server, files);
     if (!(await server.untilReady())) this.incomplete.push(`${server.name} is still loading the project.`);
-    if (server.complaint) this.incomplete.push(`${server.name} reports: ${server.complaint.trim().slice(0, 300)}`);
+    const { message } = server.complaint;
+    if (message) this.incomplete.push(`${server.name} reports: ${message.trim().slice(0, 300)}`);
   }
 
   /** As `open`, for a question that needs the files only to be loaded. */

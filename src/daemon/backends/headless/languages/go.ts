@@ -21,7 +21,10 @@ export const go: Language = {
   needs: ["go"],
   install: "go install golang.org/x/tools/gopls@latest",
   // Neither modules nor the toolchain that a go.mod names are fetched.
-  launch: () => ({ env: { GOPROXY: "off", GOTOOLCHAIN: "local" }, settings: { gopls: { symbolScope: "workspace" } } }),
+  launch: (_site, online) => ({
+    env: online ? undefined : { GOPROXY: "off", GOTOOLCHAIN: "local" },
+    settings: { gopls: { symbolScope: "workspace" } },
+  }),
   manifests: /^(go\.(mod|sum|work)|vendor)$/,
   answersWhenReady: true,
   loadsAll: true,

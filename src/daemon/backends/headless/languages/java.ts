@@ -5,7 +5,8 @@ import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
 import { SourceText } from "../../../../code-tools/text.ts";
 import type { Environment } from "../../../../common/environment.ts";
 import type { JsonObject } from "../../../../common/json.ts";
-import { uriOf } from "../convert.ts";
+import { isInside } from "../../../../common/paths.ts";
+import { fileOf, uriOf } from "../convert.ts";
 import type { Language, Site } from "../language.ts";
 
 const MANIFESTS = /^(pom\.xml|(build|settings)\.gradle(\.kts)?|\.classpath)$/;
@@ -20,11 +21,11 @@ function sourceRoots(root: string, sources: readonly string[]): string[] {
   return [...new Set(roots)].filter((each) => !each.startsWith(".."));
 }
 
-function optionsFor({ root, files }: Site): { settings: JsonObject; triggerFiles: string[] } {
+function optionsFor({ root, files }: Site, online = false): { settings: JsonObject; triggerFiles: string[] } {
   const hasBuild = files.some((file) => MANIFESTS.test(basename(file)));
   const loose = hasBuild ? [] : files.filter((file) => file.endsWith(".java"));
   const java = {
-    import: { maven: { offline: { enabled: true } }, gradle: { offline: { enabled: true } } },
+    import: { maven: { offline: { enabled: !online } }, gradle: { offline: { enabled: !online } } },
     symbols: { includeSourceMethodDeclarations: true },
     references: { includeAccessors: false },
     ...(!hasBuild && { project: { sourcePaths: sourceRoots(root, loose) } }),
@@ -53,14 +54,14 @@ export const java: Language = {
   commands: () => ["jdtls"],
   install: process.platform === "darwin" ? "brew install jdtls" : "conda install -c conda-forge jdtls",
   runsProjectCode: true,
-  launch(site) {
+  launch(site, online) {
     const { dataFolder, executable } = site;
-    const options = optionsFor(site);
+    const options = optionsFor(site, online);
     return {
       args: [
         "--jvm-arg=-Djava.import.generatesMetadataFilesAtProjectRoot=false",
         "--jvm-arg=-Xms100m",
-        `--jvm-arg=-Djdk.net.hosts.file=${localHosts(dataFolder)}`,
+        ...(online ? [] : [`--jvm-arg=-Djdk.net.hosts.file=${localHosts(dataFolder)}`]),
         ...["-data", join(dataFolder, "data"), "-configuration", join(dataFolder, "configuration")],
       ],
       env: condaVariables(executable),
@@ -70,6 +71,14 @@ export const java: Language = {
   },
   manifests: MANIFESTS,
   isLoaded: (method, { type }) => (method === "language/status" && type === "ServiceReady") || undefined,
+  // After a failed import it calls itself ready, and finds nothing.
+  complaintIn: (method, { type, message }) =>
+    method === "language/status" && type === "Error" ? { message: String(message), fatal: true } : undefined,
+  async isBuilt(server, uri) {
+    const params = { command: "java.project.listSourcePaths" };
+    const { data = [] } = await server.request<{ data?: { path: string }[] }>("workspace/executeCommand", params);
+    return data.some(({ path }) => isInside(fileOf(uri), path));
+  },
   loadsAll: true,
   maxOpen: 100,
   opensChanged: true,

@@ -7,6 +7,9 @@ import { parseJson } from "../../../../common/json.ts";
 import { isInside } from "../../../../common/paths.ts";
 import type { Check, Conversation, Language, Site } from "../language.ts";
 
+/** Offline it always warns of the standard library's own dependencies too, which no answer needs. */
+const WARNS_OF_GAPS = /Failed to (read Cargo metadata with dependencies for (?!sysroot)|run build scripts).*/;
+
 const span = z.object({
   file_name: z.string(),
   is_primary: z.boolean(),
@@ -93,7 +96,7 @@ export const rust: Language = {
   needs: ["cargo"],
   install: "rustup component add rust-analyzer rust-src",
   runsProjectCode: true,
-  launch(site) {
+  launch(site, online) {
     const options = {
       linkedProjects: outermostManifests(site),
       checkOnSave: false,
@@ -101,13 +104,17 @@ export const rust: Language = {
       workspace: { symbol: { search: { kind: "all_symbols", limit: 100_000 } } },
     };
     return {
-      env: { CARGO_NET_OFFLINE: "true", RUSTUP_AUTO_INSTALL: "0" },
+      env: online ? undefined : { CARGO_NET_OFFLINE: "true", RUSTUP_AUTO_INSTALL: "0" },
       initializationOptions: options,
       settings: { "rust-analyzer": options },
     };
   },
   manifests: /^(Cargo\.toml|build\.rs|rust-toolchain(\.toml)?)$/,
   isLoaded: (method, { quiescent }) => (method === "experimental/serverStatus" ? quiescent === true : undefined),
+  complaintIn(method, { health, message }) {
+    if (method !== "experimental/serverStatus") return undefined;
+    return { message: health === "error" ? String(message) : WARNS_OF_GAPS.exec(String(message))?.[0] };
+  },
   loadsAll: true,
   maxOpen: 200,
   opensChanged: true,
