@@ -161,3 +161,15 @@ test("a launch does not cancel an undo that waits", async () => {
   await ide.quit();
   await until("the undo is done", () => readOptions(ide, "mcpServer.xml") === before);
 });
+
+test("an undo that waits for another version of the product is made as soon as that one stops", async () => {
+  const { box, ides } = withIdes([{ version: "2026.2" }, { version: "2026.1" }]);
+  const [, earlier] = ides;
+  await box.rigctlJson(["provision", "--yes"]);
+  await earlier.start();
+  const { stdout } = await box.rigctl(["provision", "--undo", "--yes"]);
+  expect(stdout).toContain("waits until GoLand 2026.1 has stopped");
+  expect(existsSync(optionsFile(earlier, "ide.general.xml"))).toBe(true);
+  await earlier.quit();
+  await until("both are restored", () => ides.every((ide) => !existsSync(optionsFile(ide, "ide.general.xml"))));
+});

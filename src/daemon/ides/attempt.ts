@@ -121,14 +121,14 @@ export class Attempt {
     const { registry, settings } = this.parts.host;
     if (registry.backends.some(({ ide }) => ide?.id === id)) return;
     const automatic = settings.current.ides.autoProvision;
-    for (const { essential, state, description, underRunningIde } of steps) {
+    for (const { essential, state, description, runningIde } of steps) {
       if (!essential || state === "done") continue;
       if (state === "failed") throw this.failure(`rig could not ${description}.`, failures.join(" "));
       if (!automatic) {
         const cause = `rig has yet to ${description}, and ides.autoProvision is off in its config.`;
         throw this.failure(cause, `Ask the user to run \`rigctl provision ${id}\`.`);
       }
-      if (underRunningIde) {
+      if (runningIde) {
         const cause = `rig has to ${description}, and cannot while it runs. It will once ${product} has stopped.`;
         throw this.failure(
           cause,

@@ -95,6 +95,8 @@ export interface Step {
   readonly change?: FileChange;
   /** The IDE would overwrite it or be harmed by it, so it is kept until the IDE has stopped. */
   readonly needsStopped: boolean;
+  /** The installations that must all have stopped, if it touches the files of more than its own. */
+  readonly touches?: readonly Installation[];
   /** What else must happen first, to follow "until": `GoLand 2026.3 has run once`. The IDE can be launched meanwhile. */
   readonly heldUntil?: string;
   /** Agents cannot use the IDE without it, so its absence is reported. */

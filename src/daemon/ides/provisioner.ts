@@ -24,8 +24,8 @@ export interface StepReport {
   readonly state: "planned" | "done" | "waiting" | "failed";
   /** For one that waits: for what, to follow "until". */
   readonly until?: string;
-  /** It waits for the IDE to stop. */
-  readonly underRunningIde?: boolean;
+  /** The IDE that it waits for to stop. */
+  readonly runningIde?: Installation;
 }
 
 export interface Report {
@@ -72,11 +72,11 @@ export class Provisioner {
     installation: Installation,
     step: Step,
     dryRun: boolean,
-  ): Promise<Pick<StepReport, "state" | "until" | "underRunningIde">> {
+  ): Promise<Pick<StepReport, "state" | "until" | "runningIde">> {
     if (step.fault) throw step.fault;
     if (step.heldUntil) return { state: "waiting", until: step.heldUntil };
-    if (step.needsStopped && (await this.isBusy(installation))) {
-      return { state: "waiting", until: `${installation.product} has stopped`, underRunningIde: true };
+    for (const each of step.needsStopped ? (step.touches ?? [installation]) : []) {
+      if (await this.isBusy(each)) return { state: "waiting", until: `${each.product} has stopped`, runningIde: each };
     }
     if (dryRun) return { state: "planned" };
     await step.apply();

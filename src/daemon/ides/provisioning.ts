@@ -32,8 +32,8 @@ const stateSchema = z.object({
 export class Provisioning implements Feature {
   private readonly file: KeptFile<z.infer<typeof stateSchema>>;
   private readonly state: z.infer<typeof stateSchema>;
-  /** The running IDEs whose end a task waits for, by location. */
-  private readonly awaited = new Map<string, Installation>();
+  /** By location: the installations whose task waits for the end of a running IDE. */
+  private readonly awaited = new Map<string, { installation: Installation; running: Installation }>();
   private readonly failed = new Map<string, Problem>();
   private outdated: Problem[] = [];
   private reviewedAt = Number.NEGATIVE_INFINITY;
@@ -117,7 +117,10 @@ export class Provisioning implements Feature {
     if (waiting.length > 0) {
       const counted = promised || earlier?.promised === true || waiting.some(({ essential }) => essential);
       this.state.waiting[location] = { kind: task.kind, plugins: task.plugins, promised: counted };
-      if (await this.provisioner.isBusy(installation)) this.awaited.set(location, installation);
+      const running =
+        waiting.find(({ runningIde }) => runningIde)?.runningIde ??
+        ((await this.provisioner.isBusy(installation)) ? installation : undefined);
+      if (running) this.awaited.set(location, { installation, running });
     }
     if (task.kind === "undo") delete this.state.provisioned[id];
     if (task.kind === "provision" && needsOf(report).length === 0) {
@@ -144,8 +147,8 @@ export class Provisioning implements Feature {
   }
 
   private readonly checkAwaited = coalesced(async () => {
-    for (const installation of [...this.awaited.values()]) {
-      if (!(await this.provisioner.isBusy(installation))) this.resume(installation);
+    for (const { installation, running } of [...this.awaited.values()]) {
+      if (!(await this.provisioner.isBusy(running))) this.resume(installation);
     }
   });
 

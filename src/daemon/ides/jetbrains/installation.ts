@@ -163,9 +163,7 @@ export class JetBrainsInstallation implements Installation {
       ...undoSteps(this.id, configs, onlyTrustOf).flatMap((plan) => planned("take back a change", plan)),
       ...(onlyTrustOf ? [] : removalSteps(this.id)),
     ];
-    const pids = await Promise.all(versions.map((each) => each.runningPid()));
-    const other = versions.find((each, index) => each !== this && pids[index] !== undefined);
-    return { steps: steps.map((step) => ({ ...step, heldUntil: other && `${other.product} has stopped` })) };
+    return { steps: steps.map((step) => ({ ...step, touches: versions })) };
   }
 
   private hasRun(): boolean {
