@@ -114,6 +114,17 @@ test("the index plugin's partial checks start with INCOMPLETE, in either of its 
   }
 });
 
+test("a tool that the user switches on in a plugin shows, though the plugin announces nothing", async () => {
+  const box = sandbox({ config });
+  const ide = await startIde(box, { mcp: false, index: true, projects: [box.files("shop")] });
+  await ide.set({ disabledTool: "ide_symbol_info" });
+  const agent = await box.agent();
+  await agent.untilListed("ide_index_status");
+  expect(await agent.toolNames()).not.toContain("ide_symbol_info");
+  await ide.set({ disabledTool: "" });
+  await agent.untilListed("ide_symbol_info");
+});
+
 const ENDPOINTS = [
   ["builtIn", { version: "2025.3" }, "/sse", "get_project_modules", {}],
   ["builtIn", { version: "2026.2" }, "/stream", "get_project_modules", {}],

@@ -138,7 +138,10 @@ export class IdeDouble {
     return this.command("close", { path });
   }
 
-  /** `indexing` lists project paths. The flags are `modal`, `forgetSessions` (Steroid's) and `staleInstanceFile`. */
+  /**
+   * `indexing` lists project paths, and `disabledTool` names one of a plugin's. The flags are `modal`,
+   * `forgetSessions` (Steroid's) and `staleInstanceFile`.
+   */
   set(state) {
     return this.command("set", { state });
   }

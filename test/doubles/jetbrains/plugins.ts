@@ -76,8 +76,8 @@ function refusal(error) {
 async function startPlugin(server, serverName, ownTools, defaultPort, [file, component]) {
   const tools = ownTools.map((each) => ide.withArgument(each, "project_path"));
   const methods = {
-    initialize: greeting(serverName, "5.0.0"),
-    "tools/list": () => ({ tools }),
+    initialize: greeting(serverName, "5.0.0", { tools: { listChanged: false } }),
+    "tools/list": () => ({ tools: tools.filter(({ name }) => name !== state.disabledTool) }),
     "tools/call"({ name, arguments: { project_path: given, ...input } = {} }) {
       if (state.projects.length === 0) return refusal("no_project_open");
       if (!given && state.projects.length > 1) return refusal("multiple_projects_open");

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { abortable, coalesced } from "../../../common/async.ts";
 import { messageOf, RigError } from "../../../common/errors.ts";
 import { realPath } from "../../../common/paths.ts";
@@ -17,10 +18,14 @@ import type { Dialect, Ide, OpenProject, ServerType } from "./server-type.ts";
 
 const PROBE_TIMEOUT_MS = 4000;
 const TOOLS_TIMEOUT_MS = 10_000;
+/** Many of the plugins' tools are off until the user switches them on, and the plugins announce no change. */
+const RELIST_MS = 10_000;
 
 interface Session {
   readonly link: Link;
   readonly dialect: Dialect;
+  listedAt: number;
+  relist(): void;
 }
 
 /** One server inside an IDE, through all its reconnections. It sees to it that a call reaches the right project. */
@@ -73,9 +78,15 @@ export class IdeServer implements Backend {
   async attach(link: Link, bridge?: HttpTarget): Promise<void> {
     const refresh = (): Promise<void> => this.refresh(false);
     const dialect = this.type.speak({ link, bridge, refresh, ide: this.home, registry: this.registry });
-    const learn = coalesced(async () => dialect.learn(await link.listTools(AbortSignal.timeout(TOOLS_TIMEOUT_MS))));
-    const session = { link, dialect };
-    link.toolsChanged.on(() => learn().then(refresh, () => {}));
+    let known: unknown;
+    const learn = coalesced(async () => {
+      session.listedAt = performance.now();
+      const definitions = await link.listTools(AbortSignal.timeout(TOOLS_TIMEOUT_MS));
+      if (!isDeepStrictEqual(definitions, known)) dialect.learn(definitions);
+      known = definitions;
+    });
+    const session: Session = { link, dialect, listedAt: 0, relist: () => void learn().then(refresh, () => {}) };
+    link.toolsChanged.on(session.relist);
     link.closed.then(({ message }) => {
       dialect.close?.();
       if (this.session === session) this.lose(message);
@@ -174,6 +185,8 @@ export class IdeServer implements Backend {
       this.failedProbes = 0;
       this.failure = undefined;
       this.update("ready", projects, tools);
+      const isAnnounced = session.link.server.capabilities.tools?.listChanged;
+      if (!isAnnounced && performance.now() - session.listedAt > RELIST_MS) session.relist();
     } catch (error) {
       // One failure proves nothing: the machine may have slept while the question was out.
       const isCertain = ++this.failedProbes > 1 || !session.link.isOpen;
