@@ -120,9 +120,11 @@ describe("the wrong project", () => {
     await startIde(box, { projects: [box.path("link/shop"), blog] });
     const agent = await box.agent({ cwd: shop });
     await untilServed(agent, "shop");
-    await agent.call("create_new_file", { pathInProject: box.path("real/shop/a.txt") });
+    await agent.call("create_new_file", { pathInProject: box.path("real/shop/a.txt"), text: "old" });
     await agent.call("create_new_file", { pathInProject: box.path("link/blog/b.txt") });
     expect(["real/shop/a.txt", "real/blog/b.txt"].map((file) => existsSync(box.path(file)))).toEqual([true, true]);
+    await agent.call("apply_patch", { input: `*** Update File: ${shop}/a.txt\n-old\n+new\n` });
+    expect(box.read("real/shop/a.txt")).toBe("new");
     expect((await agent.json("list_projects")).projects.map(({ path }) => path)).toEqual([shop, blog]);
   });
 });

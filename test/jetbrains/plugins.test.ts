@@ -80,19 +80,24 @@ test("the index plugin looks at the disk before any tool that works on files, an
   expect(ide.calls(REPLACE[0])).toHaveLength(1);
 });
 
-test("an edit that still waits for that look when its agent leaves is not sent", async () => {
-  const { box, ide, agent, called } = await withIndexPlugin();
-  await ide.script("ide_sync_files", { until: box.path("go") });
-  agent.call(...REPLACE).catch(() => {});
-  await ide.untilCalled("ide_sync_files");
-  await agent.close();
-  await until("it has left", async () => (await box.rigctlJson(["status"])).agents.length === 0);
-  box.files(".", { go: "" });
-  const entry = await until("the call has ended", async () => {
-    return (await box.rigctlJson(["log", "--tool", REPLACE[0]])).entries[0];
-  });
-  expect([entry.outcome, called()]).toEqual(["cancelled", ["ide_sync_files"]]);
-});
+test.each(["ends", "crashes"])(
+  "an edit whose agent leaves during that look is dropped when the look %s",
+  async (how) => {
+    const { box, ide, agent, called } = await withIndexPlugin();
+    await ide.script("ide_sync_files", { until: box.path("go") });
+    agent.call(...REPLACE).catch(() => {});
+    await ide.untilCalled("ide_sync_files");
+    await agent.close();
+    await until("it has left", async () => (await box.rigctlJson(["status"])).agents.length === 0);
+    if (how === "crashes") await ide.kill();
+    box.files(".", { go: "" });
+    const entry = await until("the call has ended", async () => {
+      return (await box.rigctlJson(["log", "--tool", REPLACE[0]])).entries[0];
+    });
+    expect([entry.outcome, called()]).toEqual(["cancelled", ["ide_sync_files"]]);
+    expect(ide.events("start")).toHaveLength(1);
+  },
+);
 
 test("the index plugin's partial checks start with INCOMPLETE, in either of its formats", async () => {
   const { ide, agent } = await withIndexPlugin();

@@ -32,6 +32,9 @@ export async function atMostOnce(call: RunningCall, attempt: () => Promise<Reply
         throw outcomeUnknown(`The connection to ${server} was lost during the call: ${error.message}.`, error);
       }
       call.delivered = false;
+      // It outlived its agent only because it seemed to be under way.
+      if (call.agent.left.aborted) call.abort("cancelled", "The agent left.");
+      call.signal.throwIfAborted();
       if (error.delivered) lostReads++;
       failures = call.backend === failing ? failures + 1 : 0;
       failing = call.backend?.state === "lost" ? undefined : call.backend;

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import type { JsonObject } from "../../../common/json.ts";
 import { isInside, realPath, selfAndAncestors } from "../../../common/paths.ts";
-
-const NAMES_A_FILE = /file|path|dir/i;
+import type { BackendCall } from "../../model/backend.ts";
+import { mapArguments } from "../../routing/argument-paths.ts";
 
 /** The project that the IDEs choose for a path: the deepest one around it. */
 export function deepestAround(path: string, open: readonly string[]): string | undefined {
@@ -18,14 +18,10 @@ export function liesInAnother(path: string, open: ReadonlySet<string>): boolean 
 }
 
 /** The IDEs resolve no symlinks, so an absolute file must be spelled from the same root as its project. */
-export function respelled(input: JsonObject, realRoot: string, theirRoot: string): JsonObject {
-  const respell = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(respell);
-    if (typeof value !== "string" || !isAbsolute(value) || isInside(value, theirRoot)) return value;
-    const real = isInside(value, realRoot) ? value : realPath(value);
-    return isInside(real, realRoot) ? join(theirRoot, relative(realRoot, real)) : value;
-  };
-  return Object.fromEntries(
-    Object.entries(input).map(([key, value]) => [key, NAMES_A_FILE.test(key) ? respell(value) : value]),
-  );
+export function respelled(call: BackendCall, realRoot: string, theirRoot: string): JsonObject {
+  return mapArguments(call.tool, call.arguments, (path) => {
+    if (!isAbsolute(path) || isInside(path, theirRoot)) return path;
+    const real = isInside(path, realRoot) ? path : realPath(path);
+    return isInside(real, realRoot) ? join(theirRoot, relative(realRoot, real)) : path;
+  });
 }

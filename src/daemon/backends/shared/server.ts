@@ -158,7 +158,7 @@ export class IdeServer implements Backend {
     ) {
       throw new RigError("cancelled", "The agent left.", { next: "Call it again if it is still wanted." });
     }
-    const input = respelled(call.arguments, root, project.path);
+    const input = respelled(call, root, project.path);
     const reply = failure ?? (await dialect.call({ ...call, arguments: input }, project));
     if (isErrorReply(reply) && dialect.isMiss(textOf(parsed<ToolResult>(reply))) && (await closed())) {
       throw notSent("the project has been closed");
