@@ -10,7 +10,7 @@ import { visible, visibleLine } from "../common/visible.ts";
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
-export function colorsFor(stream: NodeJS.WriteStream): Colors {
+function colorsFor(stream: NodeJS.WriteStream): Colors {
   return picocolors.createColors(stream.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb");
 }
 

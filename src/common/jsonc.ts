@@ -29,7 +29,7 @@ export function readUserText(file: string): string | undefined {
   }
 }
 
-export function lineAt(text: string, offset: number): number {
+function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split(/\r\n?|\n/).length;
 }
 

@@ -7,7 +7,7 @@ import type { Agent } from "./agents.ts";
 import { launcherPath, movedHome } from "./launcher.ts";
 import { SettingsFile } from "./settings-file.ts";
 
-export const ENTRY_NAME = "rig";
+const ENTRY_NAME = "rig";
 
 /** Where an agent has rig's entry, or would get it. */
 export interface EntryPlace {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 
-export const ENDPOINT_ID = /^[a-z][a-z0-9_]*$/;
+const ENDPOINT_ID = /^[a-z][a-z0-9_]*$/;
 
 const fields = z.strictObject({
   id: z.string().regex(ENDPOINT_ID, `must match ${ENDPOINT_ID.source}`).describe("Prefix of the server's tools."),

@@ -31,7 +31,7 @@ export function listProjects(registry: Registry, ownPath: string | undefined, ag
   return agent?.fromRemote ? local : [...local, ...registry.backends.flatMap(remoteListings)];
 }
 
-export function isOpenInIde({ backends }: ProjectListing): boolean {
+function isOpenInIde({ backends }: ProjectListing): boolean {
   return backends.some(({ kind }) => kind !== "headless");
 }
 
