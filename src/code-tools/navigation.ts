@@ -24,8 +24,8 @@ export async function findDefinition(inquiry: Inquiry, input: SymbolInput & Page
 
 export async function findReferences(inquiry: Inquiry, input: SymbolInput & Page): Promise<string> {
   inquiry.needs("references");
-  const { at } = await findTarget(inquiry, input);
-  const places = distinct(await inquiry.ask("references", at));
+  const { at, twins = [] } = await findTarget(inquiry, input);
+  const places = distinct((await Promise.all([at, ...twins].map((point) => inquiry.ask("references", point)))).flat());
   return listed(inquiry, `${counted(places.length, "reference")} to ${input.symbol}${inFiles(places)}`, places, input);
 }
 
@@ -122,9 +122,7 @@ function isWorthShowing(outer: CodeSymbol, symbol: CodeSymbol): boolean {
 
 /** LSP has no kind for a type alias, so servers call it a class. */
 function kindOf(inquiry: Inquiry, { kind, file, range: { start } }: CodeSymbol): string {
-  return kind === "class" && /\btype $/.test(inquiry.text(file)?.line(start.line).slice(0, start.character) ?? "")
-    ? "type"
-    : kind;
+  return kind === "class" && /\btype $/.test(inquiry.text(file)?.before(start) ?? "") ? "type" : kind;
 }
 
 function listed(inquiry: Inquiry, total: string, places: readonly Place[], page: Page): string {

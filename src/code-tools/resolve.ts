@@ -2,7 +2,7 @@ import { RigError } from "../common/errors.ts";
 import { Declined, type Inquiry } from "./inquiry.ts";
 import type { Place, Point } from "./provider.ts";
 import { locationLine } from "./render.ts";
-import { type Declaration, declarationsIn, distinct, liesIn, namePath, placeKey } from "./symbols.ts";
+import { type Declaration, declarationsIn, distinct, liesIn, namePath, placeKey, pointAt } from "./symbols.ts";
 import { contains, literally, WORD_CHARACTER } from "./text.ts";
 
 /** Outlines list imports and shorthand properties under these kinds, though they only stand for another symbol. */
@@ -11,6 +11,7 @@ const MAX_PROBED_FILES = 60;
 const PROBES_PER_FILE = 5;
 const MAX_PROBES = 300;
 const MAX_LISTED = 30;
+const MAX_HOPS = 4;
 
 export interface SymbolInput {
   symbol: string;
@@ -25,9 +26,9 @@ export interface Target extends Place {
   readonly at: Point;
   /** The alias that the agent named, if the definition has another name. */
   readonly alias?: Target;
+  /** Its declarations of other kinds, such as a type beside a constant, which servers search separately. */
+  readonly twins?: Point[];
 }
-
-const pointAt = ({ file, range }: Place): Point => ({ file, position: range.start });
 
 /** Every symbol that the agent's words could mean. Throws if there is none. */
 export async function findTargets(inquiry: Inquiry, input: SymbolInput): Promise<Target[]> {
@@ -49,7 +50,7 @@ export async function findTargets(inquiry: Inquiry, input: SymbolInput): Promise
   const global = declared.filter(({ local }) => !local);
   let targets = await fromDeclarations(inquiry, global.length > 0 ? global : declared);
   if (targets.length === 0) targets = await fromUses(inquiry, name, await usesOf(inquiry, name, wanted, file, line));
-  if (targets.length > 0) return distinct(targets);
+  if (targets.length > 0) return withoutCopies(inquiry, distinct(targets));
   const where = file ? `${inquiry.label(file)}${line === undefined ? "" : `:${line + 1}`}` : "the project";
   throw new RigError(
     "not_found",
@@ -94,11 +95,24 @@ async function declarationsNamed(
     .map((each) => atName(inquiry, each));
 }
 
+/** `exports.name = name` and `name: name` only pass on the one that their file declares. */
+function withoutCopies(inquiry: Inquiry, targets: readonly Target[]): Target[] {
+  const isCopy = ({ file, name, range }: Target): boolean => {
+    const text = inquiry.text(file);
+    const operator = text?.before(range.start).endsWith("exports.") ? "=" : ":";
+    return /\.[cm]?jsx?$/.test(file) && text?.after(range.end).replace(/\s|[,;}].*/g, "") === operator + name;
+  };
+  const declaring = new Set(targets.filter((each) => !isCopy(each)).map(({ file }) => file));
+  return targets.filter((each) => !declaring.has(each.file) || !isCopy(each));
+}
+
 /** Narrows a range that covers a whole declaration to its name. */
 export function atName(inquiry: Inquiry, declaration: Declaration): Declaration {
-  const [range = declaration.range] =
-    inquiry.text(declaration.file)?.occurrences(declaration.name, declaration.range) ?? [];
-  return { ...declaration, range };
+  const { file, name, range: whole } = declaration;
+  const text = inquiry.text(file);
+  // A function without a name of its own is listed under the one that it is assigned to.
+  const lead = { start: { ...whole.start, character: 0 }, end: whole.start };
+  return { ...declaration, range: text?.occurrences(name, whole)[0] ?? text?.occurrences(name, lead).at(-1) ?? whole };
 }
 
 /** Makes one target of a prototype and its body, of a set of overloads, and of an import and what it imports. */
@@ -115,20 +129,39 @@ async function fromDeclarations(inquiry: Inquiry, declarations: readonly Declara
     ),
   );
   const targets: Target[] = [];
-  const claimed = new Set<string>();
+  const own: Target[] = [];
+  const claimed = new Map<string, { kind: string; twins: Point[] }>();
   for (const [index, each] of candidates.entries()) {
     const places = leads[index] ?? [];
     const isOwn = places.some(({ file, range }) => file === each.file && contains(range, each.range.start));
     if (places[0] && !isOwn && MAY_BE_ALIAS.has(each.kind) && !isMember(each, places[0], candidates)) {
-      targets.push(targetOf(inquiry, each.name, places[0], each));
+      targets.push(targetOf(inquiry, each.name, await origin(inquiry, each.name, places[0]), each));
       continue;
     }
     // A method leads to the one that it implements, which is another symbol: hence the container in the key.
     const keys = [each, ...places].map((place) => `${each.containers.at(-1)} ${placeKey(place)}`);
-    if (!keys.some((key) => claimed.has(key))) targets.push(targetOf(inquiry, each.name, each, each));
-    for (const key of keys) claimed.add(key);
+    const earlier = keys.map((key) => claimed.get(key)).find(Boolean);
+    const owner = earlier ?? { kind: each.kind, twins: [] };
+    if (!earlier) own.push({ ...targetOf(inquiry, each.name, each, each), twins: owner.twins });
+    else if (earlier.kind !== each.kind) owner.twins.push(pointAt(each));
+    for (const key of keys) claimed.set(key, owner);
   }
-  return targets;
+  // An import of a twin means the same symbol.
+  const twins = own.flatMap((target) => target.twins ?? []);
+  const isTwin = (target: Target): boolean =>
+    twins.some(({ file, position }) => file === target.file && contains(target.range, position));
+  return [...targets.filter((target) => !isTwin(target)), ...own];
+}
+
+/** A shorthand property leads only to the import in its file, and `require` only to the entry in `module.exports`. */
+async function origin(inquiry: Inquiry, name: string, place: Place, hops = MAX_HOPS): Promise<Place> {
+  const text = inquiry.text(place.file);
+  if (hops === 0 || !inquiry.workspace.tree.tracks(place.file) || text?.wordAt(place.range.start) !== name)
+    return place;
+  const leads = await inquiry.ask("definition", pointAt(place));
+  const next = leads.find((lead) => placeKey(lead) !== placeKey(place));
+  const isShorthand = /^\s*([,}]|$|from\b)/.test(text.after(place.range.end));
+  return next && isShorthand ? origin(inquiry, name, next, hops - 1) : place;
 }
 
 /** Whether it leads to another declaration in its own container, as a second assignment to a field does. */
@@ -149,7 +182,7 @@ async function usesOf(
   const usesIn = (each: string): Place[] => {
     const text = inquiry.text(each);
     const all = text?.occurrences(name, line === undefined ? undefined : text.rangeOfLine(line)) ?? [];
-    const fitting = all.filter(({ start }) => qualified.test(text?.line(start.line).slice(0, start.character) ?? ""));
+    const fitting = all.filter(({ start }) => qualified.test(text?.before(start) ?? ""));
     const ranges = wanted.length === 0 || (line !== undefined && fitting.length === 0) ? all : fitting;
     return ranges.map((range) => ({ file: each, range }));
   };

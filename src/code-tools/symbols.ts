@@ -1,5 +1,5 @@
-import type { CodeSymbol, Place } from "./provider.ts";
-import { comparePositions } from "./text.ts";
+import type { CodeSymbol, Place, Point, Position } from "./provider.ts";
+import { comparePositions, contains } from "./text.ts";
 
 export const CALLABLE_KINDS = new Set(["function", "method", "constructor"]);
 const VALUE_KINDS = new Set(["variable", "constant"]);
@@ -68,6 +68,14 @@ export function liesIn({ containers, file }: Declaration, wanted: readonly strin
 export function qualifiedName({ containers, name }: Declaration): string {
   return [...containers.slice(-1), name].join(".");
 }
+
+/** The symbols of an outline that hold a position, outermost first. */
+export function enclosing(symbols: readonly CodeSymbol[], position: Position): CodeSymbol[] {
+  const outer = symbols.find(({ range, extent = range }) => contains(extent, position));
+  return outer ? [outer, ...enclosing(outer.children ?? [], position)] : [];
+}
+
+export const pointAt = ({ file, range }: Place): Point => ({ file, position: range.start });
 
 export const placeKey = ({ file, range: { start } }: Place): string => `${file}:${start.line}:${start.character}`;
 

@@ -64,6 +64,16 @@ export class SourceText {
     return whole.replace(/\r?\n$|\r$/, "");
   }
 
+  /** The part of its line that precedes a position. */
+  before({ line, character }: Position): string {
+    return this.line(line).slice(0, character);
+  }
+
+  /** The rest of its line. */
+  after({ line, character }: Position): string {
+    return this.line(line).slice(character);
+  }
+
   /** A line from its first character that is not blank. */
   rangeOfLine(line: number): Range {
     const text = this.line(line);

@@ -9,7 +9,7 @@ export async function possibleUsers(
   text: SourceText | undefined,
 ): Promise<{ name: string; spelling: string[]; importers: string[] }> {
   const name = text?.wordAt(position) ?? "";
-  const before = text?.line(position.line).slice(0, position.character) ?? "";
+  const before = text?.before(position) ?? "";
   // A default export is imported under any name, but always from its module.
   const module = /\bexport default\b|\bmodule\.exports\b/.test(before) && /([^/.]+)(\/index)?\.[^/]*$/.exec(file)?.[1];
   return { name, spelling: name ? await mentions.of(name) : [], importers: module ? await mentions.of(module) : [] };

@@ -173,3 +173,27 @@ test("Java: a Maven project that cannot be imported offline is an error, not an 
   );
   expect(await uses("greet")).toMatch(/^Error \[backend_unavailable\]: jdtls could not load.*languages\.java\.online/s);
 });
+
+test.each(["pyright", "basedpyright"])("%s follows aliases, and renames overrides together", async (python) => {
+  const { agent, uses } = await open(
+    {
+      "base.py": "def greet(): pass\nclass Base:\n    def work(self): pass\nclass Other:\n    def work(self): pass\n",
+      "middle.py": "from base import Base, greet as hello\nclass Middle(Base): pass\nhello()\n",
+      "leaf.py": "import middle\nclass Leaf(middle.Middle):\n    def work(self): pass\nLeaf().work()\n",
+      "named.py": "def show(label): pass\ndef outer(title):\n    show(label=title)\n",
+      "job.py": "from threading import Thread\nclass Job(Thread):\n    def run(self): pass\n",
+      "inner/src/far/__init__.py": "def distant(): pass\n",
+      "inner/tests/test_far.py": "from far import distant\n",
+    },
+    { python },
+  );
+  expect(await agent.text("call_hierarchy", { symbol: "greet" })).toMatch(/^1 call to greet\nmiddle\.py:3:1/);
+  expect(await uses("distant")).toMatch(/^INCOMPLETE: .* at inner\/tests\/test_far\.py:1\./);
+  expect(await agent.text("rename_symbol", { symbol: "Base.work", new_name: "toil" })).toMatch(/^Renamed/);
+  expect(await uses("Leaf.toil")).toEqual(expect.arrayContaining(["leaf.py"]));
+  expect(await agent.text("rename_symbol", { symbol: "label", new_name: "title" })).toContain("show(title=title)");
+  expect(await uses("work")).toEqual(["base.py"]);
+  expect(await agent.text("rename_symbol", { symbol: "Job.run", new_name: "go" })).toMatch(
+    /^Error \[outside_project\]/,
+  );
+});

@@ -1,4 +1,5 @@
 import { RigError } from "../../common/errors.ts";
+import { EXTENSIONS, extensionOf } from "../file-types.ts";
 import { Declined, type Inquiry } from "../inquiry.ts";
 import type { FileChange, Point, TextEdit } from "../provider.ts";
 import { someOf } from "../render.ts";
@@ -6,6 +7,7 @@ import { findTarget, type SymbolInput, type Target } from "../resolve.ts";
 import { placeKey } from "../symbols.ts";
 import { readSource } from "../text.ts";
 import { applyEdit, performEdit } from "./apply.ts";
+import { editsIn, type PlacedEdit, withEdits } from "./changes.ts";
 import { refuseClashes } from "./clashes.ts";
 import { checkUtf8, conflict, writablePath } from "./plan.ts";
 
@@ -27,6 +29,7 @@ export async function renameSymbol(
     const found = await findTarget(inquiry, input);
     const target = found.alias ?? found;
     writablePath(inquiry, target.file);
+    checkFits(target, newName);
     return target;
   };
   if (inquiry.provider.perform && !dryRun) {
@@ -41,10 +44,36 @@ export async function renameSymbol(
     const target = await ownTarget();
     oldName = target.name;
     const changes = target.name === newName ? [] : await renameChanges(inquiry, target, newName);
+    refuseLowerCaseTag(inquiry, changes, target.name, newName);
     await refuseClashes(inquiry, changes, newName);
     return { summary: summaryOf(target), changes, dependsOn: () => mentions.of(target.name) };
   });
   return dryRun || oldName === newName ? report : report + (await remains(inquiry, oldName));
+}
+
+/** The marks that other languages allow in a name. */
+function checkFits({ file, name }: Target, newName: string): void {
+  const extension = extensionOf(file);
+  if (!Object.values(EXTENSIONS).flat().includes(extension)) return;
+  const plain = extension === ".rs" ? newName.replace(/^r#/, "") : newName;
+  const isPrivate = name.startsWith("#");
+  if (plain.startsWith("#") === isPrivate && !/[#@?!']/.test(plain.slice(Number(isPrivate)))) return;
+  throw new RigError("invalid_arguments", `${name} cannot be named ${newName}.`, {
+    next: isPrivate ? "Start the new name with # too, so that it stays private." : "Use only letters, digits and _.",
+  });
+}
+
+/** In JSX, a tag that starts with a small letter means an HTML element. */
+function refuseLowerCaseTag(inquiry: Inquiry, changes: readonly FileChange[], name: string, newName: string): void {
+  if (!/^[a-z]/.test(newName) || /^[a-z]/.test(name)) return;
+  const tag = editsIn(changes).find(({ file, range }) => {
+    const text = /\.(tsx|jsx?)$/.test(file) && inquiry.text(file);
+    return text && /(?<![\w$])<$/.test(text.before(range.start)) && !text.after(range.end).startsWith(".");
+  });
+  if (!tag) return;
+  throw new RigError("invalid_arguments", `<${newName}> would be an HTML element in ${inquiry.label(tag.file)}.`, {
+    next: "Start a component's name with a capital letter.",
+  });
 }
 
 /** No server sees a name in a string, or in code that the build leaves out, so the agent is shown where to look. */
@@ -59,35 +88,30 @@ async function remains(inquiry: Inquiry, name: string): Promise<string> {
  * TypeScript stops at `export { old }`, which it turns into `new as old`. The rename goes on from each such
  * place, so that the files behind it get the new name too.
  */
-async function renameChanges(inquiry: Inquiry, { name, at }: Target, newName: string): Promise<FileChange[]> {
+async function renameChanges(
+  inquiry: Inquiry,
+  { name, at, twins = [] }: Target,
+  newName: string,
+): Promise<FileChange[]> {
   const first = await inquiry.ask("rename", { ...at, newName });
   if (first.length === 0) {
     throw new RigError("unsupported", `${name} cannot be renamed here.`, { next: "Make this change by hand." });
   }
   const alias = `${newName} as ${name}`;
-  const edits = new Map<string, TextEdit & { file: string }>();
-  const onward: Point[] = [];
+  const edits = new Map<string, PlacedEdit>();
+  const onward: Point[] = [...twins];
   const take = (changes: readonly FileChange[]): void => {
-    for (const change of changes) {
-      for (const { range, newText } of change.kind === "edit" ? change.edits : []) {
-        const { file } = change;
-        checkReplaces(inquiry, file, { range, newText }, name, newName);
-        if (edits.has(placeKey({ file, range }))) continue;
-        edits.set(placeKey({ file, range }), { file, range, newText: newText === alias ? newName : newText });
-        if (newText === alias) onward.push({ file, position: range.start });
-      }
+    for (const { file, range, newText } of editsIn(changes)) {
+      checkReplaces(inquiry, file, { range, newText }, name, newName);
+      if (edits.has(placeKey({ file, range }))) continue;
+      edits.set(placeKey({ file, range }), { file, range, newText: newText === alias ? newName : newText });
+      if (newText === alias) onward.push({ file, position: range.start });
     }
   };
   take(first);
   if (onward.length === 0) return first;
   for (const point of onward) take(await inquiry.ask("rename", { ...point, newName }));
-  const all = [...edits.values()];
-  return [
-    ...[...new Set(all.map(({ file }) => file))].map(
-      (file): FileChange => ({ kind: "edit", file, edits: all.filter((edit) => edit.file === file) }),
-    ),
-    ...first.filter(({ kind }) => kind !== "edit"),
-  ];
+  return withEdits(first, [...edits.values()]);
 }
 
 /** The last guard against a backend whose picture of a file is not the one on disk. */

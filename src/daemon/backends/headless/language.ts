@@ -59,6 +59,12 @@ export interface Language {
   readonly stamp?: (root: string) => string;
   /** The words, between blanks, that it would accept as a new name although the language does not. */
   readonly keywords?: string;
+  /** Matches each import by name, with the group `module`. Its server stops at aliases, and at what it cannot resolve. */
+  readonly imports?: RegExp;
+  /** Matches the statements that hand a symbol on to uses that its server does not count as that symbol's. */
+  readonly handsOn?: RegExp;
+  /** Matches the base classes in the text after a class's name, for a server that renames no overrides. */
+  readonly bases?: RegExp;
   /** Matches the names of other files that it reads. */
   readonly alsoReads?: RegExp;
 

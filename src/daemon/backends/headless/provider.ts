@@ -8,7 +8,8 @@ import { codeActionChanges, codeActions, diagnostics, format } from "./checks.ts
 import { positionAt, toMarkdown } from "./convert.ts";
 import { outlineOf } from "./loading.ts";
 import type { ServerPool, UseOptions } from "./pool.ts";
-import { calls, definition, implementations, references, rename, symbols } from "./searches.ts";
+import { rename } from "./renaming.ts";
+import { calls, definition, implementations, references, symbols } from "./searches.ts";
 import type { LanguageTable } from "./table.ts";
 import { Visit } from "./visit.ts";
 

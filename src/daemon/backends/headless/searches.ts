@@ -1,9 +1,11 @@
 import type * as lsp from "vscode-languageserver-protocol";
-import type { CallEdge, CodeSymbol, FileChange, Params, Place, Point } from "../../../code-tools/provider.ts";
-import { declarationsIn, placeKey } from "../../../code-tools/symbols.ts";
+import type { CallEdge, CodeSymbol, Params, Place, Point } from "../../../code-tools/provider.ts";
+import { declarationsIn, placeKey, pointAt } from "../../../code-tools/symbols.ts";
 import { contains } from "../../../code-tools/text.ts";
 import { RigError } from "../../../common/errors.ts";
-import { type AnySymbol, fileOf, type Locations, positionAt, toChanges, toPlaces, toSymbol } from "./convert.ts";
+import { requiredUses } from "./commonjs.ts";
+import { type AnySymbol, fileOf, type Locations, positionAt, toPlaces, toSymbol } from "./convert.ts";
+import { callsAmong, noteUnresolved, usesBehind } from "./following.ts";
 import { outlineOf } from "./loading.ts";
 import type { Visit } from "./visit.ts";
 
@@ -59,7 +61,7 @@ export async function definition(visit: Visit, point: Point): Promise<Place[]> {
 
 export async function references(visit: Visit, point: Point): Promise<Place[]> {
   const found = await inEachBuild(visit, point, (from) => referencesFrom(visit, from));
-  if (found.length > 0) return visit.own(found);
+  if (found.length > 0) return [...visit.own(found), ...(await furtherUses(visit, point, found))];
   // Even an unused symbol has its declaration, so the server does not know this one.
   throw new RigError(
     "not_found",
@@ -70,11 +72,28 @@ export async function references(visit: Visit, point: Point): Promise<Place[]> {
   );
 }
 
+/** The uses that the server's own answer `found` lacks. Owns up to those that it cannot decide. */
+async function furtherUses(visit: Visit, point: Point, found: readonly Place[]): Promise<Place[]> {
+  const further = await usesBehind(visit, visit.own(found), (from) => referencesFrom(visit, from));
+  await noteUnresolved(visit, point, [...found, ...further], (from) => definition(visit, from));
+  return further;
+}
+
 export async function implementations(visit: Visit, point: Point): Promise<Place[]> {
   const { server } = visit;
   const ask = async (from: Point): Promise<Place[]> =>
     toPlaces(await server.request<Locations>("textDocument/implementation", positionAt(from)));
-  return visit.own(await inEachBuild(visit, point, ask));
+  let found = visit.own(await inEachBuild(visit, point, ask));
+  if (server.language.loadsAll || server.language.indexes) return found;
+  // A subclass of an implementation need not spell the name, so its project may not be loaded yet.
+  for (const loaded = new Set<string>(); ; found = visit.own(await ask(point))) {
+    const fresh = found.filter((place) => !loaded.has(placeKey(place)));
+    if (fresh.length === 0) return found;
+    for (const place of fresh) {
+      loaded.add(placeKey(place));
+      await visit.loadUsers(pointAt(place));
+    }
+  }
 }
 
 export async function calls(visit: Visit, { direction, ...point }: Params<"calls">): Promise<CallEdge[]> {
@@ -98,6 +117,14 @@ export async function calls(visit: Visit, { direction, ...point }: Params<"calls
       sites: fromRanges.map((range) => ({ file: fileOf(item.uri), range })),
     }));
   }
+  await visit.loadUsers(point);
+  const uses = server.language.imports ? await referencesFrom(visit, point) : [];
+  const further = await furtherUses(visit, point, uses);
+  // TypeScript takes a function that is assigned to a property for a mere value.
+  if (uses.length > 0 && !(await itemAt(point).catch(() => undefined))) {
+    const edges = await callsAmong(visit, [...visit.own(uses), ...further]);
+    if (edges.length > 0) return edges;
+  }
   const sites = await inEachBuild(visit, point, async (from) => {
     const item = await itemAt(from);
     const found =
@@ -106,49 +133,14 @@ export async function calls(visit: Visit, { direction, ...point }: Params<"calls
       fromRanges.map((range) => ({ file: fileOf(caller.uri), range, symbol: toSymbol(caller) })),
     );
   });
-  return visit.own(sites).map(({ symbol, ...site }) => ({ symbol, sites: [site] }));
+  const edges = visit.own(sites).map(({ symbol, ...site }) => ({ symbol, sites: [site] }));
+  return [...(await callsAmong(visit, further)), ...edges];
 }
 
-export async function rename(visit: Visit, { newName, ...point }: Params<"rename">): Promise<FileChange[]> {
-  const { server } = visit;
-  const { name } = await visit.loadUsers(point);
-  if (server.language.keywords?.split(/\s+/).includes(newName) && !(await isScriptMember(visit, point))) {
-    throw new RigError("invalid_arguments", `${newName} is a keyword in ${server.language.title}.`, {
-      next: "Choose another name.",
-    });
-  }
-  const changes = toChanges(await server.request("textDocument/rename", { ...positionAt(point), newName }));
-  if (!server.language.buildOf) return changes;
-  // The server renames within one build. In the others, each use is the bare name.
-  const covered = new Set(changes.map(({ file }) => file));
-  const rest = new Map(
-    (await references(visit, point)).filter(({ file }) => !covered.has(file)).map((use) => [placeKey(use), use]),
-  );
-  const uses = [...rest.values()].filter(
-    ({ file, range }) => visit.workspace.mentions.textOf(file)?.document.getText(range) === name,
-  );
-  const more = [...new Set(uses.map(({ file }) => file))].map(
-    (file): FileChange => ({
-      kind: "edit",
-      file,
-      edits: uses.filter((use) => use.file === file).map(({ range }) => ({ range, newText: newName })),
-    }),
-  );
-  return [...more, ...changes];
-}
-
-/** JavaScript lets a member bear a keyword's name, such as `delete`. */
-async function isScriptMember({ server }: Visit, { file, position }: Point): Promise<boolean> {
-  if (server.language.id !== "typescript") return false;
-  const declarations = declarationsIn(await outlineOf(server, file));
-  return declarations.some(
-    ({ kind, range }) => (kind === "method" || kind === "property") && contains(range, position),
-  );
-}
-
-async function referencesFrom({ server }: Visit, point: Point): Promise<Place[]> {
+async function referencesFrom(visit: Visit, point: Point): Promise<Place[]> {
   const params = { ...positionAt(point), context: { includeDeclaration: true } };
-  return toPlaces(await server.request<Locations>("textDocument/references", params));
+  const found = toPlaces(await visit.server.request<Locations>("textDocument/references", params));
+  return [...found, ...(await requiredUses(visit, point, (from) => definition(visit, from)))];
 }
 
 /** Puts a question at `point`, and again from one use of the same symbol in each other build that has one. */

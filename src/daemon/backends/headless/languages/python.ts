@@ -40,6 +40,8 @@ export const python: Language = {
   keywords: `
     False None True and as assert async await break class continue def del elif else except finally for from global if
     import in is lambda nonlocal not or pass raise return try while with yield`,
+  imports: /^[ \t]*from (?<module>\S+) import (?:\([^()]*\)|.*)/gm,
+  bases: /^(\[[^()]*\])?\s*\([^:]*\)/,
   isLoaded: (method, { message }) =>
     (method === "window/logMessage" && /^(Found \d+|No) source files?/.test(String(message))) || undefined,
   maxOpen: 500,

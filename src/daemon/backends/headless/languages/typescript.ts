@@ -23,6 +23,17 @@ const preferences = {
   tsserver: { automaticTypeAcquisition: { enabled: false } },
 };
 
+/** Exports under another name, CommonJS's exports, and modules that are destructured. */
+const HANDING_ON = [
+  /\bexport\s+(?:type\s+)?\{(?=[^{}]*\sas\s)[^{}]*\}/,
+  /\bexport default [\w$]+;?$/,
+  /^([ \t]*)(?:exports = )?module\.exports\s*=\s*(?:[\w.]+\()?\{(?:[^{}]*\}|.*\}\)?;?$|[\s\S]*?^\1\})/,
+  /\bexports(?:\.[\w$]+)?\s*=\s*[\w$.]+;?$/,
+  /^(?:const|let|var) \{[^{}]*\} = [\w$]+;?$/,
+  /\{[^{}]*\}\s*=\s*(?:await import|require)\(/,
+  /\bimport\([^()]*\)\s*\.then\((?:async\s*)?\(\{[^{}]*\}/,
+];
+
 export const typescript: Language = {
   id: "typescript",
   title: "TypeScript and JavaScript",
@@ -46,6 +57,8 @@ export const typescript: Language = {
     await break case catch class const continue debugger default delete do else enum export extends false finally for
     function if implements import in instanceof interface let new null package private protected public return static
     super switch this throw true try typeof var void while with yield`,
+  imports: /\b(?:import|export)\s[\w$\s,]{0,200}\{[^{}]*\}\s*from\s*["'](?<module>[^"'\n]*)/g,
+  handsOn: new RegExp(HANDING_ON.map(({ source }) => source).join("|"), "gm"),
   alsoReads: /\.json$/,
   answersWhenReady: true,
   maxOpen: 5000,
