@@ -100,7 +100,8 @@ write(
   "tools.md",
   "# Tools",
   "These are rig's own tools. An IDE's tools appear beside them under their own names, and an endpoint's as `<endpoint>__<tool>`; " +
-    "`rigctl tools` lists all that your machine has. [Projects and routing](routing.md) explains `project_name`, and [Review](review.md) the classes.",
+    "`rigctl tools` lists all that your machine has. [Projects and routing](routing.md) explains `project_name`, and [Review](review.md) the classes. " +
+    "The `vscode_*` tools are in [The VS Code family](vscode.md).",
   ...ownTools().flatMap(toolSection),
 );
 write(
