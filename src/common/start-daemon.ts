@@ -1,6 +1,7 @@
-import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
+import type { SpawnOptions } from "node:child_process";
+import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
 import type { Socket } from "node:net";
-import { dirname } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import { dial, unreachable } from "./dial.ts";
 import { basicEnvironment } from "./environment.ts";
 import { errnoOf, RigError } from "./errors.ts";
@@ -19,9 +20,18 @@ export const READY_FD = 3;
 /** Only spares the machine fifty starts at once; the daemon's own lock is what makes it the only one. */
 export const startClaim = (): string => inRigHome("starting");
 
-// opencode signals all descendants of its server, so the daemon's parent must be a process that has exited.
-const MIDDLE_PROCESS = `require("child_process").spawn(process.execPath, process.argv.slice(1),
+const START_AND_EXIT = `require("child_process").spawn(process.execPath, process.argv.slice(1),
   { detached: true, stdio: ["ignore", 1, 2, ${READY_FD}] }).unref()`;
+
+/**
+ * opencode signals all descendants of its server, so the daemon's parent must be a process that has exited.
+ * `setsid` forks when it already leads a session, and is 30 ms quicker than Node; macOS lacks it.
+ */
+function middleProcess(): string[] {
+  const folders = (process.env.PATH ?? "").split(":").filter(isAbsolute);
+  const setsid = folders.map((folder) => join(folder, "setsid")).find(existsSync);
+  return setsid ? [setsid, process.execPath] : [process.execPath, "-e", START_AND_EXIT];
+}
 
 /** Connects to one of the daemon's sockets, starting the daemon if nobody else has within `holdBackMs`. */
 export async function dialOrStart(address: () => string, holdBackMs = 0): Promise<Socket> {
@@ -62,14 +72,9 @@ function startDaemon(): Promise<string> {
   const output = openSync(outputFile, "a", 0o600);
   const printedBefore = fstatSync(output).size;
   const env = { ...basicEnvironment(), ...(process.env.RIG_HOME && { RIG_HOME: rigHome() }) };
-  const middle = process
-    .getBuiltinModule("node:child_process")
-    .spawn(process.execPath, ["-e", MIDDLE_PROCESS, inPackage("dist", "rigd.cjs"), "--auto"], {
-      cwd: "/",
-      env,
-      detached: true,
-      stdio: ["ignore", output, output, "pipe"],
-    });
+  const options = { cwd: "/", env, detached: true, stdio: ["ignore", output, output, "pipe"] } satisfies SpawnOptions;
+  const [command, ...args] = [...middleProcess(), inPackage("dist", "rigd.cjs"), "--auto"];
+  const middle = process.getBuiltinModule("node:child_process").spawn(command as string, args, options);
   closeSync(output);
   return new Promise((resolve) => {
     const ready = middle.stdio[READY_FD] as Socket;

@@ -55,9 +55,12 @@ test("of daemons that race for a stale socket and stale locks, one wins", async 
   expect((await status(box)).daemon.pid).toBe(racers.find(({ exitCode }) => exitCode === null).pid);
 });
 
-test("the daemon holds nothing of its first caller, and survives the end of that caller's process group", async () => {
+test.each([
+  ["the usual PATH", process.env.PATH],
+  ["no setsid, as on macOS", "/nowhere"],
+])("with %s, the daemon holds nothing of its first caller and outlives its process group", async (_name, PATH) => {
   const box = sandbox();
-  const env = { ANTHROPIC_API_KEY: "secret", NODE_OPTIONS: "--no-warnings", DISPLAY: ":9" };
+  const env = { ANTHROPIC_API_KEY: "secret", NODE_OPTIONS: "--no-warnings", DISPLAY: ":9", PATH };
   const agent = await box.agent({ cwd: box.files("work"), env, detached: true });
   const { pid } = (await status(box)).daemon;
   const column = async (name) => (await box.run("ps", ["-o", `${name}=`, "-p", String(pid)])).stdout.trim();
