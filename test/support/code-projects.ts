@@ -4,7 +4,7 @@
 //   added:   a further file, how many references it has, and what else must change to build it
 //   broken:  a file to overwrite, whose error is on the line that says PLANTED
 //   messy:   a file to overwrite, and a line that it has once it is formatted
-//   fixable: a file to overwrite, whose line that says FIXME has an action that makes it match `result`
+//   fixable: a file to overwrite, whose line that says MEND has an action that makes it match `result`
 //   compile: a command that fails if the project does not build
 
 const typescript = {
@@ -25,7 +25,7 @@ const typescript = {
   },
   broken: ["src/other.ts", `import { greet } from "./greet";\n\nexport const other: number = greet("b"); // PLANTED\n`],
   messy: ["src/other.ts", "export const   other=1;\n", "export const other = 1;"],
-  fixable: ["src/other.ts", `export const other = greet("b"); // FIXME\n`, /import/i, /import \{ greet \} from/],
+  fixable: ["src/other.ts", `export const other = greet("b"); // MEND\n`, /import/i, /import \{ greet \} from/],
   compile: ["tsc", "-p", "."],
 };
 
@@ -61,7 +61,7 @@ const go = {
   messy: ["other.go", `package main\n\nfunc   other( ) string { return "" }\n`, `func other() string { return "" }`],
   fixable: [
     "other.go",
-    `package main\n\nfunc other() string { return fmt.Sprint(1) } // FIXME\n`,
+    `package main\n\nfunc other() string { return fmt.Sprint(1) } // MEND\n`,
     /Add import/,
     /import "fmt"/,
   ],
@@ -95,7 +95,7 @@ const rust = {
   ],
   fixable: [
     "src/other.rs",
-    `pub fn other() -> String {\n    greet("b") // FIXME\n}\n`,
+    `pub fn other() -> String {\n    greet("b") // MEND\n}\n`,
     /^Import/,
     /use crate::.*greet;/,
   ],
@@ -121,7 +121,7 @@ const cpp = {
   added: { file: "extra.cpp", text: `#include "greeting.h"\n\nint extra() { return greet("c"); }\n`, uses: 1 },
   broken: ["other.cpp", `#include "greeting.h"\n\nint other() { return greet(1, 2); } // PLANTED\n`],
   messy: ["other.cpp", "int   other( ) {return 1;}\n", "int other() { return 1; }"],
-  fixable: ["other.cpp", "int other() { return 1 } // FIXME\n", /insert ';'/, /return 1;/],
+  fixable: ["other.cpp", "int other() { return 1 } // MEND\n", /insert ';'/, /return 1;/],
   compile: ["g++", "-o", "/dev/null", ...cppSources],
 };
 
@@ -152,7 +152,7 @@ const java = {
   messy: ["src/shop/Other.java", javaClass("Other", "  int   other=1;"), "int other = 1;"],
   fixable: [
     "src/shop/Other.java",
-    javaClass("Other", "  ArrayList<String> other; // FIXME"),
+    javaClass("Other", "  ArrayList<String> other; // MEND"),
     /^Import 'ArrayList'/,
     /import java\.util\.ArrayList;/,
   ],

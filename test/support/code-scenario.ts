@@ -92,7 +92,7 @@ export async function runCodeScenario({ box, agent, root, project, answeredBy, w
   if (project.fixable && !without.includes("apply_code_action")) {
     const [file, text, wanted, result] = project.fixable;
     box.files(root, { [file]: text });
-    const place = { file, line: markedLine(text, "FIXME") };
+    const place = { file, line: markedLine(text, "MEND") };
     const listed = await ask("list_code_actions", place);
     const title = listed.split("\n").find((line) => wanted.test(line));
     expect(title, listed).toBeDefined();
