@@ -34,7 +34,7 @@ const COMMANDS = [
   "endpoint test idle",
   "endpoint reconnect idle",
   "remote list",
-  "share",
+  "share list",
   "setup --dry-run",
   "service status",
   "doctor",

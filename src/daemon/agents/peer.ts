@@ -14,7 +14,6 @@ import {
 /** The JSON-RPC lines of one agent's socket, with a bound on what a slow reader can pile up. */
 export class Peer {
   private readonly asked = new Map<RequestId, (result: JsonObject | undefined) => void>();
-  private corked = false;
 
   constructor(
     private readonly socket: Duplex,
@@ -36,26 +35,20 @@ export class Peer {
     return this.socket.writableLength > LIMITS.agentBacklogBytes;
   }
 
-  /** Lines written in one turn of the event loop leave in one system call. */
   write(data: string | Buffer): void {
-    const { socket } = this;
-    if (!socket.writable) return;
-    if (!this.corked) {
-      this.corked = true;
-      socket.cork();
-      setImmediate(() => {
-        this.corked = false;
-        socket.uncork();
-      });
-    }
-    socket.write(data);
-    if (this.isBacklogged) socket.pause();
+    if (this.socket.writable) this.socket.write(data);
+    if (this.isBacklogged) this.socket.pause();
   }
 
   answer(id: RequestId, resultJson: string | Buffer[]): void {
     const start = `${responseStart(id)}"result":`;
-    if (typeof resultJson === "string") this.write(`${start}${resultJson}}\n`);
-    else for (const part of [start, ...resultJson, "}\n"]) this.write(part);
+    if (typeof resultJson === "string") {
+      this.write(`${start}${resultJson}}\n`);
+      return;
+    }
+    this.socket.cork();
+    for (const part of [start, ...resultJson, "}\n"]) this.write(part);
+    this.socket.uncork();
   }
 
   notify(method: string, params?: unknown): void {
