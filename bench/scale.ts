@@ -11,7 +11,8 @@ const SIZES = [
   { agents: 10, projects: 100 },
   { agents: 100, projects: 1000 },
 ];
-const IDLE_SECONDS = 20;
+const IDLE_WINDOWS = 7;
+const IDLE_WINDOW_MS = 5000;
 
 const COMMANDS = [
   "--help",
@@ -58,11 +59,14 @@ async function idleCpu(box: Sandbox): Promise<number> {
       (sum, id) => sum + Number.parseInt(readFileSync(`/proc/${pid}/task/${id}/schedstat`, "utf8"), 10),
       0,
     );
-  // V8 goes on collecting garbage for some seconds after work has ended.
-  await sleep(IDLE_SECONDS * 1000);
-  const before = usedNs();
-  await sleep(IDLE_SECONDS * 1000);
-  return (usedNs() - before) / (IDLE_SECONDS * 1e7);
+  const shares: number[] = [];
+  // The median leaves out the one collection that V8 makes some time after work has ended.
+  while (shares.length < IDLE_WINDOWS) {
+    const before = usedNs();
+    await sleep(IDLE_WINDOW_MS);
+    shares.push((usedNs() - before) / (IDLE_WINDOW_MS * 1e4));
+  }
+  return median(shares);
 }
 
 async function measure(box: Sandbox, size: (typeof SIZES)[number]): Promise<Figures> {
