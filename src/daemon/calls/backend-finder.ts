@@ -73,7 +73,7 @@ export class BackendFinder {
   }
 
   /** For a call that `choose` had no backend for. */
-  async await(call: Call, entry: Entry, target: Target): Promise<Choice> {
+  async waitForOne(call: Call, entry: Entry, target: Target): Promise<Choice> {
     const { registry, presence, settings } = this.host;
     const { project, pin } = target;
     const { ideWaitMs } = settings.current;

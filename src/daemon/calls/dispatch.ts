@@ -85,7 +85,7 @@ export class Dispatcher {
 
   private async toIde(call: RunningCall, entry: Entry, target: Target): Promise<Reply | typeof MOVED> {
     const { backend, offer, why } =
-      this.backends.choose(call, entry, target) ?? (await this.backends.await(call, entry, target));
+      this.backends.choose(call, entry, target) ?? (await this.backends.waitForOne(call, entry, target));
     this.backends.noteUse(call.agent, target.project, backend);
     return this.send(call, backend, why, offer, target.project);
   }
