@@ -51,12 +51,14 @@ export class Provisioner {
       report.failures.push(`${message} ${next}`);
     };
     // Each plan is made once the one before has been carried out, since both may edit one file.
+    // An IDE saves its settings as it stops, so a plan made while it ran is stale: all of it waits for the next run.
+    const wasBusy = await this.isBusy(installation);
     for (const makePlan of this.plans(installation, task)) {
       const plan = await makePlan().catch(fail);
       report.obstacles.push(...(plan?.obstacles ?? []));
       for (const step of plan?.steps ?? []) {
         const { description, change, essential } = step;
-        const outcome = await this.take(installation, step, dryRun).catch(fail);
+        const outcome = await this.take(installation, step, dryRun, wasBusy).catch(fail);
         report.steps.push({ description, change, essential, ...(outcome ?? { state: "failed" }) });
       }
     }
@@ -72,11 +74,13 @@ export class Provisioner {
     installation: Installation,
     step: Step,
     dryRun: boolean,
+    wasBusy: boolean,
   ): Promise<Pick<StepReport, "state" | "until" | "runningIde">> {
     if (step.fault) throw step.fault;
     if (step.heldUntil) return { state: "waiting", until: step.heldUntil };
     for (const each of step.needsStopped ? (step.touches ?? [installation]) : []) {
-      if (await this.isBusy(each)) return { state: "waiting", until: `${each.product} has stopped`, runningIde: each };
+      if ((wasBusy && each === installation) || (await this.isBusy(each)))
+        return { state: "waiting", until: `${each.product} has stopped`, runningIde: each };
     }
     if (dryRun) return { state: "planned" };
     await step.apply();
