@@ -31,7 +31,7 @@ export function codeTests(world) {
     expect(await world.agent.text("take_screenshot", { window_id: ours.window_id })).toMatch(/^Error \[not_found\]/);
 
     // Closing a window is a quit, which only open_project undoes.
-    await desk.xdotool("windowactivate", "--sync", ours.window_id, "key", "alt+F4");
+    await desk.closeWindow(ours.window_id);
     await until("the window has gone", async () => (await ideBackends(agent, "greeter")).length === 0);
     await agent.close();
   });
@@ -77,23 +77,19 @@ export function codeTests(world) {
     const { agent, desk } = world;
     const real = desk.repository("billing", { "bill.ts": "export const bill = 1;\nexport const twice = bill * 2;\n" });
     symlinkSync(real, desk.path("link"));
-    const folders = [{ path: "shop" }, { path: "link" }];
-    desk.files(".", { "both.code-workspace": JSON.stringify({ folders }) });
-    const reopen = (path) =>
-      script(
-        agent,
-        `setTimeout(() => vscode.commands.executeCommand("vscode.openFolder", uri(${JSON.stringify(path)})), 200)`,
-      );
-    await reopen(desk.path("both.code-workspace"));
-    await until("billing is served", async () => (await ideBackends(agent, "billing"))[0]?.state === "ready", 120_000);
+    desk.repository("stock", { "stock.ts": "export const stock = 1;\n" });
+    desk.files(".", { "both.code-workspace": JSON.stringify({ folders: [{ path: "stock" }, { path: "link" }] }) });
+    const closeWindow = await desk.openWorkspace("both");
+    await until("billing is served", async () => (await ideBackends(agent, "billing"))[0]?.state === "ready");
     expect(await script(agent, "return project.name", { project_name: "billing" })).toBe("link");
-    expect(await script(agent, "return project.name")).toBe("shop");
+    expect(await script(agent, "return project.name", { project_name: "stock" })).toBe("stock");
     const answer = await agent.text("find_references", { project_name: "billing", symbol: "bill" });
     expect(answer).toMatch(BY_EDITOR);
     expect(locationsIn(answer).map(({ file, line }) => `${file}:${line}`)).toEqual(["bill.ts:1", "bill.ts:2"]);
     expect((await agent.json("list_windows", { project_name: "billing" })).windows).toHaveLength(1);
 
-    await script(agent, "vscode.workspace.updateWorkspaceFolders(1, 1)");
+    await script(agent, "vscode.workspace.updateWorkspaceFolders(1, 1)", { project_name: "stock" });
     await until("billing has left", async () => (await ideBackends(agent, "billing")).length === 0);
+    await closeWindow();
   });
 }

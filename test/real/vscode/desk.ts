@@ -40,6 +40,8 @@ export function checkout(): number {
   }),
 };
 
+const BROWSER_PROFILE = ".rig/code-server/browser";
+
 /** Only what keeps the editor off the network and its welcome pages off the screen. */
 const SETTINGS = {
   "workbench.startupEditor": "none",
@@ -83,6 +85,43 @@ export class Desk extends Sandbox {
     return { id, child, close: () => child.kill() && once(child, "exit") };
   }
 
+  /** As a user would. It needs a window manager. */
+  async closeWindow(id) {
+    await this.xdotool("windowactivate", "--sync", id, "key", "alt+F4");
+  }
+
+  /**
+   * Opens `name.code-workspace` in a further window, and gives a function that closes it. On a workspace file's first
+   * load, code-server often drops the folders and stays empty. It caches them all the same, so a second load has them.
+   */
+  async openWorkspace(name) {
+    const first = await this.loadWorkspace(name);
+    if (first.projects > 0) return first.close;
+    await first.close();
+    return (await this.loadWorkspace(name)).close;
+  }
+
+  async loadWorkspace(name) {
+    const windows = async () => (await this.rigctlJson(["status"])).backends.filter(({ kind }) => kind === "vscode");
+    const before = (await windows()).map((window) => window.name);
+    const added = async () => (await windows()).find((window) => !before.includes(window.name));
+    const file = encodeURIComponent(this.path(`${name}.code-workspace`));
+    // The running browser takes the window over, and is logged in.
+    await this.run("chromium", [
+      `--user-data-dir=${this.path(BROWSER_PROFILE)}`,
+      `--app=http://127.0.0.1:${this.server.port}/?workspace=${file}`,
+      ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
+    ]);
+    const { projects } = await until("the workspace's window has joined", added, 120_000);
+    const title = `${name} \\(Workspace\\)`;
+    const id = await until("it has its title", () => this.xdotool("search", "--onlyvisible", "--name", title));
+    const close = async () => {
+      await this.closeWindow(id);
+      await until("the workspace's window has left", async () => !(await added()));
+    };
+    return { projects, close };
+  }
+
   get server() {
     return JSON.parse(this.read(".rig/state/code-server.json"));
   }
@@ -91,9 +130,7 @@ export class Desk extends Sandbox {
   browserPids() {
     return readdirSync("/proc").flatMap((name) => {
       try {
-        return readFileSync(`/proc/${name}/cmdline`, "utf8").includes(this.path(".rig/code-server/browser"))
-          ? Number(name)
-          : [];
+        return readFileSync(`/proc/${name}/cmdline`, "utf8").includes(this.path(BROWSER_PROFILE)) ? Number(name) : [];
       } catch {
         return [];
       }
