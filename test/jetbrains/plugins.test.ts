@@ -49,7 +49,33 @@ test.each([false, true])(
     await ide.close(projects[1]);
     expect(await rename("sell")).toMatch(/^Error .*did not run/s);
     expect(box.read("shop/service/a.go")).toBe("func buy() {}\nbuy()\n");
-    expect(ide.calls().map(({ name }) => name)).toEqual(["ide_sync_files", "ide_refactor_rename"]);
+    expect(ide.calls().filter(({ name }) => name !== "ide_sync_files")).toMatchObject([{ project: projects[1] }]);
+  },
+);
+
+test.each(["before", "during"])(
+  "a project that closes %s a call is not mistaken for the module of another",
+  async (when) => {
+    const box = sandbox({ config });
+    const [app, library] = [box.files("app", SOURCE), box.files("library", SOURCE)];
+    const modules = { [app]: [library] };
+    const ide = await startIde(box, { mcp: false, index: true, projects: [app, library], modules });
+    const agent = await box.agent();
+    await untilServed(agent, "library");
+    const rename = () =>
+      agent.text("ide_refactor_rename", { project_name: "library", file: "a.go", line: 1, column: 6, newName: "buy" });
+    if (when === "before") {
+      await ide.close(library);
+      expect(await rename()).toMatch(/^Error .*did not run/s);
+    } else {
+      await ide.script("ide_sync_files", { until: box.path("go") });
+      const answer = rename();
+      await ide.untilCalled("ide_sync_files");
+      await ide.close(library);
+      box.files(".", { go: "" });
+      expect(await answer).toMatch(/^Error .*did not run/s);
+    }
+    expect(box.read("app/a.go")).toBe(SOURCE["a.go"]);
   },
 );
 

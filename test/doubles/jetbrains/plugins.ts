@@ -63,10 +63,16 @@ const DEBUGGER_TOOLS = [
   tool("execute_run_configuration", "name* mode", () => ({ status: "started" })),
 ];
 
+const modulesOf = (project) => [join(project, "module"), ...(ide.options.modules?.[project] ?? [])];
+
+/** A module may lie anywhere, and leads to the project that has it. */
+const projectFor = (path) =>
+  ide.projectAround(path) ?? state.projects.find((each) => modulesOf(each).some((root) => ide.isWithin(path, root)));
+
 function refusal(error) {
   const listed = state.projects.flatMap((path) => [
     { name: basename(path), path },
-    { name: "module", path: join(path, "module"), workspace: basename(path) },
+    ...modulesOf(path).map((module) => ({ name: basename(module), path: module, workspace: basename(path) })),
   ]);
   if (!ide.options.toon) return ide.failure(JSON.stringify({ error, message: error, available_projects: listed }));
   const rows = listed.filter(({ workspace }) => !workspace).map(({ name, path }) => `  ${name},${path}`);
@@ -81,7 +87,7 @@ async function startPlugin(server, serverName, ownTools, defaultPort, [file, com
     "tools/call"({ name, arguments: { project_path: given, ...input } = {} }) {
       if (state.projects.length === 0) return refusal("no_project_open");
       if (!given && state.projects.length > 1) return refusal("multiple_projects_open");
-      const project = ide.projectAround(given ?? state.projects[0]);
+      const project = projectFor(given ?? state.projects[0]);
       const found = tools.find((each) => each.name === name);
       if (!project) ide.record("refused", { server, name });
       return project ? ide.runTool(server, found, input, project) : refusal("project_not_found");

@@ -25,6 +25,8 @@ export interface PathHabits {
   readonly sync?: Sync;
   isMiss(text: string): boolean;
   projectsIn(refusal: string): string[] | undefined;
+  /** For a server that gives the call to any project with a module around the path. */
+  modulesIn?(refusal: string): string[];
 }
 
 /** For the servers that take a path, and give the call to the deepest open project around it. */
@@ -60,11 +62,14 @@ export class PathDialect implements Dialect {
   }
 
   mayMistake({ path }: OpenProject): boolean {
-    return liesInAnother(path, this.open);
+    // Only a refusal tells of modules, and a project that has this one as a module may have just been opened.
+    return this.habits.modulesIn !== undefined || liesInAnother(path, this.open);
   }
 
   async reached({ path }: OpenProject, signal: AbortSignal): Promise<string | undefined> {
-    return deepestAround(path, await this.ask(signal));
+    const refusal = await this.provoke(signal);
+    const isModule = deepestAround(path, this.habits.modulesIn?.(refusal) ?? []);
+    return deepestAround(path, this.projectsIn(refusal)) ?? (isModule && "a project that has it as a module");
   }
 
   async prepare(call: BackendCall, { path }: OpenProject): Promise<Reply | undefined> {
@@ -114,7 +119,11 @@ export class PathDialect implements Dialect {
   }
 
   protected async ask(signal: AbortSignal): Promise<readonly string[]> {
-    const paths = this.habits.projectsIn(await this.provoke(signal)) ?? this.connection.ide.claimed;
+    return this.projectsIn(await this.provoke(signal));
+  }
+
+  private projectsIn(refusal: string): readonly string[] {
+    const paths = this.habits.projectsIn(refusal) ?? this.connection.ide.claimed;
     if (!paths) throw new Error("it does not say which projects are open; enable a tool that only reads");
     return paths;
   }

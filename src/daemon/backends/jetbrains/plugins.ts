@@ -3,7 +3,7 @@ import { optionValue, readComponent } from "../../ides/jetbrains/settings.ts";
 import type { ServerType } from "../shared/server-type.ts";
 import { names, type ToolTable } from "../shared/tools.ts";
 import { PathDialect, type Sync } from "./path-dialect.ts";
-import { isPluginMiss, projectsInPluginRefusal } from "./refusals.ts";
+import { isPluginMiss, modulesInPluginRefusal, projectsInPluginRefusal } from "./refusals.ts";
 
 /** Each product has a default port of its own, counting from the plugin's first. */
 const DEFAULT_PORTS = 13;
@@ -29,6 +29,7 @@ function pluginServer({ id, name, firstPort, settings, probe, sync, table }: Plu
     sync,
     isMiss: isPluginMiss,
     projectsIn: projectsInPluginRefusal,
+    modulesIn: modulesInPluginRefusal,
   };
   return {
     kind: "jetbrains",

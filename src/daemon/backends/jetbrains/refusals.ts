@@ -20,14 +20,23 @@ export const isPluginMiss = (text: string): boolean => /^\W*error\W+(project_not
 
 export function projectsInPluginRefusal(text: string): string[] | undefined {
   if (/^\W*error\W+no_project_open\b/.test(text)) return [];
+  return pathsIn(pluginEntries(text));
+}
+
+/** The roots of the open projects' modules, which may lie anywhere. */
+export const modulesInPluginRefusal = (text: string): string[] => pathsIn(pluginEntries(text), true) ?? [];
+
+function pluginEntries(text: string): unknown {
   const body = parseJson(text);
-  return pathsIn(isObject(body) ? body.available_projects : toonRows(text));
+  return isObject(body) ? body.available_projects : toonRows(text);
 }
 
 /** An entry with a `workspace` is a module of another. */
-function pathsIn(entries: unknown): string[] | undefined {
+function pathsIn(entries: unknown, ofModules = false): string[] | undefined {
   if (!Array.isArray(entries)) return undefined;
-  return entries.flatMap((entry) => (isObject(entry) && !entry.workspace && isFullPath(entry.path) ? entry.path : []));
+  return entries.flatMap((entry) =>
+    isObject(entry) && Boolean(entry.workspace) === ofModules && isFullPath(entry.path) ? entry.path : [],
+  );
 }
 
 /** The index plugin can answer in TOON, which writes a list as a table, or else as items of `key: value` lines. */

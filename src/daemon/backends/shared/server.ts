@@ -145,12 +145,13 @@ export class IdeServer implements Backend {
       return !this.open.has(root);
     };
     if (!project) throw notSent("the project has been closed");
+    // First, since it changes nothing and may take so long that the project is closed meanwhile.
+    const failure = await dialect.prepare?.(call, project);
     const isDoubtful = dialect.mayMistake(project);
     if (isDoubtful && (await dialect.reached(project, signal).catch(beforeSending)) !== project.path) {
       await closed();
       throw notSent("the project has been closed");
     }
-    const failure = await dialect.prepare?.(call, project);
     // The steps above can take minutes, and all that time the pipeline takes the call to be under way.
     if (
       call.agent.left.aborted &&
