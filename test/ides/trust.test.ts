@@ -103,6 +103,24 @@ test("a refusal in an IDE beats the trust of a folder around it, and that of a w
   expect(await isTrusted(box, "strangers-patch")).toBe(true);
 });
 
+test("no IDE gets, or keeps, a mark that would cover a folder which the user refused in another", async () => {
+  const { box, ides } = withIdes([{}, { product: "idea" }]);
+  const [goland, idea] = ides;
+  for (const folder of ["work/foreign", "code/foreign"]) box.files(folder);
+  chooseInIde(box, goland, { "work/foreign": false });
+  for (const folder of ["work", "code"]) await trust(box, folder);
+  await box.rigctlJson(["call", "list_projects"], { cwd: box.repository("work/shop") });
+  const marked = async () => {
+    await box.rigctlJson(["provision", "idea", "--yes"]);
+    return [...readOptions(idea, "trusted-paths.xml").matchAll(/USER_HOME\$\/(.*?)"/g)].map(([, path]) => path);
+  };
+  expect(await marked()).toEqual(["code", "work/shop"]);
+
+  chooseInIde(box, goland, { "work/foreign": false, "code/foreign": false });
+  await until("the refusal is seen", async () => !(await isTrusted(box, "code/foreign")));
+  expect(await marked()).toEqual(["work/shop"]);
+});
+
 test("the user's choice in one version is not taken for the mark that rig made in another", async () => {
   const { box, ides } = withIdes([{ version: "2026.2" }, { version: "2026.1" }]);
   const [latest, earlier] = ides;

@@ -9,6 +9,8 @@ export interface IdeFamily {
   installations(search: Search): Promise<Installation[]>;
   /** Whether the user trusted (true) or refused (false) this very folder, in each IDE. Asked on the way of calls. */
   choicesOn?(folder: string): boolean[];
+  /** The folders that the user refused in any IDE. */
+  refusals?(): string[];
 }
 
 export interface Search {

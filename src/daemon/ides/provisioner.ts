@@ -90,7 +90,7 @@ export class Provisioner {
 
   private plans(installation: Installation, { kind, plugins }: Task): (() => Promise<Plan>)[] {
     if (kind === "undo") return [() => installation.planUndo()];
-    const untrust = (): Promise<Plan> => installation.planUndo((path) => !this.trust.isTrusted(path));
+    const untrust = (): Promise<Plan> => installation.planUndo((path) => !this.trust.mayBeMarked(path));
     const provision = (): Promise<Plan> => installation.planProvision({ trusted: this.trustedFolders(), plugins });
     return kind === "untrust" ? [untrust] : [untrust, provision];
   }
@@ -99,6 +99,6 @@ export class Provisioner {
   private trustedFolders(): string[] {
     const known = [...this.trust.granted(), ...this.host.registry.projects().map(({ path }) => path)];
     const withWorktrees = new Set(known.flatMap((path) => [path, ...worktreesOf(path)]));
-    return [...withWorktrees].filter((path) => this.trust.isTrusted(path)).sort();
+    return [...withWorktrees].filter((path) => this.trust.mayBeMarked(path)).sort();
   }
 }

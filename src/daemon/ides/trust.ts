@@ -33,6 +33,12 @@ export class TrustedFolders implements Trust {
     return false;
   }
 
+  /** A mark in an IDE covers all that is inside its folder, also what the user refused in another IDE. */
+  mayBeMarked(path: string): boolean {
+    const refusals = this.families.flatMap((family) => family.refusals?.() ?? []);
+    return this.isTrusted(path) && refusals.every((folder) => !isInside(folder, path) || this.isTrusted(folder));
+  }
+
   /** Those trusted through rig. A damaged file grants nothing. */
   granted(): ReadonlySet<string> {
     try {

@@ -6,6 +6,7 @@ export function jetBrainsFamily(): IdeFamily {
   const choices = new UserChoices();
   return {
     choicesOn: (folder) => choices.on(folder),
+    refusals: () => choices.refusals(),
     async installations(search) {
       const { findLocations } = await import("./locations.ts");
       const { JetBrainsInstallation } = await import("./installation.ts");

@@ -67,11 +67,17 @@ export class UserChoices {
   private verdicts: Verdicts[] = [];
 
   on(folder: string): boolean[] {
-    if (performance.now() - this.checkedAt > FRESH_MS) this.refresh();
+    this.refresh();
     return this.verdicts.flatMap((verdicts) => verdicts.get(folder) ?? []);
   }
 
+  refusals(): string[] {
+    this.refresh();
+    return this.verdicts.flatMap((verdicts) => [...verdicts.keys()].filter((folder) => !verdicts.get(folder)));
+  }
+
   private refresh(): void {
+    if (performance.now() - this.checkedAt <= FRESH_MS) return;
     this.checkedAt = performance.now();
     const latest = latestConfigs();
     const signature = JSON.stringify(latest);
