@@ -1,6 +1,6 @@
 // A desktop editor of the VS Code family: its command line, and a window that speaks the extension's protocol.
 // The first argument is its id, and the second its folder of extensions. DOUBLE_FACTS overrides what the window says.
-import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -10,9 +10,13 @@ const [id, extensions, option, value] = process.argv.slice(2);
 const record = (event) => appendFileSync(join(process.env.HOME, `${id}.jsonl`), `${JSON.stringify(event)}\n`);
 record({ pid: process.pid, args: process.argv.slice(4) });
 
-function list(entries) {
+/** Takes an extension out of the list, and puts it back if there is a version. */
+function list(extension, version) {
+  const file = join(extensions, "extensions.json");
+  const known = existsSync(file) ? JSON.parse(readFileSync(file, "utf8").trim()) : [];
+  const others = known.filter((each) => each.identifier && each.identifier.id.toLowerCase() !== extension);
   mkdirSync(extensions, { recursive: true });
-  writeFileSync(join(extensions, "extensions.json"), JSON.stringify(entries));
+  writeFileSync(file, JSON.stringify(version ? [...others, { identifier: { id: extension }, version }] : others));
 }
 
 function openWindow(folder) {
@@ -45,11 +49,12 @@ function openWindow(folder) {
 }
 
 if (option === "--new-window") openWindow(value);
-else if (option === "--uninstall-extension") list([]);
+else if (option === "--uninstall-extension") list(value);
+else if (value.startsWith("acme.")) list(value.toLowerCase(), "1.0.0");
 else if (value.endsWith(".vsix")) {
   const manifest = unzipSync(readFileSync(value))["extension/package.json"];
   const { publisher, name, version } = JSON.parse(Buffer.from(manifest).toString());
-  list([{ identifier: { id: `${publisher}.${name}` }, version }]);
+  list(`${publisher}.${name}`, version);
 } else {
   console.error(`Extension '${value}' not found.`);
   process.exitCode = 1;

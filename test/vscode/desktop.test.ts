@@ -48,6 +48,23 @@ test("provision installs, upgrades and removes the extension through the editor'
   expect(installed()).toEqual([]);
 });
 
+test("an undo removes the extensions that rig installed, and none of the user's", async () => {
+  const box = desktop();
+  const code = install(box, "code", ".vscode");
+  const provision = (...args) => box.rigctlJson(["provision", "code", "--yes", ...args]);
+  const installed = () => JSON.parse(box.read(".vscode/extensions/extensions.json")).map((each) => each.identifier.id);
+  await box.run(code.command, ["--install-extension", "acme.mine"]);
+  await provision("--plugin", "acme.mine", "--plugin", "acme.Lint");
+  expect(installed()).toEqual(["acme.mine", "rig.rig", "acme.lint"]);
+  await box.killDaemon();
+  await provision("--undo");
+  expect(installed()).toEqual(["acme.mine"]);
+
+  await box.run(code.command, ["--install-extension", "acme.lint"]);
+  await provision("--undo");
+  expect(installed()).toEqual(["acme.mine", "acme.lint"]);
+});
+
 test("the editor that last had a folder is launched, again after a crash, and not after a quit", async () => {
   const box = desktop({ ideWaitMs: 500 });
   install(box, "code", ".vscode");

@@ -3,7 +3,9 @@ import * as z from "zod";
 import type { Environment } from "../../../common/environment.ts";
 import { RigError } from "../../../common/errors.ts";
 import { inPackage } from "../../../common/install.ts";
+import { writing } from "../../../common/journal.ts";
 import { parseJson } from "../../../common/json.ts";
+import { StoredFile } from "../../../common/stored.ts";
 import { VERSION } from "../../../common/version.ts";
 import { EXTENSION_ID } from "../../../common/vscode.ts";
 import { readMarker } from "../../system/markers.ts";
@@ -15,6 +17,11 @@ const QUOTED_OUTPUT_LENGTH = 2000;
 const MARKETPLACE_ID = /^[a-z\d][\w-]*\.[a-z\d][\w-]*$/i;
 
 const listed = z.object({ identifier: z.object({ id: z.string() }), version: z.string() });
+
+const addedSchema = z.object({ added: z.array(z.object({ folder: z.string(), id: z.string() })) });
+
+/** The other extensions that rig installed, so that an undo can tell them from the user's. */
+const record = (): StoredFile<z.infer<typeof addedSchema>> => new StoredFile("vscode-extensions.json", 1, addedSchema);
 
 export interface ExtensionManager {
   readonly product: string;
@@ -32,9 +39,21 @@ export function provisioning(manager: ExtensionManager): Pick<Installation, "pla
     needsStopped: false,
     apply: () => run(manager, description, args),
   });
+  const { folder } = manager;
+  const recorded = (id: string, isAdded: boolean, plain: Step): Step => ({
+    ...plain,
+    async apply() {
+      await plain.apply();
+      const others =
+        record()
+          .read()
+          ?.added.filter((each) => each.folder !== folder || each.id !== id) ?? [];
+      writing(record().path, () => record().write({ added: isAdded ? [...others, { folder, id }] : others }));
+    },
+  });
   return {
     async planProvision({ plugins }) {
-      const versions = installedVersions(manager.folder);
+      const versions = installedVersions(folder);
       const ours = versions.get(EXTENSION_ID);
       const description = ours
         ? `replace rig's extension ${ours} with ${VERSION}, which open windows get when they reload`
@@ -46,7 +65,7 @@ export function provisioning(manager: ExtensionManager): Pick<Installation, "pla
           ...(ours === VERSION ? [] : [{ ...install, essential: !ours }]),
           ...wanted
             .filter((id) => MARKETPLACE_ID.test(id))
-            .map((id) => step(`install ${id}`, "--install-extension", id)),
+            .map((id) => recorded(id.toLowerCase(), true, step(`install ${id}`, "--install-extension", id))),
         ],
         obstacles: wanted
           .filter((id) => !MARKETPLACE_ID.test(id))
@@ -54,8 +73,20 @@ export function provisioning(manager: ExtensionManager): Pick<Installation, "pla
       };
     },
     async planUndo(onlyTrustOf) {
-      const isInstalled = !onlyTrustOf && installedVersions(manager.folder).has(EXTENSION_ID);
-      return { steps: isInstalled ? [step("uninstall rig's extension", "--uninstall-extension", EXTENSION_ID)] : [] };
+      if (onlyTrustOf) return { steps: [] };
+      const versions = installedVersions(folder);
+      const added =
+        record()
+          .read()
+          ?.added.filter((each) => each.folder === folder && versions.has(each.id)) ?? [];
+      return {
+        steps: [
+          ...added.map(({ id }) => recorded(id, false, step(`uninstall ${id}`, "--uninstall-extension", id))),
+          ...(versions.has(EXTENSION_ID)
+            ? [step("uninstall rig's extension", "--uninstall-extension", EXTENSION_ID)]
+            : []),
+        ],
+      };
     },
   };
 }
