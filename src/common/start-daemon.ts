@@ -29,8 +29,11 @@ const START_AND_EXIT = `require("child_process").spawn(process.execPath, process
  */
 function middleProcess(): string[] {
   const folders = (process.env.PATH ?? "").split(":").filter(isAbsolute);
-  const setsid = folders.map((folder) => join(folder, "setsid")).find(existsSync);
-  return setsid ? [setsid, process.execPath] : [process.execPath, "-e", START_AND_EXIT];
+  const onPath = (name: string): string | undefined => folders.map((folder) => join(folder, name)).find(existsSync);
+  const setsid = onPath("setsid");
+  // An upgrade by Homebrew deletes the Node that a running shim was started with.
+  const node = existsSync(process.execPath) ? process.execPath : (onPath("node") ?? process.execPath);
+  return setsid ? [setsid, node] : [node, "-e", START_AND_EXIT];
 }
 
 /** Connects to one of the daemon's sockets, starting the daemon if nobody else has within `holdBackMs`. */

@@ -216,6 +216,17 @@ test("a log rolls over, and keeps only its newest files", () => {
   ).toEqual(["n=9\n", "n=7\nn=8\n", "n=5\nn=6\n"]);
 });
 
+test("the daemon rolls its own log over at 5 MiB", async () => {
+  const box = sandbox();
+  const full = "x".repeat(5 * 2 ** 20);
+  box.configure({});
+  box.files(".rig/logs", { "daemon.log": full });
+  await box.rigctl(["start"]);
+  await until("it has logged its start", () => box.daemonLog().includes('"msg":"started"'));
+  expect(box.daemonLog()).toMatch(/^\{/);
+  expect(box.read(".rig/logs/daemon.log.1").length).toBe(full.length);
+});
+
 test("a shim whose package was rolled back replaces the daemon once, not for ever", async () => {
   const box = sandbox();
   const install = installAs(box, "99.0.0");

@@ -1,9 +1,10 @@
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, test } from "vitest";
-import { textOf } from "../support/agent.ts";
+import { TestAgent, textOf } from "../support/agent.ts";
 import { sandbox } from "../support/fixture.ts";
 import { startMcpServer } from "../support/mcp-server.ts";
 import { executable } from "../support/package.ts";
@@ -95,6 +96,16 @@ test("after a daemon crash a read is repeated, an edit is not, and the handshake
   expect([await read, await wrappedRead]).toEqual(["server done", "server done"]);
   expect(server.calls("write_gated")).toHaveLength(1);
   expect((await box.rigctlJson(["status"])).agents.map(({ name }) => name)).toEqual(["first"]);
+});
+
+test("a shim whose Node has been deleted starts the next daemon with the one on PATH", async () => {
+  const box = sandbox();
+  const node = join(box.files("old"), "node");
+  copyFileSync(process.execPath, node);
+  const agent = await new TestAgent(box.spawn(node, [executable("rig-mcp")])).initialize({});
+  rmSync(node);
+  await box.killDaemon();
+  expect(await agent.json("list_projects")).toMatchObject({ projects: [] });
 });
 
 test("a restart loses no call, and after `rigctl stop` running shims start no daemon", async () => {
