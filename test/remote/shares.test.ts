@@ -144,11 +144,16 @@ describe("through a share", () => {
     expect(await search("hush")).toEqual([]);
     expect(await search("ours")).toEqual([{ filePath: "a.txt", lineNumber: 1, lineText: "ours" }]);
 
-    const said = `${shop}/a.txt needs ${vault}/key.txt and '${box.home}/Big Client (old)/a.ts' for /api/keys`;
+    const client = `${box.home}/Bob's Client (old)/tax return.ts`;
+    const said = `${shop}/a.txt needs ${vault}/key.txt and '${client}' for /api/keys\n${client}:3: bad\nin ${client}`;
     await ide.script("get_project_modules", { progress: [said], reply: { said, modules: [{ path: "../vault" }] } });
     const result = await agent.call("get_project_modules", {}, { progressToken: 1 });
     const shown = {
-      said: "/workspace/a.txt needs <outside the share> and '<outside the share>' for /api/keys",
+      said: [
+        "/workspace/a.txt needs <outside the share> '<outside the share>' for /api/keys",
+        "<outside the share>:3: bad",
+        "in <outside the share>",
+      ].join("\n"),
       modules: [],
     };
     expect(JSON.parse(result.content[0].text)).toEqual(shown);

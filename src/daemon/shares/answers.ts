@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { RigError } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
@@ -7,8 +8,12 @@ import { mapResult } from "../routing/result-paths.ts";
 import type { ShareFence } from "./fence.ts";
 
 const HIDDEN_PATH = "<outside the share>";
-/** Between quotes, a path goes on past the spaces and brackets in its names. */
-const QUOTED_HIDDEN_PATH = new RegExp(`(["'\`])${HIDDEN_PATH}(?:(?! /|${HIDDEN_PATH}).)*?\\1`, "g");
+/** Stands for a host path's first word until the rest of it has been found. */
+const MARK = randomUUID();
+/** Between quotes, a path goes on to the closing one. */
+const QUOTED_PATH = new RegExp(`(["'\`])${MARK}(?:(?! /|${MARK}).)*?\\1(?!\\w)`, "g");
+/** Nothing says where a path with spaces ends, so whatever could still be part of it is hidden too. */
+const BARE_PATH = new RegExp(String.raw`${MARK}(?:(?! /|:[\s\d]|:$| ["'\x60]|${MARK}).)*`, "gm");
 /** How rig, JetBrains IDEs, MCP Steroid and the index plugins go on to list other projects when they miss one. */
 const LISTS_PROJECTS =
   /^Error \[(unknown_project|ambiguous_project|project_mismatch)\]|Currently open projects|Available project|available_projects/;
@@ -17,8 +22,8 @@ const LISTS_PROJECTS =
 export function sharedText(fence: ShareFence, text: string): string {
   // "/api/users" is no path of the host's, and "/home/me" is.
   const isHosts = (path: string): boolean => path !== "/dev/null" && existsSync(`/${path.split("/", 2)[1]}`);
-  const mapped = fence.outward.text(text, (path) => (isHosts(path) ? HIDDEN_PATH : path));
-  return mapped.replace(QUOTED_HIDDEN_PATH, `$1${HIDDEN_PATH}$1`);
+  const mapped = fence.outward.text(text, (path) => (isHosts(path) ? MARK : path));
+  return mapped.replace(QUOTED_PATH, `$1${HIDDEN_PATH}$1`).replace(BARE_PATH, HIDDEN_PATH);
 }
 
 /** What the agent behind a share may see of a result. */
