@@ -107,6 +107,23 @@ test("a call that was running when the daemon was killed is in the log, once", a
   expect((await box.rigctl(["log"])).stderr).toContain("Left out 1 line");
 });
 
+test("so is an edit, without its arguments, while one that ended leaves a single entry", async () => {
+  const { box, agent } = await withEndpoint({ policy: {} });
+  const underWay = (count) =>
+    until("it is on disk", () => readdirSync(box.path(FOLDER, "unfinished")).length === count);
+  const ending = agent.text("a__write_gated", { until: box.path("go") });
+  const killed = agent.text("a__write_gated", { until: box.path("secret-never") });
+  await underWay(2);
+  box.files(".", { go: "" });
+  await ending;
+  await underWay(1);
+  await box.killDaemon();
+  await killed;
+  await box.rigctl(["start"]);
+  expect((await logOf(box, "--tool", "a__*")).map(({ outcome }) => outcome)).toEqual(["ok", "outcome_unknown"]);
+  expect(filesOf(box).filter((file) => readFileSync(file).includes("secret-never"))).toEqual([]);
+});
+
 test("stays under its cap, and a follower misses nothing across rotations", async () => {
   const { box, agent } = await withEndpoint({ policy: {}, callLog: { maxMib: 1 } });
   const follower = box.spawn(process.execPath, [executable("rigctl"), "log", "--follow", "--json", "--tool", "a__*"]);

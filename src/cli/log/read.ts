@@ -66,7 +66,7 @@ export async function readCall(id: string): Promise<LoggedCall> {
     });
   }
   if (!entry.hasDetails) return entry;
-  const killed = readUnfinished().find(({ details }) => details.id === id)?.details;
+  const killed = readUnfinished().find(({ details }) => details?.id === id)?.details;
   return { ...entry, ...(killed ?? withFiles(detailsFile(), (files) => findDetails(files, id))) };
 }
 

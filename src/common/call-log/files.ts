@@ -73,7 +73,7 @@ export function readUnfinished(): Unfinished[] {
   const calls = (unlessMissing(() => readdirSync(folder)) ?? []).flatMap((name) => {
     const stored = parseJson(readIfExists(join(folder, name))?.toString() ?? "");
     const [entry, details] = isObject(stored) ? [asEntry(stored.entry), asDetails(stored.details)] : [];
-    return entry && details ? [{ entry, details }] : [];
+    return entry ? [{ entry, details }] : [];
   });
   return calls.sort((a, b) => Date.parse(a.entry.time) - Date.parse(b.entry.time));
 }

@@ -53,7 +53,7 @@ export type LoggedCall = LogEntry & Partial<LogDetails>;
 /** What the log will say of a call if the daemon is killed now. */
 export interface Unfinished {
   readonly entry: LogEntry;
-  readonly details: LogDetails;
+  readonly details?: LogDetails;
 }
 
 /** Undefined for a line that is damaged, or from a later release. */

@@ -19,6 +19,8 @@ import { LogFile } from "./log-file.ts";
 import { Masker } from "./mask.ts";
 
 const MAX_LABEL_LENGTH = 300;
+/** Most calls end sooner, and a file for each would cost more than the call. */
+const MARK_AFTER_MS = 50;
 
 /** How a call was decided, beyond `call.decision`. */
 export interface Grounds {
@@ -28,7 +30,7 @@ export interface Grounds {
   readonly diff?: string;
 }
 
-export function isDetailed(call: Call, { reviewed = false }: Grounds): boolean {
+function isDetailed(call: Call, { reviewed = false }: Grounds): boolean {
   return call.class === "execute" || reviewed || call.tool === "take_screenshot";
 }
 
@@ -38,6 +40,10 @@ export class CallLog implements Feature {
   private readonly details: LogFile;
   private maker: DetailsMaker;
   private flushDue = false;
+  /** The calls under way that have no file in the unfinished folder yet, and those that have. */
+  private readonly unmarked = new Map<Call, Grounds>();
+  private readonly marked = new WeakSet<Call>();
+  private markTimer: NodeJS.Timeout | undefined;
 
   constructor(private readonly host: Pick<Host, "log" | "settings">) {
     this.entries = new LogFile(entriesFile(), this.fileBytes);
@@ -52,27 +58,23 @@ export class CallLog implements Feature {
 
   /** Leaves a record of a call that is about to wait or run, in case the daemon does not live to see it end. */
   begin(call: Call, grounds: Grounds): void {
-    const running = call.decision !== "withdrawn";
-    this.guarded(() => {
-      const entry: LogEntry = {
-        ...this.entryOf(call, grounds, running ? "outcome_unknown" : "daemon_unavailable", true),
-        durationMs: undefined,
-        error: `The daemon was killed while the call ${running ? "ran" : "waited for review"}.`,
-      };
-      const unfinished: Unfinished = { entry, details: this.maker.of(call, grounds.diff) };
-      mkdirSync(unfinishedFolder(), { recursive: true, mode: 0o700 });
-      writeFileSync(unfinishedFile(call.id), JSON.stringify(unfinished), { mode: 0o600 });
-    });
+    if (isDetailed(call, grounds)) {
+      this.markUnfinished(call, grounds);
+      return;
+    }
+    this.unmarked.set(call, grounds);
+    this.markTimer ??= setTimeout(() => this.markSlowCalls(), MARK_AFTER_MS).unref();
   }
 
   record(call: Call, grounds: Grounds, outcome: Outcome, reply: Reply): void {
+    this.unmarked.delete(call);
     this.guarded(() => {
       const detailed = isDetailed(call, grounds);
       const entry = this.entryOf(call, grounds, outcome, detailed);
       const ownError = outcome !== "ok" && outcome !== "tool_error";
       this.entries.add(ownError ? { ...entry, error: this.firstLineOf(parsed<ToolResult>(reply)) } : entry);
-      if (!detailed) return this.flushSoon();
-      this.details.add(this.maker.of(call, grounds.diff, parsed<ToolResult>(reply)));
+      if (detailed) this.details.add(this.maker.of(call, grounds.diff, parsed<ToolResult>(reply)));
+      if (!detailed && !this.marked.has(call)) return this.flushSoon();
       this.flush();
       rmSync(unfinishedFile(call.id), { force: true });
     });
@@ -98,6 +100,31 @@ export class CallLog implements Feature {
 
   private get fileBytes(): number {
     return Math.floor((this.host.settings.current.callLog.maxMib * 2 ** 20) / 2 / (OLDER_FILES + 1));
+  }
+
+  private markSlowCalls(): void {
+    this.markTimer = undefined;
+    for (const [call, grounds] of [...this.unmarked]) {
+      if (Math.abs(Date.now() - call.startedAt) < MARK_AFTER_MS) this.begin(call, grounds);
+      else this.markUnfinished(call, grounds);
+    }
+  }
+
+  private markUnfinished(call: Call, grounds: Grounds): void {
+    const running = call.decision !== "withdrawn";
+    const detailed = isDetailed(call, grounds);
+    this.unmarked.delete(call);
+    this.marked.add(call);
+    this.guarded(() => {
+      const entry: LogEntry = {
+        ...this.entryOf(call, grounds, running ? "outcome_unknown" : "daemon_unavailable", detailed),
+        durationMs: undefined,
+        error: `The daemon was killed while the call ${running ? "ran" : "waited for review"}.`,
+      };
+      const unfinished: Unfinished = { entry, details: detailed ? this.maker.of(call, grounds.diff) : undefined };
+      mkdirSync(unfinishedFolder(), { recursive: true, mode: 0o700 });
+      writeFileSync(unfinishedFile(call.id), JSON.stringify(unfinished), { mode: 0o600 });
+    });
   }
 
   private newMaker(): DetailsMaker {
@@ -147,7 +174,7 @@ export class CallLog implements Feature {
   private recover(): void {
     for (const { entry, details } of readUnfinished()) {
       this.entries.add(entry);
-      this.details.add(details);
+      if (details) this.details.add(details);
     }
     this.flush();
     rmSync(unfinishedFolder(), { recursive: true, force: true });

@@ -3,7 +3,7 @@ import { RigError } from "../../common/errors.ts";
 import type { Backend } from "../model/backend.ts";
 import type { Call, Outcome, Oversight } from "../model/call.ts";
 import type { Reply } from "../model/reply.ts";
-import { type CallLog, type Grounds, isDetailed } from "./call-log.ts";
+import type { CallLog, Grounds } from "./call-log.ts";
 import type { Policy, Verdict } from "./policy.ts";
 import type { Answer, ReviewQueue } from "./queue.ts";
 
@@ -38,9 +38,7 @@ export class Gate implements Oversight {
 
   private follow(call: Call, { action, by }: Verdict): void {
     if (action === "allow") {
-      // Most calls end here, so nothing is kept for them.
-      if (by === undefined && call.decision === undefined) call.decision = "allowed";
-      else this.decide(call, "allowed", { by });
+      this.decide(call, "allowed", { by });
       return;
     }
     this.decide(call, "denied", { by });
@@ -78,7 +76,7 @@ export class Gate implements Oversight {
     call.decision = decision;
     this.grounds.set(call, grounds);
     const goesOn = decision === "allowed" || decision === "approved" || decision === "withdrawn";
-    if (goesOn && isDetailed(call, grounds)) this.log.begin(call, grounds);
+    if (goesOn) this.log.begin(call, grounds);
   }
 }
 
