@@ -95,10 +95,15 @@ test("a failed editor or a broken edit leaves the call waiting", async () => {
   await missing.untilShown("could not be started");
   await missing.answer(PROMPT, "q");
 
-  const env = editor(box, (text) => (text.includes("}") ? text.replace("}", "") : '{"depth": 2}'));
+  const env = editor(box, (text) => {
+    if (!text.includes("}")) return '{"depth": 9007199254740993}';
+    return text.includes("993") ? '{"depth": 2}' : text.replace("}", "");
+  });
   const terminal = rigctlTerminal(box, ["review"], { env });
   for (const key of ["e", "a"]) await terminal.answer(PROMPT, key);
   await terminal.untilShown("not a JSON object");
+  for (const key of ["e", "a"]) await terminal.answer(PROMPT, key);
+  await terminal.untilShown("more digits than rig can pass on");
   expect(server.calls("echo")).toEqual([]);
   for (const key of ["e", "a"]) await terminal.answer(PROMPT, key);
   expect(await result).toMatch(/^server \{"depth":2\}\nThe user edited/);

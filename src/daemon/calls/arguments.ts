@@ -1,6 +1,5 @@
 import { RigError } from "../../common/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../../common/json.ts";
-import { LIMITS } from "../../common/limits.ts";
 
 /** `call_ide_tool` is nothing but its target, so that no rule can treat the two differently. */
 export function unwrap(name: string, given: JsonObject): [tool: string, input: JsonObject] {
@@ -24,20 +23,4 @@ export function unwrap(name: string, given: JsonObject): [tool: string, input: J
     });
   }
   return [tool, { ...input, project_name: projectName }];
-}
-
-/** Refuses what could not be passed on as it was meant. */
-export function checkArguments(value: unknown, room: number = LIMITS.requestDepth): void {
-  // From 1e21 on, a number is written with an exponent and claims no last digit.
-  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 1e21) {
-    throw new RigError("invalid_arguments", `A number near ${value} has more digits than rig can pass on exactly.`, {
-      next: "Give it as a string, or give a smaller one.",
-    });
-  }
-  if (typeof value !== "object" || value === null) return;
-  if (room === 0) {
-    const message = `The arguments are nested more than ${LIMITS.requestDepth} levels deep.`;
-    throw new RigError("limit_exceeded", message, { next: "Flatten them." });
-  }
-  for (const member of Object.values(value)) checkArguments(member, room - 1);
 }

@@ -1,3 +1,4 @@
+import { checkArguments } from "../../common/arguments.ts";
 import { within } from "../../common/async.ts";
 import { RigError, toRigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
@@ -9,7 +10,7 @@ import type { Outcome, Oversight } from "../model/call.ts";
 import type { Ticket } from "../model/gateway.ts";
 import type { Host } from "../model/host.ts";
 import { isErrorReply, type Reply } from "../model/reply.ts";
-import { checkArguments, unwrap } from "./arguments.ts";
+import { unwrap } from "./arguments.ts";
 import type { Dispatcher } from "./dispatch.ts";
 import type { Jobs } from "./jobs.ts";
 import { tidy } from "./results.ts";

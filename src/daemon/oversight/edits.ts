@@ -1,6 +1,6 @@
+import { checkArguments } from "../../common/arguments.ts";
 import { RigError } from "../../common/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../../common/json.ts";
-import { isTooDeep } from "../../common/rpc.ts";
 import { scriptOf } from "../../common/script.ts";
 
 /** The arguments with the reviewer's version of their `editableText`. */
@@ -8,9 +8,10 @@ export function withEdit(input: JsonObject, text: string): JsonObject {
   const { codeKey } = scriptOf(input);
   if (codeKey) return { ...input, [codeKey]: text };
   const edited = parseJson(text);
-  if (!isObject(edited) || isTooDeep(edited)) {
+  if (!isObject(edited)) {
     throw new RigError("invalid_arguments", "The edited arguments are not a JSON object.", { next: "Correct them." });
   }
+  checkArguments(edited);
   if (edited.project_name !== input.project_name) {
     throw new RigError("invalid_arguments", "An edit cannot move a call to another project.", {
       next: "Reject the call, and name the right project in the message.",
