@@ -2,6 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 export type Dispose = () => void;
 
+interface OtherEnds {
+  /** It goes on when the wait is over. */
+  readonly work?: Promise<unknown>;
+  readonly withinMs?: number;
+  readonly signal?: AbortSignal;
+}
+
 /** A list of listeners for one event. */
 export class Emitter<Value = void> {
   private readonly listeners = new Set<(value: Value) => void>();
@@ -13,6 +20,15 @@ export class Emitter<Value = void> {
 
   emit(value: Value): void {
     for (const listener of [...this.listeners]) listener(value);
+  }
+
+  /** Waits for an event after which `holds` is truthy, or for one of the other ends. */
+  async until(holds: () => unknown, { work, withinMs, signal }: OtherEnds): Promise<void> {
+    const held = deferred();
+    const stop = this.on(() => holds() && held.resolve());
+    const either = Promise.race([held.promise, work ?? held.promise]);
+    const waiting = signal ? abortable(either, signal) : either;
+    await (withinMs === undefined ? waiting : within(withinMs, waiting)).finally(stop);
   }
 }
 

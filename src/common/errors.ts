@@ -71,10 +71,13 @@ export class RigError extends Error {
   }
 }
 
+/** The next step after a call that may have run. */
+export const CHECK_BEFORE_REPEATING = "Check whether it took effect before you repeat it.";
+
 export function outcomeUnknown(message: string, cause?: unknown): RigError {
   return new RigError("outcome_unknown", message, {
     ran: "unknown",
-    next: "Check whether it took effect before you repeat it.",
+    next: CHECK_BEFORE_REPEATING,
     cause,
   });
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { outcomeUnknown, RigError } from "../../common/errors.ts";
+import { CHECK_BEFORE_REPEATING, outcomeUnknown, RigError } from "../../common/errors.ts";
 import { LinkError, RpcError } from "../link/errors.ts";
 import type { Backend } from "../model/backend.ts";
 import type { Reply } from "../model/reply.ts";
@@ -53,8 +53,6 @@ function refusedBy(server: string, error: RpcError): RigError {
   const beforeRunning = error.code === -32601 || error.code === -32602;
   return new RigError("backend_error", `${server} answered with error ${error.code}: ${error.message}`, {
     ran: beforeRunning ? "no" : "unknown",
-    next: beforeRunning
-      ? "Check the arguments with search_ide_tools."
-      : "Check whether it took effect before you repeat it.",
+    next: beforeRunning ? "Check the arguments with search_ide_tools." : CHECK_BEFORE_REPEATING,
   });
 }

@@ -1,4 +1,3 @@
-import { abortable, deferred, within } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
 import { checkoutAt } from "../../common/git.ts";
 import { isInside } from "../../common/paths.ts";
@@ -104,7 +103,7 @@ export class BackendFinder {
       call.waitingFor(
         `${unsettled?.product ?? last?.id} to ${last?.departure ? "come back with" : "serve"} ${project.name}`,
       );
-      await this.nextChange(call, leftMs);
+      await registry.changed.until(() => true, { withinMs: leftMs, signal: call.signal });
     }
   }
 
@@ -166,23 +165,16 @@ export class BackendFinder {
   }
 
   /** Waits for `work`, or until `look` finds a backend: a slow IDE must not delay a call for another. */
-  private async until(call: Call, work: Promise<void>, look: () => unknown): Promise<void> {
-    const found = deferred();
-    const stop = this.host.registry.changed.on(() => {
+  private until({ signal }: Call, work: Promise<void>, look: () => unknown): Promise<void> {
+    const isSettled = (): unknown => {
       try {
-        if (look()) found.resolve();
+        return look();
       } catch {
         // The caller looks again, and reports it.
-        found.resolve();
+        return true;
       }
-    });
-    await abortable(Promise.race([work, found.promise]), call.signal).finally(stop);
-  }
-
-  private async nextChange(call: Call, withinMs: number): Promise<void> {
-    const changed = deferred();
-    const stop = this.host.registry.changed.on(changed.resolve);
-    await within(withinMs, abortable(changed.promise, call.signal)).finally(stop);
+    };
+    return this.host.registry.changed.until(isSettled, { work, signal });
   }
 
   private holders({ project, pin }: Target): Backend[] {

@@ -10,6 +10,7 @@ import type { Reply } from "../model/reply.ts";
 import type { OwnTool, ToolContext } from "../model/tool.ts";
 import { atMostOnce, MOVED } from "./at-most-once.ts";
 import type { BackendFinder } from "./backend-finder.ts";
+import { connected } from "./connected.ts";
 import type { ProjectFinder, Target } from "./project-finder.ts";
 import type { RunningCall } from "./running-call.ts";
 
@@ -27,8 +28,9 @@ export class Dispatcher {
     const entry = this.catalog.find(call.tool) ?? (await this.awaitTool(call));
     call.class = entry.class;
     const { own } = entry;
-    // `box/shop` and `box//home/me/shop` are for the remote to open.
-    const abroad = call.tool === "open_project" && this.projects.remoteIn(call.given.path, call.agent);
+    // `box/shop` and `box//home/me/shop` are for the remote to deal with.
+    const named = own?.scope === "global" && own.projectArgument && call.given[own.projectArgument];
+    const abroad = this.projects.remoteIn(named, call.agent);
     if (own?.scope === "global" && !abroad) return this.runOwn(call, own);
     const { project_name: projectName, ...input } = call.given;
     const prefix = entry.sources[0]?.toolPrefix;
@@ -36,7 +38,7 @@ export class Dispatcher {
     if (!prefix || !("project_name" in entry.definition.inputSchema.properties)) call.arguments = input;
     if (prefix) return atMostOnce(call, () => this.toEndpoint(call, prefix));
 
-    const target = await this.projects.find(call, abroad ? input.path : projectName);
+    const target = await this.projects.find(call, abroad ? named : projectName);
     call.project = target.project;
     const { remote } = target;
     if (remote) return atMostOnce(call, () => this.toRemote(call, remote.backend, remote.project));
@@ -59,20 +61,14 @@ export class Dispatcher {
     const backend = this.host.registry.backends.find(
       (each) => each.toolPrefix === prefix && (each.serves?.(call.agent) ?? true),
     );
-    if (backend && backend.state !== "ready") {
-      call.waitingFor(`${backend.product} to connect`);
-      await backend.ready?.(call.signal);
-    }
+    if (backend) await connected(call, backend);
     const offer = backend && this.catalog.offersOf(backend).get(call.tool);
     if (!offer) throw this.catalog.missing(call.tool);
     return this.send(call, backend, "its own endpoint", offer);
   }
 
   private async toRemote(call: RunningCall, backend: Backend, theirProject: Project): Promise<Reply | typeof MOVED> {
-    if (backend.state !== "ready") {
-      call.waitingFor(`${backend.product} to connect`);
-      await backend.ready?.(call.signal);
-    }
+    await connected(call, backend);
     if (!this.host.registry.backends.includes(backend)) throw this.catalog.missing(call.tool);
     return this.send(
       call,

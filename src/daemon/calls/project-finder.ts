@@ -1,6 +1,5 @@
 import { statSync } from "node:fs";
 import { isAbsolute, normalize, resolve } from "node:path";
-import { deferred } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
 import { checkoutAt, linkedWorktrees } from "../../common/git.ts";
 import { isInside, realPath } from "../../common/paths.ts";
@@ -22,6 +21,7 @@ import {
   projectAround,
   projectOfFiles,
 } from "../routing/project.ts";
+import { connected } from "./connected.ts";
 
 const MAX_CANDIDATES = 20;
 
@@ -155,9 +155,7 @@ export class ProjectFinder {
     const known = registry.named(name);
     if (known) return known;
     // A hung IDE must not hold up a name that another IDE has just brought.
-    const appeared = deferred();
-    const stop = registry.changed.on(() => registry.named(name) && appeared.resolve());
-    await Promise.race([presence.rescan(), appeared.promise]).finally(stop);
+    await registry.changed.until(() => registry.named(name), { work: presence.rescan() });
     const scanned = registry.named(name);
     if (scanned) return scanned;
     // The agent's own project and its worktrees have names before any IDE or call has met them.
@@ -185,10 +183,7 @@ export class ProjectFinder {
     }
     // Policy goes by name, so a project given by its path or with a pin is judged under its plain name.
     const { project: plain } = parseReference(name, () => false);
-    if (isAbsolute(plain) && backend.state !== "ready") {
-      call.waitingFor(`${backend.product} to connect`);
-      await backend.ready?.(call.signal);
-    }
+    if (isAbsolute(plain)) await connected(call, backend);
     const [listed] = backend.remote.projects
       .filter((each) => each.project_name === plain || isInside(normalize(plain), each.path))
       .sort((a, b) => b.path.length - a.path.length);

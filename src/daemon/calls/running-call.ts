@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { Emitter } from "../../common/async.ts";
-import { type ErrorCode, RigError } from "../../common/errors.ts";
+import { CHECK_BEFORE_REPEATING, type ErrorCode, RigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Backend, Progress } from "../model/backend.ts";
@@ -72,7 +72,7 @@ export class RunningCall implements Call {
 
   abort(code: ErrorCode, message: string): void {
     const unsure = this.delivered && this.class !== "read";
-    const next = unsure ? "Check whether it took effect before you repeat it." : "Call it again if it is still wanted.";
+    const next = unsure ? CHECK_BEFORE_REPEATING : "Call it again if it is still wanted.";
     this.controller.abort(new RigError(code, message, { ran: unsure ? "unknown" : "no", next }));
   }
 

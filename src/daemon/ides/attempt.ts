@@ -157,28 +157,23 @@ export class Attempt {
     const { registry, presence } = this.parts.host;
     const { installation, project } = this;
     const answers = (): boolean => holders(registry, project.path, installation.id).up.length > 0;
-    const answered = deferred();
-    const stop = registry.changed.on(() => answers() && answered.resolve());
+    const { signal } = this.ended;
     let aliveAt = performance.now();
     let obstacleAt = performance.now();
-    try {
-      for (let pauseMs = FIRST_LOOK_MS; !answers(); pauseMs = Math.min(pauseMs * 1.25, SLOWEST_LOOK_MS)) {
-        const pid = await installation.runningPid();
-        const alive = pid !== undefined || this.parts.launched.of(installation) !== undefined;
-        if (alive) aliveAt = performance.now();
-        else if (this.idePid !== undefined || performance.now() - aliveAt > FORK_GRACE_MS) await this.vanished();
-        this.idePid = pid ?? this.idePid;
-        this.ended.signal.throwIfAborted();
-        if (enough()) return;
-        if (performance.now() - obstacleAt > OBSTACLE_EVERY_MS) {
-          obstacleAt = performance.now();
-          await this.findObstacle();
-        }
-        await abortable(Promise.race([presence.rescan(), answered.promise]), this.ended.signal);
-        await within(pauseMs, abortable(answered.promise, this.ended.signal));
+    for (let pauseMs = FIRST_LOOK_MS; !answers(); pauseMs = Math.min(pauseMs * 1.25, SLOWEST_LOOK_MS)) {
+      const pid = await installation.runningPid();
+      const alive = pid !== undefined || this.parts.launched.of(installation) !== undefined;
+      if (alive) aliveAt = performance.now();
+      else if (this.idePid !== undefined || performance.now() - aliveAt > FORK_GRACE_MS) await this.vanished();
+      this.idePid = pid ?? this.idePid;
+      signal.throwIfAborted();
+      if (enough()) return;
+      if (performance.now() - obstacleAt > OBSTACLE_EVERY_MS) {
+        obstacleAt = performance.now();
+        await this.findObstacle();
       }
-    } finally {
-      stop();
+      if (!answers()) await registry.changed.until(answers, { work: presence.rescan(), signal });
+      if (!answers()) await registry.changed.until(answers, { withinMs: pauseMs, signal });
     }
   }
 

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as z from "zod";
-import { abortable, deferred, within } from "../../common/async.ts";
+import { abortable } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
 import { userHome } from "../../common/home.ts";
 import { isInside, realPath } from "../../common/paths.ts";
@@ -32,6 +32,7 @@ export function openProjectTool(host: Parts, launcher: IdeLauncher): OwnTool {
         .optional()
         .describe('An IDE\'s id, such as "goland"; list_projects shows them. By default rig chooses.'),
     }),
+    projectArgument: "path",
     projectOf: ({ path }) => projectAt(host.registry, path),
     async run({ path, ide: given }, context) {
       const ide = given || undefined;
@@ -84,15 +85,14 @@ function faultOf(path: string): string | undefined {
 /** An IDE that has the project but is starting, or has only just stopped answering, gets time before a launch. */
 async function settled(host: Parts, project: Project, ide: string | undefined, context: ToolContext): Promise<void> {
   await abortable(host.presence.rescan(), context.signal);
-  const done = deferred();
-  const look = (): void => {
+  const isSettled = (): boolean => {
     const { up, unsettled } = holders(host.registry, project.path, ide);
-    if (up[0] || !unsettled[0]) done.resolve();
-    else context.waitingFor(`${unsettled[0].product} to serve ${project.name}`);
+    if (up[0] || !unsettled[0]) return true;
+    context.waitingFor(`${unsettled[0].product} to serve ${project.name}`);
+    return false;
   };
-  look();
-  const stop = host.registry.changed.on(look);
-  await within(host.settings.current.ideWaitMs, abortable(done.promise, context.signal)).finally(stop);
+  if (isSettled()) return;
+  await host.registry.changed.until(isSettled, { withinMs: host.settings.current.ideWaitMs, signal: context.signal });
 }
 
 function remarks({ steps, obstacles, failures }: Report): string[] {

@@ -35,6 +35,8 @@ interface Definition<Input extends z.ZodObject> {
 
 export interface GlobalTool<Input extends z.ZodObject = z.ZodObject> extends Definition<Input> {
   readonly scope: "global";
+  /** The argument that names a project. A call that names a remote's goes to that remote. */
+  readonly projectArgument?: string;
   /** The project that its arguments name, so that the policy's rules for that project hold for it too. */
   projectOf?(input: z.output<Input>): Project;
   run(input: z.output<Input>, context: ToolContext): Promise<ToolResult>;

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { RigError } from "../../../common/errors.ts";
+import { CHECK_BEFORE_REPEATING, RigError } from "../../../common/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../../../common/json.ts";
 import { LIMITS, mebibytes } from "../../../common/limits.ts";
 import { joinParts, lineSplitter } from "../../../common/lines.ts";
@@ -70,6 +70,6 @@ export class Bridge {
 function failed(tool: string, message: unknown): RigError {
   return new RigError("backend_error", `MCP Steroid failed during ${tool}: ${String(message)}`, {
     ran: "unknown",
-    next: "Check whether it took effect before you repeat it.",
+    next: CHECK_BEFORE_REPEATING,
   });
 }
