@@ -10,6 +10,7 @@ export const WORD_CHARACTER = String.raw`(?:[\w$]|[^\s\0-\x7f])`;
 const WORDS = new RegExp(`#?${WORD_CHARACTER}+`, "g");
 const AFTER_WORD = new RegExp(`(?<=${WORD_CHARACTER})`, "y");
 const BEFORE_WORD = new RegExp(WORD_CHARACTER, "y");
+const COMMENT = /^\s*(\/\/|\/?\*|#\s)|\s(\/\/|#)\s/;
 
 /** The bytes of a regular file of a size that rig reads, if there is one. */
 export function readSource(file: string): Buffer | undefined {
@@ -72,6 +73,11 @@ export class SourceText {
   /** The rest of its line. */
   after({ line, character }: Position): string {
     return this.line(line).slice(character);
+  }
+
+  /** By the look of its line alone. */
+  seemsComment(position: Position): boolean {
+    return COMMENT.test(this.before(position));
   }
 
   /** A line from its first character that is not blank. */

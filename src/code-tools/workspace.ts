@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import pLimit from "p-limit";
 import { type Dispose, Emitter } from "../common/async.ts";
 import { Mentions } from "./tree/mentions.ts";
+import { Scripts } from "./tree/scripts.ts";
 import { ProjectTree } from "./tree/tree.ts";
 import { Watches } from "./tree/watches.ts";
 
@@ -18,6 +19,7 @@ export interface WorkspaceOptions {
 export class Workspace {
   readonly tree: ProjectTree;
   readonly mentions: Mentions;
+  readonly scripts: Scripts;
   /** Edits take turns. */
   readonly inTurn = pLimit(1);
   readonly closed = new Emitter();
@@ -31,6 +33,7 @@ export class Workspace {
   ) {
     this.tree = new ProjectTree(root, watches);
     this.mentions = new Mentions(this.tree, options.extensions);
+    this.scripts = new Scripts(this.tree);
   }
 }
 

@@ -82,6 +82,30 @@ test("an import that does not resolve, and a member of an untyped value, are own
   expect(await references({ symbol: "total", file: "cart.js" })).toBe("cart.js:4");
 });
 
+test("scripts without an extension, and scripts in pages, are owned up to if they may use the symbol", async () => {
+  const { box, agent, users } = await shop({
+    "a.ts": 'import { greet } from "./greet";\ngreet();\n',
+    "bin/own": "#!/usr/bin/env node\nfunction greet() {}\ngreet();\n",
+    "bin/shell": "#!/bin/sh\n./tool.greet\n",
+    "other.html": '<script src="other.js"></script><script>greet()</script>',
+    "plain.html": '<script src="greet.js"></script><p id="greet">greet</p>',
+  });
+  expect(await users()).toEqual(["a.ts"]);
+  for (const [file, text] of Object.entries({
+    "bin/imports": '#!/usr/bin/env -S npx tsx\r\nimport {\r\n  greet,\r\n} from "../greet";\r\n',
+    "bin/requires": '#!/usr/bin/node\nconst { greet } = require("../greet");\n',
+    "bin/member": '#!/usr/bin/env bun\nrequire("..").greet();\n',
+    "inline.html": '<SCRIPT type="module">\nimport { greet } from "./greet.js";\n</SCRIPT>',
+    "handler.html": '<script src="greet.js"></script><a onclick="greet()">',
+  })) {
+    box.files("shop", { [file]: text });
+    expect(await users()).toContain(`INCOMPLETE: greet may also be used in ${file},`);
+    expect(await agent.text("rename_symbol", { symbol: "greet", new_name: "hi" })).toMatch(/^Error \[unsupported\]/);
+    box.files("shop", { [file]: "" });
+  }
+  expect(await users()).toEqual(["a.ts"]);
+});
+
 test("a rename that would change what a name means is refused", async () => {
   const { agent } = await shop({
     "a.tsx": [

@@ -181,6 +181,7 @@ test.each(["pyright", "basedpyright"])("%s follows aliases, and renames override
       "middle.py": "from base import Base, greet as hello\nclass Middle(Base): pass\nhello()\n",
       "leaf.py": "import middle\nclass Leaf(middle.Middle):\n    def work(self): pass\nLeaf().work()\n",
       "named.py": "def show(label): pass\ndef outer(title):\n    show(label=title)\n",
+      "bin/tool": "#!/usr/bin/env python3\nfrom named import outer\n",
       "job.py": "from threading import Thread\nclass Job(Thread):\n    def run(self): pass\n",
       "inner/src/far/__init__.py": "def distant(): pass\n",
       "inner/tests/test_far.py": "from far import distant\n",
@@ -189,6 +190,8 @@ test.each(["pyright", "basedpyright"])("%s follows aliases, and renames override
   );
   expect(await agent.text("call_hierarchy", { symbol: "greet" })).toMatch(/^1 call to greet\nmiddle\.py:3:1/);
   expect(await uses("distant")).toMatch(/^INCOMPLETE: .* at inner\/tests\/test_far\.py:1\./);
+  expect(await uses("Base.work")).toEqual(["base.py", "leaf.py", "leaf.py"]);
+  expect(await uses("outer")).toMatch(/^INCOMPLETE: outer may also be used in bin\/tool,/);
   expect(await agent.text("rename_symbol", { symbol: "Base.work", new_name: "toil" })).toMatch(/^Renamed/);
   expect(await uses("Leaf.toil")).toEqual(expect.arrayContaining(["leaf.py"]));
   expect(await agent.text("rename_symbol", { symbol: "label", new_name: "title" })).toContain("show(title=title)");

@@ -35,17 +35,21 @@ export class Mentions {
     return this.extensions().has(extensionOf(file));
   }
 
-  /** The files that have `name` as a whole word. */
-  of(name: string): Promise<string[]> {
+  /** The files that have `name` as a whole word. `kind` is a further extension, for a language that only an IDE knows. */
+  of(name: string, kind?: string): Promise<string[]> {
     const needle = Buffer.from(name);
-    return this.search(`word ${name}`, (bytes) => {
-      for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1)) {
-        // Four bytes hold any one character.
-        if (wordOffsets(bytes.toString("utf8", Math.max(0, at - 4), at + needle.length + 4), name).length > 0)
-          return true;
-      }
-      return false;
-    });
+    return this.search(
+      `word ${name}`,
+      (bytes) => {
+        for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1)) {
+          // Four bytes hold any one character.
+          if (wordOffsets(bytes.toString("utf8", Math.max(0, at - 4), at + needle.length + 4), name).length > 0)
+            return true;
+        }
+        return false;
+      },
+      kind,
+    );
   }
 
   /** The files that have `part` anywhere, in any case. */
@@ -71,8 +75,9 @@ export class Mentions {
     return bytes;
   }
 
-  private search(what: string, matches: (bytes: Buffer) => boolean): Promise<string[]> {
-    const extensions = this.extensions();
+  private search(what: string, matches: (bytes: Buffer) => boolean, kind?: string): Promise<string[]> {
+    const known = this.extensions();
+    const extensions = kind && !known.has(kind) ? new Set([...known, kind]) : known;
     const key = `${[...extensions]} ${what}`;
     if (this.searches.size >= CACHED_SEARCHES) this.searches.clear();
     const search = this.searches.get(key) ?? this.scan(extensions, matches);

@@ -11,7 +11,6 @@ const ALIAS = new RegExp(String.raw`^(\s+as\s+|\s*:\s*(?=[\w$]+[^{}()]*\}\s*=))$
 const KEY = /(?<![\w$])(?:[\w$]+\s*:|(?<=\bexports\.)[\w$]+\s*=)\s*(?:[\w$]+\.)*$/;
 const MAX_KEY_LENGTH = 200;
 const ENDS_ENTRY = /^\s*([,;}]|$)/;
-const COMMENT = /^\s*(\/\/|\/?\*|#\s)|\s(\/\/|#)\s/;
 
 export type Ask = (from: Point) => Promise<Place[]>;
 
@@ -100,7 +99,7 @@ export async function noteUnresolved(
     return (text?.occurrences(name) ?? [])
       .map((range) => ({ file, range }))
       .filter((place) => {
-        if (!text || seen.has(placeKey(place)) || COMMENT.test(text.before(place.range.start))) return false;
+        if (!text || seen.has(placeKey(place)) || text.seemsComment(place.range.start)) return false;
         const statement = importAt(place);
         const module = statement?.groups?.module;
         if (statement)

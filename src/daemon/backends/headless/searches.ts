@@ -7,11 +7,13 @@ import { requiredUses } from "./commonjs.ts";
 import { type AnySymbol, fileOf, type Locations, positionAt, toPlaces, toSymbol } from "./convert.ts";
 import { callsAmong, noteUnresolved, usesBehind } from "./following.ts";
 import { outlineOf } from "./loading.ts";
+import { overridesOf } from "./overrides.ts";
 import type { Visit } from "./visit.ts";
 
 /** Servers cut a search for symbols at 100 or more. */
 const SHORTEST_CUT = 100;
 const MAX_CROSS_CHECKS = 2000;
+const CONSTRUCTORS = ["__init__", "__new__"];
 
 /** The declarations in `files` that fit. Outlines have every kind of symbol, and no server cuts them short. */
 export async function symbols(
@@ -61,7 +63,10 @@ export async function definition(visit: Visit, point: Point): Promise<Place[]> {
 
 export async function references(visit: Visit, point: Point): Promise<Place[]> {
   const found = await inEachBuild(visit, point, (from) => referencesFrom(visit, from));
-  if (found.length > 0) return [...visit.own(found), ...(await furtherUses(visit, point, found))];
+  if (found.length > 0) {
+    found.push(...(await usesOfOverrides(visit, point)));
+    return [...visit.own(found), ...(await furtherUses(visit, point, found))];
+  }
   // Even an unused symbol has its declaration, so the server does not know this one.
   throw new RigError(
     "not_found",
@@ -70,6 +75,16 @@ export async function references(visit: Visit, point: Point): Promise<Place[]> {
       next: "Check that the file is part of the project's build.",
     },
   );
+}
+
+/** A call of a method may run its override, so they have their uses in common. Constructors do not. */
+async function usesOfOverrides(visit: Visit, point: Point): Promise<Place[]> {
+  const { mentions, tree } = visit.workspace;
+  if (CONSTRUCTORS.includes(mentions.textOf(point.file)?.wordAt(point.position) ?? "")) return [];
+  const members = (await overridesOf(visit, point, (from) => definition(visit, from))).filter(({ file }) =>
+    tree.tracks(file),
+  );
+  return (await Promise.all(members.map((member) => referencesFrom(visit, pointAt(member))))).flat();
 }
 
 /** The uses that the server's own answer `found` lacks. Owns up to those that it cannot decide. */

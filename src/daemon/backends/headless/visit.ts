@@ -4,7 +4,7 @@ import type { Place, Point } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
 import { hasByteOrderMark } from "../../../code-tools/text.ts";
 import { isForeign } from "../../../code-tools/tree/ignores.ts";
-import { possibleUsers } from "../../../code-tools/users.ts";
+import { possibleUsers, unreadScripts } from "../../../code-tools/users.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { isInside, realPath } from "../../../common/paths.ts";
 import { uriOf } from "./convert.ts";
@@ -60,6 +60,7 @@ export class Visit {
         `${name} also stands in ${someOf(guests.map((file) => this.label(file)))}, which ${this.server.name} does not read.`,
       );
     }
+    this.incomplete.push(...(await unreadScripts(this.workspace, name, point.file)));
     const caveat = language.caveat?.(site);
     if (caveat) this.incomplete.push(caveat);
     // A server that reads such a file from the disk may count the mark as a column.
