@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type * as vscode from "vscode";
 import type { AskReply, AskRequest, SyncReply } from "../../code-tools/editor-protocol.ts";
 import type { Params, Question, Value } from "../../code-tools/provider.ts";
@@ -29,6 +30,8 @@ const ANSWERS: { [Asked in Question]: (visit: Visit, params: Params<Asked>) => P
 export class CodeService implements vscode.Disposable {
   private readonly disk = new Disk();
   private readonly languages = new Languages();
+  /** Two questions at once would close each other's tabs and documents, and then miss what those hold. */
+  private readonly inTurn = pLimit(1);
 
   constructor(private readonly log: vscode.LogOutputChannel) {}
 
@@ -42,7 +45,12 @@ export class CodeService implements vscode.Disposable {
   async ask(folder: Folder, { question, params, related }: AskRequest, signal: AbortSignal): Promise<AskReply> {
     const visit = new Visit(folder, this.languages, related, signal);
     try {
-      const value = await ANSWERS[question](visit, params as never);
+      const value = await this.inTurn(async () => {
+        signal.throwIfAborted();
+        const found = await ANSWERS[question](visit, params as never);
+        visit.confirmStillOpen();
+        return found;
+      });
       return { answer: { value, incomplete: visit.incomplete } };
     } catch (error) {
       if (error instanceof RigError) return { refusal: { message: error.message, next: error.next } };

@@ -14,6 +14,7 @@ const HEADLESS = Object.values(EXTENSIONS).flat();
 export class Visit {
   readonly incomplete: string[] = [];
   readonly convert: Converter;
+  private readonly opened: vscode.TextDocument[] = [];
 
   constructor(
     readonly folder: Folder,
@@ -34,6 +35,7 @@ export class Visit {
     const documents = await Promise.all(
       files.map((file) => vscode.workspace.openTextDocument(this.folder.uriOf(file))),
     );
+    this.opened.push(...documents);
     const fresh = await Promise.all(documents.map((document) => caughtUp(document, this.signal)));
     if (fresh.includes(false)) throw new NoAnswer("A document has not been reloaded from disk.");
     const served: vscode.TextDocument[] = [];
@@ -56,6 +58,11 @@ export class Visit {
       throw new NoAnswer(`More than ${MAX_OPEN} files spell the name.`);
     }
     return this.open(files.slice(0, MAX_OPEN));
+  }
+
+  /** A document that was open before counts as old, and its project may be unloaded with it. */
+  confirmStillOpen(): void {
+    if (this.opened.some(({ isClosed }) => isClosed)) throw new NoAnswer("The editor closed a document meanwhile.");
   }
 
   noteIndexing(document: vscode.TextDocument): void {

@@ -73,6 +73,35 @@ export function codeTests(world) {
     expect(await agent.text("outline", { file: "job.rb" })).toMatch(/^Error \[unsupported_language\]/);
   });
 
+  test("a language that gives no sign of being ready is not believed about a file that it passes over", async () => {
+    const { agent, desk } = world;
+    desk.files("shop", {
+      "theme.scss": "$brand: red;\na { color: $brand; }\n",
+      "own.scss": "// Not the theme's $brand\n$brand: blue;\nb { color: $brand; }\n",
+    });
+    const references = () => agent.text("find_references", { symbol: "$brand", file: "theme.scss" });
+    expect(await references()).not.toContain("own.scss");
+    desk.files("shop", { "page.scss": '@import "theme";\np { color: $brand; }\n' });
+    const answer = await references();
+    expect(answer).toMatch(/^INCOMPLETE: .*may have missed \$brand at page\.scss:2\./);
+    expect(answer).toContain("theme.scss:2:12");
+  });
+
+  test("agents that check one file at the same time all get its problems", async () => {
+    const { agent, desk } = world;
+    desk.files("shop", { "slow.css": "a {\n  top: ;\n}\n" });
+    const check = async (file, times) => {
+      const found = [];
+      while (found.length < times) found.push(locationsIn(await agent.text("diagnostics", { file })).length);
+      return found;
+    };
+    expect(await Promise.all([check("slow.css", 3), check("slow.css", 3), check("site.css", 2)])).toEqual([
+      [1, 1, 1],
+      [1, 1, 1],
+      [1, 1],
+    ]);
+  });
+
   test("each folder of a multi-root workspace is a project, also one that was opened through a link", async () => {
     const { agent, desk } = world;
     const real = desk.repository("billing", { "bill.ts": "export const bill = 1;\nexport const twice = bill * 2;\n" });

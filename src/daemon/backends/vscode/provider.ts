@@ -14,11 +14,12 @@ import type {
 import { SourceText } from "../../../code-tools/text.ts";
 import { statOf } from "../../../code-tools/tree/disk.ts";
 import { isForeign } from "../../../code-tools/tree/ignores.ts";
-import { possibleUsers } from "../../../code-tools/users.ts";
+import { possibleUsers, unreadScripts } from "../../../code-tools/users.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { RigError } from "../../../common/errors.ts";
 import type { JsonObject } from "../../../common/json.ts";
 import { isInside, selfAndAncestors } from "../../../common/paths.ts";
+import { type CrossCheck, crossCheck } from "./cross-check.ts";
 
 const ABOUT_ALL_USES: readonly Question[] = ["references", "implementations", "calls", "rename"];
 
@@ -48,30 +49,54 @@ export class EditorProvider {
   async ask<Asked extends Question>(question: Asked, params: Params<Asked>): Promise<Answer<Value<Asked>> | undefined> {
     const synced = await this.synced;
     if (!synced?.fresh) return undefined;
-    const request: AskRequest = { question, params, related: await this.related(question, params, synced.unsaved) };
-    const { answer, refusal } = ((await this.line.request(CODE_METHOD.ask, request)) ?? {}) as AskReply;
+    const { unsaved } = synced;
+    const { related, doubts } = await this.prepare(question, params, unsaved);
+    const { answer, refusal } = await this.put({ question, params, related });
     if (refusal) throw new RigError("unsupported", refusal.message, { next: refusal.next });
-    return answer && { ...answer, value: this.checked(question, params, answer.value, synced.unsaved) as Value<Asked> };
+    if (!answer) return undefined;
+    const value = this.checked(question, params, answer.value, unsaved) as Value<Asked>;
+    return { ...answer, value, incomplete: [...(answer.incomplete ?? []), ...doubts] };
   }
 
-  private async related(
+  private async put(request: AskRequest): Promise<AskReply> {
+    return (await this.line.request(CODE_METHOD.ask, request)) ?? {};
+  }
+
+  /** The files that the editor must have open for a question, and why its answer may be partial all the same. */
+  private async prepare(
     question: Question,
     params: Params<Question>,
     unsaved: Record<string, string>,
-  ): Promise<string[]> {
+  ): Promise<{ related: string[]; doubts: string[] }> {
     const { mentions, root } = this.workspace;
     if (question === "symbols") {
       const { query, exact } = params as Params<"symbols">;
       const typedInto = Object.keys(unsaved).filter((file) => isInside(file, root) && mentions.isSource(file));
-      return [...new Set([...typedInto, ...(await (exact ? mentions.of(query) : mentions.containing(query)))])];
+      const spelling = await (exact ? mentions.of(query) : mentions.containing(query));
+      return { related: [...new Set([...typedInto, ...spelling])], doubts: [] };
     }
-    if (!ABOUT_ALL_USES.includes(question)) return [];
-    const { file } = params as Point;
-    const text = file in unsaved ? new SourceText(unsaved[file] as string) : SourceText.of(file);
-    const { spelling, importers } = await possibleUsers(mentions, params as Point, text);
+    const isOutgoing = (params as Params<"calls">).direction === "outgoing";
+    if (!ABOUT_ALL_USES.includes(question) || isOutgoing) return { related: [], doubts: [] };
+    const { file, position } = params as Point;
+    const textOf = (path: string): SourceText | undefined =>
+      path in unsaved ? new SourceText(unsaved[path] as string) : mentions.textOf(path);
+    const { name, spelling, importers } = await possibleUsers(mentions, { file, position }, textOf(file));
     const [id, own] = Object.entries(EXTENSIONS).find(([, each]) => each.includes(extensionOf(file))) ?? ["", []];
     const kin = [extensionOf(file), ...own, ...(GUESTS[id] ?? [])];
-    return [...new Set([...spelling, ...importers])].filter((each) => kin.includes(extensionOf(each)));
+    const related = [...new Set([...spelling, ...importers])].filter((each) => kin.includes(extensionOf(each)));
+    const doubts = await unreadScripts(this.workspace, name, file);
+    if (id === "typescript") return { related, doubts };
+    // Before the question itself, so that an index which grows meanwhile can only make the answer fuller.
+    const ask: CrossCheck["ask"] = async (asked, point) => {
+      const { answer } = await this.put({
+        question: asked,
+        params: point,
+        related: asked === "references" ? related : [],
+      });
+      return (answer?.value as Place[] | undefined) ?? [];
+    };
+    doubts.push(...(await crossCheck({ file, position }, { root, name, files: related, textOf, ask })));
+    return { related, doubts };
   }
 
   private checked(

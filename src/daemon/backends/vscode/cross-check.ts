@@ -1,0 +1,45 @@
+import { relative } from "node:path";
+import type { Place, Point } from "../../../code-tools/provider.ts";
+import { someOf } from "../../../code-tools/render.ts";
+import { placeKey, pointAt } from "../../../code-tools/symbols.ts";
+import type { SourceText } from "../../../code-tools/text.ts";
+
+const MAX_PROBES = 300;
+
+export interface CrossCheck {
+  readonly root: string;
+  readonly name: string;
+  /** The files that spell the name. */
+  readonly files: readonly string[];
+  textOf(file: string): SourceText | undefined;
+  /** Empty if the editor has no answer. */
+  ask(question: "references" | "definition", point: Point): Promise<readonly Place[]>;
+}
+
+/**
+ * The editor does not say when a language has read the whole project, so each file that spells the name and has no
+ * reference must prove to mean something else. Gives the reason why an answer may be partial, if there is one.
+ */
+export async function crossCheck(point: Point, { root, name, files, textOf, ask }: CrossCheck): Promise<string[]> {
+  const reached = new Set((await ask("references", point)).map(({ file }) => file));
+  const passedOver = files
+    .filter((file) => !reached.has(file))
+    .flatMap((file) => inCode(textOf(file), name).map((range) => ({ file, range })));
+  if (passedOver.length === 0) return [];
+  if (passedOver.length > MAX_PROBES) return [`${name} is too common to check that the editor has found every use.`];
+  const own = new Set((await ask("definition", point)).map(placeKey));
+  const doubtful = new Set<string>();
+  for (const place of passedOver) {
+    const leads = await ask("definition", pointAt(place));
+    if (leads.length > 0 && !leads.some((lead) => own.has(placeKey(lead)))) continue;
+    doubtful.add(`${relative(root, place.file)}:${place.range.start.line + 1}`);
+  }
+  return doubtful.size > 0 ? [`The editor may have missed ${name} at ${someOf([...doubtful])}.`] : [];
+}
+
+function inCode(text: SourceText | undefined, name: string): Place["range"][] {
+  const isQuoted = (before: string): boolean => before.split('"').length % 2 === 0;
+  return (
+    text?.occurrences(name).filter(({ start }) => !text.seemsComment(start) && !isQuoted(text.before(start))) ?? []
+  );
+}
