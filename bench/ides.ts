@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { installIde } from "../test/support/jetbrains.ts";
 import { inSandbox, median, printTable, samples, timed } from "./measure.ts";
 
@@ -22,6 +23,7 @@ export async function run(): Promise<void> {
     await ide.start([shop]);
     await agent.untilListed("get_project_modules");
     const open = (path: string): Promise<unknown> => agent.call("open_project", { path });
+    const command = async (...args: string[]): Promise<void> => assert.equal((await box.rigctl(args)).code, 0);
     printTable(
       "Launching",
       ["", "median ms"],
@@ -30,6 +32,8 @@ export async function run(): Promise<void> {
         ["a call after a crash, until its answer", await afterKills(read)],
         ["open_project, in the running IDE", median(await samples(ROUNDS, (index) => open(box.files(`new-${index}`))))],
         ["open_project, already open", median(await samples(ROUNDS, () => open(shop)))],
+        ["rigctl open, already open", median(await samples(ROUNDS, () => command("open", shop)))],
+        ["rigctl close, once", await timed(() => command("close", "--force"))],
       ],
     );
   });

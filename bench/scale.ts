@@ -5,6 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { doubleScript } from "../test/support/package.ts";
 import type { Sandbox } from "../test/support/sandbox.ts";
+import { REVIEWED_TOOL, timeChanges } from "./changes.ts";
 import { type Figures, inSandbox, median, printTable, samples } from "./measure.ts";
 
 const SIZES = [
@@ -25,11 +26,10 @@ const COMMANDS = [
   "jobs",
   "ides",
   "provision --dry-run",
-  "trust",
   "pause",
   "resume",
   "review --json",
-  "allow",
+  "allow --list",
   "log",
   "endpoint list",
   "endpoint test idle",
@@ -71,9 +71,8 @@ async function idleCpu(box: Sandbox): Promise<number> {
 
 async function measure(box: Sandbox, size: (typeof SIZES)[number]): Promise<Figures> {
   const server = box.spawn(process.execPath, [doubleScript("idle-server")]);
-  box.configure({
-    endpoints: [{ id: "idle", url: `http://127.0.0.1:${Number((await once(server.stdout, "data"))[0])}/mcp` }],
-  });
+  const url = `http://127.0.0.1:${Number((await once(server.stdout, "data"))[0])}/mcp`;
+  box.configure({ endpoints: [{ id: "idle", url }], policy: { rules: [{ action: "ask", tool: REVIEWED_TOOL }] } });
   const folders = Array.from({ length: size.projects }, (_, index) =>
     box.files(`team${index % 7}/service-${index % 400}`, { "go.mod": "" }),
   );
@@ -96,6 +95,7 @@ async function measure(box: Sandbox, size: (typeof SIZES)[number]): Promise<Figu
     };
     figures[`rigctl ${line}`] = median(await samples(5, command));
   }
+  Object.assign(figures, await timeChanges(box, agent, url, folders[0] as string));
   await Promise.all(agents.map((each) => each.request("ping")));
   await box.rigctl(["status"]);
   figures["idle daemon, agents connected (% of a core)"] = await idleCpu(box);

@@ -19,12 +19,21 @@ export async function run(): Promise<void> {
       desk.files("shop", { "src/main.ts": `${SHOP["src/main.ts"]}// ${index}\n` });
       return references();
     };
+    const pressing = async (): Promise<number> => {
+      const [{ window_id }] = (await agent.json("list_windows")).windows;
+      return median(await samples(10, () => call("send_input", { window_id, sequence: "press:SHIFT" })));
+    };
     const rows: [string, number][] = [
       ["open_project, with provisioning", await timed(() => call("open_project", { path: shop }))],
       ["find_references, first", await timed(references)],
       ["find_references, straight after an edit on disk", median(await samples(5, afterEdit))],
       ["find_references, warm", median(await samples(30, references))],
       ["vscode_execute_code, empty script", median(await samples(100, () => script(agent, "return 1")))],
+      ["vscode_list_commands", median(await samples(10, () => call("vscode_list_commands", { query: "fold" })))],
+      ["vscode_run_command", median(await samples(30, () => call("vscode_run_command", { command: "noop" })))],
+      ["vscode_recipes", median(await samples(30, () => call("vscode_recipes")))],
+      ["list_windows", median(await samples(10, () => call("list_windows")))],
+      ["send_input, one key", await pressing()],
       ["take_screenshot", median(await samples(5, () => call("take_screenshot")))],
       ["take_screenshot with OCR", median(await samples(3, () => call("take_screenshot", { ocr: true })))],
     ];
