@@ -1,6 +1,9 @@
-import http, { type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
+import { STATUS_CODES } from "node:http";
 import { urlToHttpOptions } from "node:url";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
+import type { Dispatcher } from "undici";
+// The package's main module would load all of fetch as well.
+import Pool from "undici/lib/dispatcher/pool.js";
 import { errnoOf, messageOf } from "../../common/errors.ts";
 import { LIMITS, mebibytes } from "../../common/limits.ts";
 import { joinParts } from "../../common/lines.ts";
@@ -9,6 +12,7 @@ import type { Delivery } from "./transport.ts";
 
 /** Under every common server's own limit: a request that meets a closing socket has an unknown outcome. */
 const IDLE_SOCKET_MS = 3000;
+const ABANDONED = new Error("rig gave up on the request");
 
 export interface HttpTarget {
   url: string;
@@ -23,57 +27,88 @@ export interface HttpRequest {
   method: "GET" | "POST" | "DELETE";
   /** With its query; the target's own by default. */
   path?: string;
-  headers?: OutgoingHttpHeaders;
+  /** With names in lower case. */
+  headers?: Record<string, string>;
   body?: string;
+}
+
+export interface HttpResponse {
+  readonly status: number;
+  readonly headers: Record<string, string | string[] | undefined>;
+}
+
+/** Takes a response's body. What `data` throws fails the request. */
+export interface BodyReader {
+  data(chunk: Buffer): void;
+  end(): void;
 }
 
 /** Keep-alive requests to one server. It follows no redirect, uses no proxy, and knows whether a request left. */
 export class HttpClient {
-  private readonly protocol: typeof http;
-  private readonly options: http.RequestOptions;
-  private readonly agent: http.Agent;
+  private readonly pool: Pool;
+  private readonly path: string;
+  private readonly headers: Record<string, string> = {};
 
-  constructor(private readonly target: HttpTarget) {
-    const url = new URL(target.url);
-    this.protocol = url.protocol === "https:" ? (process.getBuiltinModule("node:https") as never) : http;
-    this.agent = new this.protocol.Agent({ keepAlive: true, timeout: IDLE_SOCKET_MS, autoSelectFamily: true } as never);
-    const { hostname, port, path, auth } = urlToHttpOptions(url);
-    this.options = { hostname, port, path, auth, socketPath: target.socketPath, agent: this.agent };
+  constructor({ url, headers = {}, socketPath }: HttpTarget) {
+    const address = new URL(url);
+    const { path, auth } = urlToHttpOptions(address);
+    this.path = path as string;
+    if (auth) this.headers.authorization = `Basic ${Buffer.from(auth).toString("base64")}`;
+    for (const [name, value] of Object.entries(headers)) this.headers[name.toLowerCase()] = value;
+    this.pool = new Pool(address.origin, {
+      socketPath,
+      autoSelectFamily: true,
+      keepAliveTimeout: IDLE_SOCKET_MS,
+      keepAliveMaxTimeout: IDLE_SOCKET_MS,
+      // A call may take hours, and callers have limits of their own.
+      connectTimeout: 0,
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    });
   }
 
-  /** `failed` is called at most once, also for a response that is cut short, and never after `abandon`. */
+  /**
+   * A body that `respond` gives no reader for is dropped. `failed` is called at most once, also for a response
+   * that is cut short, and never before this returns or after `abandon`.
+   */
   send(
-    request: HttpRequest,
-    respond: (response: IncomingMessage) => void,
+    { method, path = this.path, headers, body }: HttpRequest,
+    respond: (response: HttpResponse) => BodyReader | undefined,
     failed: (error: LinkError) => void,
   ): Delivery {
-    const outgoing: ClientRequest = this.protocol.request({
-      ...this.options,
-      method: request.method,
-      path: request.path ?? this.options.path,
-      headers: { ...this.target.headers, ...request.headers },
-    });
     let over = false;
+    let exchange: Dispatcher.DispatchController | undefined;
+    let reader: BodyReader | undefined;
     const delivery = {
       delivered: false,
       abandon(): void {
         over = true;
-        outgoing.destroy();
+        exchange?.abort(ABANDONED);
       },
     };
-    const fail = (cause: unknown): void => {
-      if (over) return;
-      over = true;
+    const fail = (cause: Error): void => {
       const message = messageOf(cause) || (errnoOf(cause) ?? "the connection failed");
-      failed(new LinkError(message, { delivered: delivery.delivered, cause }));
+      if (!over) failed(new LinkError(message, { delivered: delivery.delivered, cause }));
+      over = true;
     };
-    outgoing.on("socket", (socket) => {
-      if (!socket.connecting) delivery.delivered = !socket.destroyed;
-      else socket.once("connect", () => Object.assign(delivery, { delivered: true }));
-    });
-    outgoing.on("error", fail);
-    outgoing.on("response", (response) => respond(response.on("error", fail)));
-    outgoing.end(request.body);
+    this.pool.dispatch(
+      // The pool may send an idempotent request again.
+      { method, path, body, headers: { ...this.headers, ...headers }, idempotent: false },
+      {
+        // On a connected socket, just before the first byte is written.
+        onRequestStart(controller) {
+          exchange = controller;
+          if (over) controller.abort(ABANDONED);
+          else delivery.delivered = true;
+        },
+        onResponseStart(_controller, status, headers) {
+          if (status >= 200) reader = respond({ status, headers });
+        },
+        onResponseData: (_controller, chunk) => reader?.data(chunk),
+        onResponseEnd: () => reader?.end(),
+        onResponseError: (_controller, cause) => queueMicrotask(() => fail(cause)),
+      },
+    );
     return delivery;
   }
 
@@ -88,10 +123,10 @@ export class HttpClient {
       const settled = (): void => signal.removeEventListener("abort", abort);
       const delivery = this.send(
         request,
-        (response) =>
-          readBody(response, (body) => {
+        ({ status }) =>
+          readBody((body) => {
             settled();
-            resolve({ status: response.statusCode ?? 0, body: joinParts(body) });
+            resolve({ status, body: joinParts(body) });
           }),
         (error) => {
           settled();
@@ -103,29 +138,31 @@ export class HttpClient {
   }
 
   close(): void {
-    this.agent.destroy();
+    this.pool.destroy().catch(() => {});
   }
 }
 
 const tooLarge = (): Error => new Error(`the answer is larger than ${mebibytes(LIMITS.backendMessageBytes)}`);
 
-export function readBody(response: IncomingMessage, done: (body: Buffer[]) => void): void {
+export function readBody(done: (body: Buffer[]) => void): BodyReader {
   const parts: Buffer[] = [];
   let size = 0;
-  response.on("data", (chunk: Buffer) => {
-    parts.push(chunk);
-    size += chunk.length;
-    if (size > LIMITS.backendMessageBytes) response.destroy(tooLarge());
-  });
-  response.on("end", () => done(parts));
+  return {
+    data(chunk) {
+      parts.push(chunk);
+      size += chunk.length;
+      if (size > LIMITS.backendMessageBytes) throw tooLarge();
+    },
+    end: () => done(parts),
+  };
 }
 
-export function isEventStream(response: IncomingMessage): boolean {
-  return response.headers["content-type"]?.startsWith("text/event-stream") === true;
+export function isEventStream({ headers }: HttpResponse): boolean {
+  return String(headers["content-type"]).startsWith("text/event-stream");
 }
 
 /** Reads server-sent events. Latin-1 carries the bytes through the parser unchanged, and costs no decoding. */
-export function readEvents(response: IncomingMessage, onEvent: (name: string, data: Buffer) => void): void {
+export function readEvents(onEvent: (name: string, data: Buffer) => void, end: () => void): BodyReader {
   let unfinished = 0;
   const parser = createParser({
     onEvent({ event, data }: EventSourceMessage): void {
@@ -133,11 +170,14 @@ export function readEvents(response: IncomingMessage, onEvent: (name: string, da
       onEvent(event ?? "message", Buffer.from(data, "latin1"));
     },
   });
-  response.on("data", (chunk: Buffer) => {
-    unfinished += chunk.length;
-    if (unfinished > LIMITS.backendMessageBytes) response.destroy(tooLarge());
-    else parser.feed(chunk.toString("latin1"));
-  });
+  return {
+    data(chunk) {
+      unfinished += chunk.length;
+      if (unfinished > LIMITS.backendMessageBytes) throw tooLarge();
+      parser.feed(chunk.toString("latin1"));
+    },
+    end,
+  };
 }
 
 /** Statuses that a server gives before it looks at what a request asks for. */
@@ -156,5 +196,5 @@ export function isSessionGone(status: number, body: Buffer[]): boolean {
  */
 export function statusError(status: number, body: Buffer[]): LinkError {
   const refused = status < 400 || REFUSALS.includes(status) || (isSessionGone(status, body) && body.length > 0);
-  return new LinkError(`HTTP ${status} ${http.STATUS_CODES[status] ?? ""}`.trim(), { delivered: !refused, status });
+  return new LinkError(`HTTP ${status} ${STATUS_CODES[status] ?? ""}`.trim(), { delivered: !refused, status });
 }

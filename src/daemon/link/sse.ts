@@ -31,11 +31,11 @@ export class SseTransport implements Transport {
     this.client.send(
       { method: "GET", headers: { accept: "text/event-stream" } },
       (response) => {
-        const status = response.statusCode ?? 0;
-        if (status !== 200) return readBody(response, (body) => events.closed(statusError(status, body)));
-        if (!isEventStream(response)) return lost("the answer is not an event stream");
-        readEvents(response, onEvent);
-        response.on("end", () => lost("the server closed the connection"));
+        const { status } = response;
+        if (status !== 200) return readBody((body) => events.closed(statusError(status, body)));
+        if (isEventStream(response)) return readEvents(onEvent, () => lost("the server closed the connection"));
+        lost("the answer is not an event stream");
+        return undefined;
       },
       events.closed,
     );
@@ -52,9 +52,9 @@ export class SseTransport implements Transport {
     };
     return this.client.send(
       { method: "POST", path: this.postPath, headers: { "content-type": "application/json" }, body: json },
-      (response) =>
-        readBody(response, (body) => {
-          if ((response.statusCode ?? 0) >= 300) failed(statusError(response.statusCode ?? 0, body));
+      ({ status }) =>
+        readBody((body) => {
+          if (status >= 300) failed(statusError(status, body));
         }),
       failed,
     );

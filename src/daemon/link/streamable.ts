@@ -1,8 +1,9 @@
-import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { decodeMessages } from "./decode.ts";
 import { LinkError } from "./errors.ts";
 import {
+  type BodyReader,
   HttpClient,
+  type HttpResponse,
   type HttpTarget,
   isEventStream,
   isSessionGone,
@@ -18,7 +19,7 @@ const GOODBYE_MS = 500;
 /** MCP's Streamable HTTP. It holds the GET stream open: JetBrains IDEs drop a session without one. */
 export class StreamableTransport implements Transport {
   private readonly client: HttpClient;
-  private readonly headers: OutgoingHttpHeaders = {
+  private readonly headers: Record<string, string> = {
     "content-type": "application/json",
     accept: "application/json, text/event-stream",
   };
@@ -34,17 +35,14 @@ export class StreamableTransport implements Transport {
   }
 
   send(json: string, { failed, ended }: DeliveryEvents): Delivery {
-    const respond = (response: IncomingMessage): void => {
-      const status = response.statusCode ?? 0;
+    const respond = (response: HttpResponse): BodyReader => {
+      const { status } = response;
       const hadSession = "mcp-session-id" in this.headers;
       // MCP Steroid replaces a session that it does not know, so the id in any reply counts.
       const session = response.headers["mcp-session-id"];
-      if (session) this.headers["mcp-session-id"] = session;
-      if (status < 300 && isEventStream(response)) {
-        this.listen(response).on("end", ended);
-        return;
-      }
-      readBody(response, (body) => {
+      if (session) this.headers["mcp-session-id"] = String(session);
+      if (status < 300 && isEventStream(response)) return this.listen(ended);
+      return readBody((body) => {
         if (status < 300) {
           this.receive(body);
           ended();
@@ -99,11 +97,10 @@ export class StreamableTransport implements Transport {
       this.reopenTimer = setTimeout(() => this.openStream(true), shortLived ? REOPEN_STREAM_MS : 0);
     };
     const headers = { ...this.headers, accept: "text/event-stream" };
-    const respond = (response: IncomingMessage): void => {
-      carried = response.statusCode === 200;
-      if (carried && isEventStream(response)) this.listen(response).on("end", reopen);
-      else response.resume();
+    const respond = (response: HttpResponse): BodyReader | undefined => {
+      carried = response.status === 200;
       if (again && !carried) this.checkSession();
+      return carried && isEventStream(response) ? this.listen(reopen) : undefined;
     };
     this.stream = this.client.send({ method: "GET", headers }, respond, (error: LinkError) => {
       if (error.delivered) reopen();
@@ -111,9 +108,8 @@ export class StreamableTransport implements Transport {
     });
   }
 
-  private listen(response: IncomingMessage): IncomingMessage {
-    readEvents(response, (_name, data) => this.receive([data]));
-    return response;
+  private listen(ended: () => void): BodyReader {
+    return readEvents((_name, data) => this.receive([data]), ended);
   }
 
   private receive(parts: Buffer[]): void {

@@ -158,7 +158,7 @@ export class CallLog implements Feature {
     return this.maker.text(line.replace(/^Error \[\w+\]: /, ""), MAX_LABEL_LENGTH);
   }
 
-  /** Calls that end in one turn of the event loop share one write, which is queued ahead of their answers. */
+  /** Calls that end in one turn of the event loop share one write. */
   private flushSoon(): void {
     if (this.flushDue) return;
     this.flushDue = true;

@@ -1,11 +1,10 @@
-import type { IncomingMessage } from "node:http";
 import { CHECK_BEFORE_REPEATING, RigError } from "../../../common/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../../../common/json.ts";
 import { LIMITS, mebibytes } from "../../../common/limits.ts";
 import { joinParts, lineSplitter } from "../../../common/lines.ts";
 import type { ToolResult } from "../../../common/results.ts";
 import { LinkError } from "../../link/errors.ts";
-import { HttpClient, type HttpTarget } from "../../link/http.ts";
+import { type BodyReader, HttpClient, type HttpResponse, type HttpTarget } from "../../link/http.ts";
 import type { Progress, RequestContext } from "../../model/backend.ts";
 
 const HEADERS = { "content-type": "application/json", accept: "application/x-ndjson, text/event-stream, */*" };
@@ -42,17 +41,17 @@ export class Bridge {
       };
       const lost = (message: string): LinkError => new LinkError(message, { delivered: true });
       const onOverflow = (): void => giveUp(lost(`the answer is larger than ${mebibytes(LIMITS.backendMessageBytes)}`));
-      const respond = (response: IncomingMessage): void => {
-        const status = response.statusCode ?? 0;
+      const respond = ({ status }: HttpResponse): BodyReader | undefined => {
         if (status !== 200) {
           giveUp(new LinkError(`HTTP ${status}`, { delivered: !REFUSALS.includes(status), status }));
-          return;
+          return undefined;
         }
         const feed = lineSplitter(LIMITS.backendMessageBytes, { onLine, onOverflow });
-        response.on("data", feed).on("end", () => {
+        const end = (): void => {
           feed(Buffer.from("\n"));
           reject(lost("the server sent no answer"));
-        });
+        };
+        return { data: feed, end };
       };
       const body = JSON.stringify({ name, arguments: input });
       const delivery = this.client.send({ method: "POST", headers: HEADERS, body }, respond, reject);
