@@ -40,6 +40,7 @@ export function checkout(): number {
   }),
 };
 
+const MAX_WORKSPACE_LOADS = 4;
 const BROWSER_PROFILE = ".rig/code-server/browser";
 
 /** Only what keeps the editor off the network and its welcome pages off the screen. */
@@ -95,10 +96,12 @@ export class Desk extends Sandbox {
    * load, code-server often drops the folders and stays empty. It caches them all the same, so a second load has them.
    */
   async openWorkspace(name) {
-    const first = await this.loadWorkspace(name);
-    if (first.projects > 0) return first.close;
-    await first.close();
-    return (await this.loadWorkspace(name)).close;
+    for (let loads = 1; ; loads++) {
+      const { projects, close } = await this.loadWorkspace(name);
+      if (projects > 0) return close;
+      if (loads === MAX_WORKSPACE_LOADS) throw new Error(`code-server shows no folders in ${name}.code-workspace`);
+      await close();
+    }
   }
 
   async loadWorkspace(name) {

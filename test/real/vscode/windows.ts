@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { Display } from "../../../src/daemon/ides/windows/display.ts";
 import { until } from "../../support/until.ts";
 import { script } from "./desk.ts";
 
@@ -41,6 +42,7 @@ export function windowTests(world) {
     await untilRead(/^results$/);
     await send("press:ENTER");
     await untilTyped("");
+    await clear();
     await send("type:Hello, -w 1 $éÉж, press:NUMBER_SIGN, stick:SHIFT, press:a");
     await untilTyped("Hello, -w 1 $éÉж#A");
     expect((await mainWindow()).focused).toBe(true);
@@ -50,9 +52,28 @@ export function windowTests(world) {
     await clear();
     expect(await send("type:x, press:NOPE")).toMatch(/^Error \[invalid_arguments\]: Step 2/);
     expect(await send("type:x, click:Left@5000,1")).toMatch(/^Error \[invalid_arguments\]: Step 2 clicks outside/);
+    expect(await send("type:x, stick:DEL")).toMatch(/^Error \[invalid_arguments\]: Step 2 holds a key that is no/);
     await send("press:y");
     await untilTyped("y");
   });
+
+  test("a held modifier outlasts the steps that press it too, and no key is taken for a command", async () => {
+    await clear();
+    expect(await send("stick:SHIFT, press:SHIFT+a, press:b, type:C, press:d")).toMatch(/^Sent 5/);
+    await untilTyped("ABCD");
+    expect(await send("press:HELP, press:e")).toMatch(/^Sent 2/);
+    await untilTyped("ABCDe");
+  });
+
+  test("a screenshot of a window that has just closed fails, and leaves the display usable", async () => {
+    const { desk } = world;
+    const stranger = await desk.stranger("50x50+0+0");
+    await stranger.close();
+    await until("its window has gone", async () => (await desk.run("xwininfo", ["-id", stranger.id])).code !== 0);
+    // No tool call can be made to fall between the listing of a window and its capture.
+    await expect(new Display(desk.env).capture(Number(stranger.id))).rejects.toThrow("no window with specified ID");
+    expect(await mainWindow()).toBeDefined();
+  }, 30_000);
 
   test("another program's window is neither listed, shown, clicked nor typed into", async () => {
     const { agent, desk } = world;
@@ -70,16 +91,16 @@ export function windowTests(world) {
       /^(?!FF0000)[\dA-F]{6}$/,
     );
 
-    const clicking = send("press:a, delay:4000, click:Left@screen:700,450");
+    const clicking = send("press:a, delay:10000, click:Left@screen:700,450");
     await untilTyped("a");
     await desk.xdotool("windowraise", stranger.id);
     expect(await clicking).toMatch(/^Error \[conflict\]: Input stopped in step 3 of 3: another window covers/);
 
-    const typing = send("stick:SHIFT, press:b, delay:4000, type:never");
+    const typing = send("stick:SHIFT, press:b, delay:50000, type:never");
     await untilTyped("aB");
     await desk.xdotool("windowfocus", stranger.id);
     expect(await typing).toMatch(
-      /^Error \[conflict\]: Input stopped in step 4 of 4: the window lost the focus.\nThe call ran/,
+      /^Error \[conflict\]: Input stopped in step 3 of 4: the window lost the focus.\nThe call ran/,
     );
     await stranger.close();
     await send("press:c");

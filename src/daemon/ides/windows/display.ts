@@ -100,6 +100,8 @@ export class Display {
       "import",
       ["-silent", "-window", `0x${id.toString(16)}`, "+repage", "png24:-"],
       this.env,
+      // It would then freeze the display until the user clicks on a window, and take that one.
+      { fatal: "no window with specified ID" },
     );
     return outputOrThrow(ran, "The screenshot");
   }

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, RigError } from "../../../common/errors.ts";
 import type { Display, XWindow } from "./display.ts";
+import { isModifier } from "./keys.ts";
 import type { Step } from "./sequence.ts";
 import { SpareKeys } from "./spare-keys.ts";
 
 const FOCUS_WAIT_MS = 3000;
 const FOCUS_POLL_MS = 25;
+const HOLD_POLL_MS = 100;
 const MAX_DIALOG_DEPTH = 8;
 /** With Ctrl and Alt, these switch consoles or end the session, whichever window has the focus. */
 const SYSTEM_KEYS = /^(F\d+|BackSpace|Delete)$/;
@@ -14,7 +16,8 @@ type Click = Extract<Step, { kind: "click" }>;
 
 /** Plays one sequence into one window. X sends input to whoever has the focus, so that is checked before each key. */
 export class Driver {
-  private readonly releases: (() => Promise<unknown>)[] = [];
+  /** Each held key, with its release. */
+  private readonly held = new Map<string, () => Promise<unknown>>();
   /** Where the focus was after the last action, and the last place that proved to be ours. */
   private focus: number | undefined;
   private goodFocus: number | undefined;
@@ -24,6 +27,8 @@ export class Driver {
   constructor(
     private readonly display: Display,
     private readonly target: XWindow,
+    /** All of the project's windows. */
+    private readonly listed: readonly number[],
     private readonly signal: AbortSignal,
   ) {
     this.spareKeys = new SpareKeys(display.env);
@@ -47,7 +52,7 @@ export class Driver {
         next: "Take a screenshot before you send the rest.",
       });
     } finally {
-      await Promise.all(this.releases.map((release) => release()));
+      await Promise.all([...this.held.values()].map((release) => release()));
       await this.spareKeys.giveBack();
     }
   }
@@ -57,15 +62,21 @@ export class Driver {
     for (const [index, step] of steps.entries()) {
       if (step.kind === "stick") held.push(step.key);
       const down = step.kind === "press" ? [...held, ...step.modifiers, step.key] : held;
-      const isSystem = down.includes("ctrl") && down.includes("alt") && down.some((key) => SYSTEM_KEYS.test(key));
-      const isOutside = step.kind === "click" && !onScreen(step, this.target);
-      if (!isSystem && !isOutside) continue;
-      const { width, height } = this.target.bounds;
-      const fault = isSystem
-        ? "is a shortcut of the system, not of the IDE"
-        : `clicks outside the window, which is ${width}x${height}`;
-      throw new RigError("invalid_arguments", `Step ${index + 1} ${fault}.`, { next: "Mend the sequence." });
+      const fault = this.faultOf(step, down);
+      if (fault) throw new RigError("invalid_arguments", `Step ${index + 1} ${fault}.`, { next: "Mend the sequence." });
     }
+  }
+
+  private faultOf(step: Step, down: readonly string[]): string | undefined {
+    if (down.includes("ctrl") && down.includes("alt") && down.some((key) => SYSTEM_KEYS.test(key))) {
+      return "is a shortcut of the system, not of the IDE";
+    }
+    if (step.kind === "stick" && !isModifier(step.key)) {
+      return "holds a key that is no modifier, which X would repeat into whichever window has the focus";
+    }
+    const { width, height } = this.target.bounds;
+    const isOutside = step.kind === "click" && !onScreen(step, this.target);
+    return isOutside ? `clicks outside the window, which is ${width}x${height}` : undefined;
   }
 
   private async takeFocus(): Promise<void> {
@@ -85,14 +96,12 @@ export class Driver {
   private async perform(step: Step): Promise<void> {
     switch (step.kind) {
       case "delay":
-        this.focus = undefined;
-        return sleep(step.ms, undefined, { signal: this.signal });
+        return this.wait(step.ms);
       case "stick":
         await this.beforeAction();
-        this.releases.push(await this.display.hold(step.key));
-        return;
+        return this.hold(step.key);
       case "press":
-        return this.act("key", [...step.modifiers, step.key].join("+"));
+        return this.strike("key", [...this.notHeld(step.modifiers), step.key].join("+"));
       case "type":
         return this.type([...step.text]);
       case "click":
@@ -100,11 +109,38 @@ export class Driver {
     }
   }
 
+  /** A held key must not stay down for another program. */
+  private async wait(ms: number): Promise<void> {
+    this.focus = undefined;
+    const deadline = performance.now() + ms;
+    while (this.held.size > 0 && deadline - performance.now() > HOLD_POLL_MS) {
+      await sleep(HOLD_POLL_MS, undefined, { signal: this.signal });
+      await this.checkFocus();
+    }
+    await sleep(Math.max(0, deadline - performance.now()), undefined, { signal: this.signal });
+  }
+
+  private async hold(key: string): Promise<void> {
+    await this.held.get(key)?.();
+    this.held.set(key, await this.display.hold(key));
+  }
+
+  /** xdotool would release a held one along with the chord. */
+  private notHeld(modifiers: readonly string[]): string[] {
+    return modifiers.filter((modifier) => !this.held.has(modifier));
+  }
+
+  /** xdotool also presses and releases Shift by itself, for a character that needs it. */
+  private async strike(...command: (string | number)[]): Promise<void> {
+    await this.act(...command);
+    if (this.held.has("shift")) await this.hold("shift");
+  }
+
   private async type(characters: readonly string[]): Promise<void> {
     const unusual = characters.filter((character) => character > "~");
     for (const character of characters) {
       if (character <= "~") {
-        await this.act("type", "--args", 1, "--", character);
+        await this.strike("type", "--args", 1, "--", character);
         continue;
       }
       const keycode = await this.spareKeys.keycodeOf(unusual);
@@ -125,7 +161,8 @@ export class Driver {
     const top = (await this.display.topLevelOf(under)) ?? (await this.display.framedBy(under, this.target.pid));
     const isMenu = top?.kind === "popup" && top.pid === this.target.pid;
     if (!isMenu && !(await this.isOurs(top))) throw new Error("another window covers that point.");
-    const keys = (command: string): string[] => (step.modifiers.length > 0 ? [command, step.modifiers.join("+")] : []);
+    const chord = this.notHeld(step.modifiers).join("+");
+    const keys = (command: string): string[] => (chord ? [command, chord] : []);
     await this.act(...keys("keydown"), "mousemove", x, y, "click", "--delay", 0, step.button, ...keys("keyup"));
   }
 
@@ -159,7 +196,8 @@ export class Driver {
     let window = start;
     for (let depth = 0; window?.pid === this.target.pid && depth < MAX_DIALOG_DEPTH; depth++) {
       if (window.id === this.target.id) return true;
-      if (this.target.kind === "popup" && window.id === (this.target.owner ?? window.id)) return true;
+      const origins = this.target.owner ? [this.target.owner] : this.listed;
+      if (this.target.kind === "popup" && origins.includes(window.id)) return true;
       window = window.owner ? await this.display.describe(window.owner) : undefined;
     }
     return false;

@@ -10,12 +10,12 @@ const MODIFIERS = new Map<string, Modifier>([
   ["COMMAND", "super"],
 ]);
 
-/** Java's `VK_` names and MCP Steroid's short forms, each with its X keysym. */
+/** Java's `VK_` names and MCP Steroid's short forms, each with its X keysym. xdotool takes "Help" for a command. */
 const NAMED = `
   ENTER=Return RETURN=Return TAB=Tab SPACE=space ESCAPE=Escape ESC=Escape BACK_SPACE=BackSpace BACK=BackSpace
   DELETE=Delete DEL=Delete INSERT=Insert HOME=Home END=End PAGE_UP=Prior PGUP=Prior PAGE_DOWN=Next PGDN=Next
   UP=Up DOWN=Down LEFT=Left RIGHT=Right KP_UP=KP_Up KP_DOWN=KP_Down KP_LEFT=KP_Left KP_RIGHT=KP_Right
-  CAPS_LOCK=Caps_Lock NUM_LOCK=Num_Lock SCROLL_LOCK=Scroll_Lock PAUSE=Pause PRINTSCREEN=Print HELP=Help
+  CAPS_LOCK=Caps_Lock NUM_LOCK=Num_Lock SCROLL_LOCK=Scroll_Lock PAUSE=Pause PRINTSCREEN=Print HELP=0xff6a
   CONTEXT_MENU=Menu WINDOWS=super ALT_GRAPH=ISO_Level3_Shift CANCEL=Cancel CLEAR=Clear
   COMMA=comma PERIOD=period MINUS=minus PLUS=plus EQUALS=equal SLASH=slash BACK_SLASH=backslash COLON=colon
   SEMICOLON=semicolon QUOTE=apostrophe QUOTEDBL=quotedbl BACK_QUOTE=grave NUMBER_SIGN=numbersign AT=at
@@ -25,6 +25,8 @@ const NAMED = `
   ADD=KP_Add SUBTRACT=KP_Subtract MULTIPLY=KP_Multiply DIVIDE=KP_Divide DECIMAL=KP_Decimal SEPARATOR=KP_Separator`;
 
 const KEYSYMS = new Map([...NAMED.matchAll(/(\w+)=(\w+)/g)].map(([, name, keysym]) => [name as string, keysym]));
+
+export const isModifier = (keysym: string): boolean => [...MODIFIERS.values(), "ISO_Level3_Shift"].includes(keysym);
 
 export const KEY_NAMES: readonly string[] = [...KEYSYMS.keys(), ...MODIFIERS.keys()];
 

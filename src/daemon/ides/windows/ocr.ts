@@ -30,7 +30,7 @@ export async function readWords(png: Buffer, base: Environment): Promise<Word[]>
   // More threads are slower on one picture.
   const env = { ...base, OMP_THREAD_LIMIT: "1" };
   const pipe = async (input: Buffer, program: "convert" | "tesseract", args: string): Promise<Buffer> =>
-    outputOrThrow(await runProgram(program, args.split(" "), env, input), "Reading the screenshot");
+    outputOrThrow(await runProgram(program, args.split(" "), env, { input }), "Reading the screenshot");
   const print = asPrint(await pipe(png, "convert", "png:- -depth 8 gray:-"), width);
   const enlarged = await pipe(print, "convert", `-size ${width}x${height} -depth 8 gray:- -resize ${ZOOM}00% pgm:-`);
   // Mode 11 finds scattered text.

@@ -20,15 +20,18 @@ export interface Ran {
   readonly failure?: string;
 }
 
-/** Runs one of the programs that the window tools stand on. Throws only if it is not installed. */
+/**
+ * Runs one of the programs that the window tools stand on, and kills it if it complains with the words `fatal`.
+ * Throws only if it is not installed.
+ */
 export async function runProgram(
   program: keyof typeof PACKAGES,
   args: readonly (string | number)[],
   env: Environment,
-  input?: Buffer,
+  { input, fatal }: { input?: Buffer; fatal?: string } = {},
 ): Promise<Ran> {
   const { execa } = await import("execa");
-  const { failed, code, stdout, stderr, shortMessage } = await execa(program, args.map(String), {
+  const running = execa(program, args.map(String), {
     env,
     extendEnv: false,
     cwd: "/",
@@ -40,6 +43,12 @@ export async function runProgram(
     // Ended between a key's press and its release, xdotool would leave the key held.
     cleanup: false,
   });
+  let complaints = "";
+  running.stderr.on("data", (chunk) => {
+    complaints += Buffer.from(chunk);
+    if (fatal && complaints.includes(fatal)) running.kill("SIGKILL");
+  });
+  const { failed, code, stdout, stderr, shortMessage } = await running;
   if (code === "ENOENT") {
     throw new RigError("missing_dependency", `This needs the program ${program}, which is not on the PATH.`, {
       next: `Ask the user to install it; on Debian and Ubuntu: sudo apt install ${PACKAGES[program]}`,

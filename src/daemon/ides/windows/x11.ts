@@ -35,6 +35,7 @@ export async function x11Windows(shower: Shower, env: Environment): Promise<Reac
     display.focus().then((id) => display.topLevelOf(id)),
   ]);
   if (windows.length === 0 && env.WAYLAND_DISPLAY) throw noX11(env);
+  const listed: number[] = [];
   return windows.flatMap((window): Reachable[] => {
     const { title: mainTitle } = mainWindowOf(window, windows);
     const [isOurs, isOthers] = [shower.ours, shower.others].map((names) =>
@@ -42,12 +43,13 @@ export async function x11Windows(shower: Shower, env: Environment): Promise<Reac
     );
     if (isOthers && !isOurs) return [];
     const { id, title, kind, bounds } = window;
+    listed.push(id);
     const unsure = isOthers || (!isOurs && shower.others.length > 0) ? { project_unsure: true as const } : {};
     return [
       {
         window: { window_id: String(id), title, ide: shower.ide, kind, focused: id === focused?.id, bounds, ...unsure },
         capture: () => display.capture(id),
-        input: (_sequence, steps, { signal }) => new Driver(display, window, signal).play(steps),
+        input: (_sequence, steps, { signal }) => new Driver(display, window, listed, signal).play(steps),
       },
     ];
   });
