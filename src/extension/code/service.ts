@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import type * as vscode from "vscode";
 import type { AskReply, AskRequest, SyncReply } from "../../code-tools/editor-protocol.ts";
 import type { Params, Question, Value } from "../../code-tools/provider.ts";
+import { abortable, within } from "../../common/async.ts";
 import { messageOf, RigError } from "../../common/errors.ts";
 import { dirtyDocuments } from "../documents.ts";
 import type { Folder } from "../folder.ts";
@@ -10,6 +11,9 @@ import { Disk } from "./disk.ts";
 import { Languages } from "./languages.ts";
 import { calls, definition, hover, implementations, outline, references, rename, symbols } from "./searches.ts";
 import { Visit } from "./visit.ts";
+
+/** A language that hangs cannot be interrupted, and must not hold up the others for longer. */
+const LONGEST_TURN_MS = 30_000;
 
 const ANSWERS: { [Asked in Question]: (visit: Visit, params: Params<Asked>) => Promise<Value<Asked>> } = {
   symbols,
@@ -31,7 +35,7 @@ export class CodeService implements vscode.Disposable {
   private readonly disk = new Disk();
   private readonly languages = new Languages();
   /** Two questions at once would close each other's tabs and documents, and then miss what those hold. */
-  private readonly inTurn = pLimit(1);
+  private readonly turns = pLimit(1);
 
   constructor(private readonly log: vscode.LogOutputChannel) {}
 
@@ -45,8 +49,7 @@ export class CodeService implements vscode.Disposable {
   async ask(folder: Folder, { question, params, related }: AskRequest, signal: AbortSignal): Promise<AskReply> {
     const visit = new Visit(folder, this.languages, related, signal);
     try {
-      const value = await this.inTurn(async () => {
-        signal.throwIfAborted();
+      const value = await this.inTurn(signal, async () => {
         const found = await ANSWERS[question](visit, params as never);
         visit.confirmStillOpen();
         return found;
@@ -62,5 +65,15 @@ export class CodeService implements vscode.Disposable {
   dispose(): void {
     this.disk.dispose();
     this.languages.dispose();
+  }
+
+  private async inTurn<Found>(signal: AbortSignal, work: () => Promise<Found>): Promise<Found> {
+    const { running } = await this.turns(async () => {
+      signal.throwIfAborted();
+      const running = abortable(work(), signal);
+      await within(LONGEST_TURN_MS, running);
+      return { running };
+    });
+    return running;
   }
 }

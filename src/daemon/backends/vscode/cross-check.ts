@@ -24,22 +24,21 @@ export async function crossCheck(point: Point, { root, name, files, textOf, ask 
   const reached = new Set((await ask("references", point)).map(({ file }) => file));
   const passedOver = files
     .filter((file) => !reached.has(file))
-    .flatMap((file) => inCode(textOf(file), name).map((range) => ({ file, range })));
+    .flatMap((file) => (textOf(file)?.occurrences(name) ?? []).map((range) => ({ file, range })));
   if (passedOver.length === 0) return [];
   if (passedOver.length > MAX_PROBES) return [`${name} is too common to check that the editor has found every use.`];
   const own = new Set((await ask("definition", point)).map(placeKey));
   const doubtful = new Set<string>();
   for (const place of passedOver) {
     const leads = await ask("definition", pointAt(place));
-    if (leads.length > 0 && !leads.some((lead) => own.has(placeKey(lead)))) continue;
+    const isNamesake = own.size > 0 && !leads.some((lead) => own.has(placeKey(lead)));
+    if (leads.length > 0 ? isNamesake : seemsProse(textOf(place.file) as SourceText, place)) continue;
     doubtful.add(`${relative(root, place.file)}:${place.range.start.line + 1}`);
   }
   return doubtful.size > 0 ? [`The editor may have missed ${name} at ${someOf([...doubtful])}.`] : [];
 }
 
-function inCode(text: SourceText | undefined, name: string): Place["range"][] {
-  const isQuoted = (before: string): boolean => before.split('"').length % 2 === 0;
-  return (
-    text?.occurrences(name).filter(({ start }) => !text.seemsComment(start) && !isQuoted(text.before(start))) ?? []
-  );
+function seemsProse(text: SourceText, { range: { start } }: Place): boolean {
+  const isQuoted = text.before(start).split('"').length % 2 === 0;
+  return isQuoted || text.seemsComment(start);
 }
