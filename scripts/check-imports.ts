@@ -45,7 +45,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   "daemon/calls": CORE,
   "daemon/tools": [...CORE, "code-tools", "daemon/calls"],
   "daemon/agents": [...BASE, "daemon/link", "daemon/calls"],
-  "daemon/shares": [...CORE, "daemon/store", "daemon/calls", "daemon/agents", "daemon/lifecycle"],
+  "daemon/shares": [...CORE, "daemon/store", "daemon/calls", "daemon/agents", "daemon/lifecycle", "daemon/system"],
   "daemon/control": ["common", "config", "gen", "daemon"],
   "daemon/wiring": ["common", "config", "code-tools", "daemon"],
   "daemon/main.ts": ["common", "daemon"],

@@ -145,7 +145,7 @@ describe("through a share", () => {
     expect(await search("ours")).toEqual([{ filePath: "a.txt", lineNumber: 1, lineText: "ours" }]);
 
     const client = `${box.home}/Bob's Client (old)/tax return.ts`;
-    const said = `${shop}/a.txt needs ${vault}/key.txt and '${client}' for /api/keys\n${client}:3: bad\nin ${client}`;
+    const said = `${shop}/a.txt needs ${vault}/key.txt and '${client}' for /api/keys\n${client}:3: bad\nin ${client}\n${box.files(`${shop} copy`)}/key.txt\n${vault}:${shop}/a.txt`;
     await ide.script("get_project_modules", { progress: [said], reply: { said, modules: [{ path: "../vault" }] } });
     const result = await agent.call("get_project_modules", {}, { progressToken: 1 });
     const shown = {
@@ -153,6 +153,8 @@ describe("through a share", () => {
         "/workspace/a.txt needs <outside the share> '<outside the share>' for /api/keys",
         "<outside the share>:3: bad",
         "in <outside the share>",
+        "<outside the share>",
+        "<outside the share>:/workspace/a.txt",
       ].join("\n"),
       modules: [],
     };

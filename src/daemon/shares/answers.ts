@@ -1,19 +1,22 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { RigError } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
 import { errorResult, type ToolResult, textOf, textResult } from "../../common/results.ts";
 import type { ProjectListing } from "../model/backend.ts";
 import { mapResult } from "../routing/result-paths.ts";
+import { namesIn } from "../system/markers.ts";
 import type { ShareFence } from "./fence.ts";
 
 const HIDDEN_PATH = "<outside the share>";
+const MAX_PATH_LENGTH = 4096;
 /** Stands for a host path's first word until the rest of it has been found. */
 const MARK = randomUUID();
 /** Between quotes, a path goes on to the closing one. */
-const QUOTED_PATH = new RegExp(`(["'\`])${MARK}(?:(?! /|${MARK}).)*?\\1(?!\\w)`, "g");
+const QUOTED_PATH = new RegExp(`(["'\`])${MARK}(?:(?! /|${MARK}).){0,${MAX_PATH_LENGTH}}?\\1(?!\\w)`, "g");
 /** Nothing says where a path with spaces ends, so whatever could still be part of it is hidden too. */
-const BARE_PATH = new RegExp(String.raw`${MARK}(?:(?! /|:[\s\d]|:$| ["'\x60]|${MARK}).)*`, "gm");
+const BARE_PATH = new RegExp(String.raw`${MARK}(?:(?! /|:[\s\d/]|:$| ["'\x60]|${MARK}).){0,${MAX_PATH_LENGTH}}`, "gm");
 /** How rig, JetBrains IDEs, MCP Steroid and the index plugins go on to list other projects when they miss one. */
 const LISTS_PROJECTS =
   /^Error \[(unknown_project|ambiguous_project|project_mismatch)\]|Currently open projects|Available project|available_projects/;
@@ -22,8 +25,17 @@ const LISTS_PROJECTS =
 export function sharedText(fence: ShareFence, text: string): string {
   // "/api/users" is no path of the host's, and "/home/me" is.
   const isHosts = (path: string): boolean => path !== "/dev/null" && existsSync(`/${path.split("/", 2)[1]}`);
-  const mapped = fence.outward.text(text, (path) => (isHosts(path) ? MARK : path));
+  const mapped = fence.outward.text(withoutSiblings(fence.root, text), (path) => (isHosts(path) ? MARK : path));
   return mapped.replace(QUOTED_PATH, `$1${HIDDEN_PATH}$1`).replace(BARE_PATH, HIDDEN_PATH);
+}
+
+/** `/srv/shop copy` would pass for `/srv/shop` and a word. */
+function withoutSiblings(root: string, text: string): string {
+  const mayGoOn = text.split(root).some((after, index) => index > 0 && /^[^/\n]/.test(after));
+  const names = mayGoOn ? namesIn(dirname(root)) : [];
+  return names
+    .filter((name) => name.startsWith(basename(root)) && name !== basename(root))
+    .reduce((rest, name) => rest.replaceAll(join(dirname(root), name), MARK), text);
 }
 
 /** What the agent behind a share may see of a result. */
