@@ -96,6 +96,7 @@ test("scripts without an extension, and scripts in pages, are owned up to if the
     "bin/requires": '#!/usr/bin/node\nconst { greet } = require("../greet");\n',
     "bin/member": '#!/usr/bin/env bun\nrequire("..").greet();\n',
     "inline.html": '<SCRIPT type="module">\nimport { greet } from "./greet.js";\n</SCRIPT>',
+    "bundled.html": '<script type="module">import { greet } from "./greet";</script>',
     "handler.html": '<script src="greet.js"></script><a onclick="greet()">',
   })) {
     box.files("shop", { [file]: text });

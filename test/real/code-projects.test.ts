@@ -181,7 +181,7 @@ test.each(["pyright", "basedpyright"])("%s follows aliases, and renames override
       "middle.py": "from base import Base, greet as hello\nclass Middle(Base): pass\nhello()\n",
       "leaf.py": "import middle\nclass Leaf(middle.Middle):\n    def work(self): pass\nLeaf().work()\n",
       "named.py": "def show(label): pass\ndef outer(title):\n    show(label=title)\n",
-      "bin/tool": "#!/usr/bin/env python3\nfrom named import outer\n",
+      "bin/tool": "#!/usr/bin/env python3\nfrom named import show, \\\n    outer\n",
       "job.py": "from threading import Thread\nclass Job(Thread):\n    def run(self): pass\n",
       "inner/src/far/__init__.py": "def distant(): pass\n",
       "inner/tests/test_far.py": "from far import distant\n",

@@ -14,7 +14,7 @@ const IMPORTS =
   /\bimport\s*(\([^()]*\)|[\w$, ]{0,200}\{[^{}]*\}|.*)|(\{[^{}]*\}|\b[\w$]{1,200})\s*=\s*(await import|require)\(/g;
 const EVERYTHING = /\bimport\s+\*\s*$/m;
 const IN_PAGE = /<script\b[^<>]*>(.*?)(?:<\/script|$)|\son[a-z]+\s*=\s*("[^"]*"|'[^']*')/gis;
-const MODULE_IN_PAGE = /["'/=]([\w.-]{1,200})\.[cm]?[jt]sx?["'?\s>]/g;
+const MODULE_IN_PAGE = /["'/=]([\w.-]{1,200})\.[cm]?[jt]sx?["'?\s>]|\/([\w.-]{1,200})["']/g;
 
 interface Script {
   /** The extensions of the files whose symbols it can use. */
@@ -66,13 +66,13 @@ const mayBeScript = (file: string): boolean => !basename(file).includes(".") || 
 function standalone(bytes: Buffer): Script | undefined {
   const [, uses] = INTERPRETERS.find(([line]) => line.test(decode(bytes.subarray(0, FIRST_LINE_BYTES)))) ?? [];
   if (!uses) return undefined;
-  const text = decode(bytes);
+  const text = decode(bytes).replace(/\\\r?\n/g, " ");
   const borrowed = [...(text.match(IMPORTS) ?? []), ...(text.match(/\.[^\s.()[\],;]+/g) ?? [])];
   return { uses, code: EVERYTHING.test(text) ? text : borrowed.join("\n") };
 }
 
 function inPage(text: string): Script {
   const code = [...text.matchAll(IN_PAGE)].map(([, body, handler]) => body ?? handler).join("\n");
-  const modules = [...text.matchAll(MODULE_IN_PAGE)].map(([, name]) => name as string);
+  const modules = [...text.matchAll(MODULE_IN_PAGE)].map(([, name, bare]) => (name ?? bare) as string);
   return { uses: EXTENSIONS.typescript, code, modules };
 }
