@@ -12,6 +12,8 @@ import type { Delivery } from "./transport.ts";
 
 /** Under every common server's own limit: a request that meets a closing socket has an unknown outcome. */
 const IDLE_SOCKET_MS = 3000;
+/** Closing the pool does not end a socket that is still connecting. */
+const CONNECT_MS = 60_000;
 const ABANDONED = new Error("rig gave up on the request");
 
 export interface HttpTarget {
@@ -60,8 +62,8 @@ export class HttpClient {
       autoSelectFamily: true,
       keepAliveTimeout: IDLE_SOCKET_MS,
       keepAliveMaxTimeout: IDLE_SOCKET_MS,
+      connectTimeout: CONNECT_MS,
       // A call may take hours, and callers have limits of their own.
-      connectTimeout: 0,
       headersTimeout: 0,
       bodyTimeout: 0,
     });
