@@ -88,6 +88,14 @@ test("masks secrets in a command's output, which the IDE wraps in JSON", async (
   });
 });
 
+test("a call is in the log before its agent has the answer", async () => {
+  const { box, agent } = await withEndpoint({ policy: {} });
+  for (let calls = 1; calls <= 1000; calls++) {
+    await agent.call("a__echo");
+    expect(box.read(FOLDER, "entries.jsonl").split("\n")).toHaveLength(calls + 1);
+  }
+});
+
 test("a call that was running when the daemon was killed is in the log, once", async () => {
   const { box, ide, agent } = await withIde({ policy: NEVER_ASK });
   await agent.call(EXECUTE, script("quick()"));

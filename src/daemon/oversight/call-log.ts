@@ -39,7 +39,6 @@ export class CallLog implements Feature {
   private readonly entries: LogFile;
   private readonly details: LogFile;
   private maker: DetailsMaker;
-  private flushDue = false;
   /** The calls under way that have no file in the unfinished folder yet, and those that have. */
   private readonly unmarked = new Map<Call, Grounds>();
   private readonly marked = new WeakSet<Call>();
@@ -74,9 +73,9 @@ export class CallLog implements Feature {
       const ownError = outcome !== "ok" && outcome !== "tool_error";
       this.entries.add(ownError ? { ...entry, error: this.firstLineOf(parsed<ToolResult>(reply)) } : entry);
       if (detailed) this.details.add(this.maker.of(call, grounds.diff, parsed<ToolResult>(reply)));
-      if (!detailed && !this.marked.has(call)) return this.flushSoon();
+      // At once, so that no kill can fall between the answer and its entry.
       this.flush();
-      rmSync(unfinishedFile(call.id), { force: true });
+      if (this.marked.has(call)) rmSync(unfinishedFile(call.id), { force: true });
     });
   }
 
@@ -158,15 +157,7 @@ export class CallLog implements Feature {
     return this.maker.text(line.replace(/^Error \[\w+\]: /, ""), MAX_LABEL_LENGTH);
   }
 
-  /** Calls that end in one turn of the event loop share one write. */
-  private flushSoon(): void {
-    if (this.flushDue) return;
-    this.flushDue = true;
-    setImmediate(() => this.flush());
-  }
-
   private flush(): void {
-    this.flushDue = false;
     this.details.flush();
     this.entries.flush();
   }

@@ -47,8 +47,6 @@ export class LogFile {
   flush(): void {
     if (this.pending.length === 0) return;
     if (performance.now() - this.openedAt > REOPEN_MS) this.reopen();
-    // One write for all, unless that could pass the file's cap, or repeat a large write that has just failed.
-    if (!this.failure && this.pendingLength < this.maxBytes / 4) this.pending = [this.pending.join("")];
     let written = 0;
     for (const text of this.pending) {
       this.file.write(text);
