@@ -1,19 +1,11 @@
 import { createHash } from "node:crypto";
-import { accessSync, constants, existsSync, readlinkSync, rmdirSync, rmSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { existsSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
 import * as z from "zod";
-import { messageOf, RigError } from "./errors.ts";
-import { writeAtomically } from "./files.ts";
 import { readUserText } from "./jsonc.ts";
-import { realPath, selfAndAncestors } from "./paths.ts";
+import { selfAndAncestors } from "./paths.ts";
 import { StoredFile } from "./stored.ts";
-
-/** A user's text file before and after. Undefined is a file that does not exist. */
-export interface FileChange {
-  readonly file: string;
-  readonly before: string | undefined;
-  readonly after: string | undefined;
-}
+import { type FileChange, linkTarget, removeEmpty, writeUserFile, writing } from "./user-files/write.ts";
 
 export interface Edit<Note> extends FileChange {
   readonly after: string;
@@ -86,11 +78,10 @@ export class Journal<Note> {
       createdFolders,
       note,
     };
-    checkWritable(edit);
     // The record comes first: after a kill, a record without its edit is harmless, and the opposite is not.
     this.save([...earlier, entry]);
     try {
-      write(edit);
+      writeUserFile(edit);
     } catch (error) {
       removeEmpty(createdFolders);
       this.save(earlier);
@@ -113,10 +104,7 @@ export class Journal<Note> {
     const isLeftOver = rest !== undefined && entries.at(-1)?.createdFile && this.isBlank(rest);
     const after = isLeftOver ? undefined : rest;
     const apply = (result = after): void => {
-      if (before !== result) {
-        checkWritable({ file, before, after: result });
-        write({ file, before, after: result });
-      }
+      if (before !== result) writeUserFile({ file, before, after: result });
       const folders = entries.flatMap(({ createdFolders }) => createdFolders);
       removeEmpty(folders);
       // A folder that still holds another of rig's files goes with the last of them.
@@ -158,51 +146,6 @@ export async function diffOf({ file, before, after }: FileChange): Promise<strin
     context: 2,
   });
   return patch.slice(patch.indexOf("--- "));
-}
-
-function checkWritable({ file, before }: FileChange): void {
-  if (readUserText(file) !== before) {
-    throw new RigError("conflict", `${file} changed while rig was about to edit it.`, { next: "Try again." });
-  }
-  // A rename would replace a read-only file without complaint.
-  if (before !== undefined) writing(file, () => accessSync(file, constants.W_OK));
-}
-
-function write({ file, after }: FileChange): void {
-  writing(file, () => (after === undefined ? rmSync(linkTarget(file)) : writeAtomically(linkTarget(file), after)));
-}
-
-/** Turns a failure to change a file into an error that names it. */
-export function writing(file: string, action: () => void): void {
-  try {
-    action();
-  } catch (cause) {
-    throw new RigError("invalid_file", `${file} could not be written: ${messageOf(cause)}.`, {
-      next: "It is unchanged. Check its permissions and the free space on its disk.",
-      cause,
-    });
-  }
-}
-
-/** Follows a link even if its target does not exist yet, so that the link stays a link. */
-function linkTarget(file: string): string {
-  const real = realPath(file);
-  try {
-    return resolve(dirname(real), readlinkSync(real));
-  } catch {
-    // It is no link. Any other fault shows, with its cause, when the file is written.
-    return real;
-  }
-}
-
-function removeEmpty(folders: readonly string[]): void {
-  for (const folder of folders.toSorted((a, b) => b.length - a.length)) {
-    try {
-      rmdirSync(folder);
-    } catch {
-      // Somebody has put something in it, or removed it.
-    }
-  }
 }
 
 function spliceOf(before: string, after: string): Entry<unknown>["splice"] {

@@ -1,6 +1,6 @@
 import type { Environment } from "../../common/environment.ts";
 import type { RigError } from "../../common/errors.ts";
-import type { FileChange } from "../../common/journal.ts";
+import type { FileChange } from "../../common/user-files/write.ts";
 import type { BackendKind } from "../model/backend.ts";
 
 /** IDEs that are found, launched and provisioned in the same way. Creating one must be quick. */

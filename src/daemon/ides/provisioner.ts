@@ -1,5 +1,5 @@
 import { toRigError } from "../../common/errors.ts";
-import type { FileChange } from "../../common/journal.ts";
+import type { FileChange } from "../../common/user-files/write.ts";
 import type { Host } from "../model/host.ts";
 import { worktreesOf } from "./choose.ts";
 import type { Installation, Plan, Step } from "./family.ts";

@@ -1,0 +1,124 @@
+import {
+  closeSync,
+  constants,
+  copyFileSync,
+  fsyncSync,
+  ftruncateSync,
+  linkSync,
+  lstatSync,
+  openSync,
+  renameSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
+import { errnoOf } from "../errors.ts";
+import { isMissing } from "../files.ts";
+import { realPath } from "../paths.ts";
+import { type Content, contentOf, holds } from "./content.ts";
+import { exchange, isOpenForWriting } from "./syscalls.ts";
+
+/**
+ * A file of rig's that trades places with a user's. Nothing is overwritten: what was replaced lies at `path`
+ * afterwards, where it is compared once more, and from where it can go back.
+ */
+export class Draft {
+  constructor(
+    readonly path: string,
+    readonly file: string,
+    /** What lies at `path` as far as rig knows. Any difference is another writer's. */
+    public content: Content,
+    /** The file has other names or another owner, which a new one in its place would lose. */
+    readonly keepsInode = false,
+  ) {}
+
+  /** Changes the file from `expected` to `next`. False if it holds something else, which then stays. */
+  put(expected: Content, next: Content): boolean {
+    return this.keepsInode && expected && next ? this.rewrite(expected, next) : this.swap(expected);
+  }
+
+  private swap(expected: Content): boolean {
+    const { path, file, content } = this;
+    // A folder on the way may have become a link to somewhere else.
+    if (realPath(dirname(file)) !== dirname(file) || !holds(file, expected)) return false;
+    if (!trade(path, file, content, expected)) return false;
+    this.content = expected;
+    if (holds(path, expected)) return true;
+    if (trade(path, file, expected, content)) this.content = content;
+    return false;
+  }
+
+  /** The draft stands in while the file itself is rewritten out of everyone's way. */
+  private rewrite(expected: Buffer, next: Buffer): boolean {
+    const { path, file, content: standIn } = this;
+    const { ino } = lstatSync(path);
+    if (!this.swap(expected)) return false;
+    const isUndisturbed = (): boolean => lstatSync(file, { throwIfNoEntry: false })?.ino === ino;
+    try {
+      if (isOpenForWriting(path) || !holds(path, expected)) return false;
+      this.overwrite(next);
+      if (isUndisturbed()) return true;
+      this.overwrite(expected);
+      return false;
+    } finally {
+      if (isUndisturbed() && trade(path, file, expected, expected)) this.content = standIn;
+    }
+  }
+
+  /** Writes into the inode at `path`. If that fails, the old bytes go back into the room that they had. */
+  overwrite(bytes: Buffer): void {
+    const old = contentOf(this.path) as Buffer;
+    try {
+      writeInPlace(this.path, bytes);
+    } catch (error) {
+      writeInPlace(this.path, old);
+      throw error;
+    } finally {
+      this.content = contentOf(this.path);
+    }
+  }
+}
+
+function writeInPlace(path: string, bytes: Buffer): void {
+  const descriptor = openSync(path, constants.O_WRONLY | constants.O_NOFOLLOW);
+  try {
+    writeFileSync(descriptor, bytes);
+    ftruncateSync(descriptor, bytes.length);
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Where a replaced file lies for a moment, on a file system that cannot exchange two files in one step. */
+export const inTransit = (path: string): string => `${path}.replaced`;
+
+/** Has two paths trade what they hold, which may be nothing. False if the file has come or gone meanwhile. */
+export function trade(path: string, file: string, atPath: Content, atFile: Content): boolean {
+  try {
+    if (!atPath) renameSync(file, path);
+    else if (!atFile) {
+      duplicate(path, file);
+      unlinkSync(path);
+    } else if (!exchange(path, file)) {
+      duplicate(file, inTransit(path));
+      renameSync(path, file);
+      renameSync(inTransit(path), path);
+    }
+    return true;
+  } catch (error) {
+    if (isMissing(error) || errnoOf(error) === "EEXIST") return false;
+    throw error;
+  }
+}
+
+/** Unlike a rename, it replaces nothing. */
+function duplicate(from: string, to: string): void {
+  try {
+    linkSync(from, to);
+  } catch (error) {
+    // FAT and some network shares have no hard links.
+    if (!["EPERM", "ENOTSUP", "ENOSYS"].includes(errnoOf(error) ?? "")) throw error;
+    copyFileSync(from, to, constants.COPYFILE_EXCL);
+  }
+}

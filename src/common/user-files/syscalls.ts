@@ -1,0 +1,76 @@
+import { closeSync, constants, openSync } from "node:fs";
+import { createRequire } from "node:module";
+import { getSystemErrorMap } from "node:util";
+import type * as Koffi from "koffi";
+import { inPackage } from "../install.ts";
+
+// The few calls into the C library that Node has no binding for.
+
+const AT_FDCWD = -100;
+/** Linux's RENAME_EXCHANGE and macOS's RENAME_SWAP. */
+const EXCHANGE = 2;
+const [F_SETSIG, F_SETLEASE, F_RDLCK] = [10, 1024, 0];
+/** Ignored by default, whereas the SIGIO that a broken lease sends would end the process. */
+const SIGWINCH = 28;
+const MAX_ATTRIBUTE_BYTES = 65_536;
+const NO_EXCHANGE = ["EINVAL", "ENOSYS", "ENOTSUP"];
+
+const isLinux = process.platform === "linux";
+let koffi: typeof Koffi | undefined;
+
+/** Bound on first use. Where the system lacks it, it fails with ENOSYS. */
+function systemCall(prototype: string): (...args: unknown[]) => number | string {
+  let bound: ((...args: unknown[]) => number) | null | undefined;
+  return (...args) => {
+    try {
+      koffi ??= createRequire(inPackage("package.json"))("koffi") as typeof Koffi;
+      if (bound === undefined) bound = koffi.load(null).func(prototype);
+    } catch {
+      bound = null;
+    }
+    if (!bound || !koffi) return "ENOSYS";
+    const result = bound(...args);
+    return result >= 0 ? Number(result) : (getSystemErrorMap().get(-koffi.errno())?.[0] ?? "EIO");
+  };
+}
+
+const renameat2 = systemCall("int renameat2(int, const char *, int, const char *, unsigned int)");
+const renamex = systemCall("int renamex_np(const char *, const char *, unsigned int)");
+const fcntl = systemCall("int fcntl(int, int, ...)");
+const listxattr = systemCall("long listxattr(const char *, void *, size_t)");
+const getxattr = systemCall("long getxattr(const char *, const char *, void *, size_t)");
+const setxattr = systemCall("int setxattr(const char *, const char *, const void *, size_t, int)");
+
+/** Has two files trade names in one step. False if their file system cannot, as NFS and FAT cannot. */
+export function exchange(a: string, b: string): boolean {
+  const code = isLinux ? renameat2(AT_FDCWD, a, AT_FDCWD, b, EXCHANGE) : renamex(a, b, EXCHANGE);
+  if (typeof code === "number") return true;
+  if (NO_EXCHANGE.includes(code)) return false;
+  throw Object.assign(new Error(`${code}: the file could not be replaced`), { code });
+}
+
+/** Whether any process has a file open for writing. Only Linux tells, by refusing a lease, and only its owner. */
+export function isOpenForWriting(path: string): boolean | undefined {
+  if (!isLinux) return undefined;
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    fcntl(descriptor, F_SETSIG, "int", SIGWINCH);
+    const code = fcntl(descriptor, F_SETLEASE, "int", F_RDLCK);
+    return typeof code === "number" ? false : code === "EAGAIN" ? true : undefined;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+let scratch: Buffer | undefined;
+
+/** On Linux a file's access list and its SELinux label are extended attributes. One that cannot be set is left out. */
+export function copyAttributes(from: string, to: string): void {
+  if (!isLinux) return;
+  scratch ??= Buffer.allocUnsafe(MAX_ATTRIBUTE_BYTES);
+  const listed = listxattr(from, scratch, scratch.length);
+  for (const name of typeof listed === "number" ? scratch.toString("utf8", 0, listed).split("\0").slice(0, -1) : []) {
+    const size = getxattr(from, name, scratch, scratch.length);
+    if (typeof size === "number") setxattr(to, name, scratch, size, 0);
+  }
+}
