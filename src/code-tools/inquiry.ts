@@ -1,14 +1,25 @@
-import { relative, resolve } from "node:path";
+import { resolve } from "node:path";
 import { RigError } from "../common/errors.ts";
 import { isInside, realPath } from "../common/paths.ts";
 import { didYouMean } from "../common/suggest.ts";
-import type { CodeProvider, Params, Place, Question, Value } from "./provider.ts";
-import { MAX_SOURCE_BYTES, SourceText } from "./text.ts";
-import { statOf } from "./tree/disk.ts";
+import { extensionOf } from "./file-types.ts";
+import type { CodeProvider, Params, Place, Point, Question, Value } from "./provider.ts";
+import { someOf } from "./render.ts";
+import { MAX_SOURCE_BYTES, readSource, SourceText } from "./text.ts";
+import { type OnUnreadable, statOf } from "./tree/disk.ts";
+import { unreadableError } from "./tree/unreadable.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Their answers hold names and messages from each file, where the others only point into it. */
 const LISTS_CONTENT = new Set<Question>(["symbols", "diagnostics"]);
+/** Past this many, comparing a mistyped path with each file takes too long. */
+const MAX_SUGGESTED_FROM = 5000;
+
+/** Whether its answer rests on every file that spells a name. */
+export function isAboutAllUses(question: Question, params: Params<Question>): boolean {
+  if (question === "calls") return (params as Params<"calls">).direction === "incoming";
+  return question === "references" || question === "implementations" || question === "rename";
+}
 
 /** The provider leaves the call to the next one. */
 export class Declined extends Error {}
@@ -34,10 +45,24 @@ export class Inquiry {
     const answer = this.provider.supports(question) ? await this.provider.ask(question, params) : undefined;
     if (!answer) throw new Declined();
     for (const reason of answer.incomplete ?? []) this.incomplete.add(reason);
+    await this.noteUnsearchedFor(question, params);
     for (const name of answer.by ?? []) this.answeredBy.add(name);
     return Array.isArray(answer.value) && LISTS_CONTENT.has(question)
       ? (answer.value.filter((item) => this.shows((item as Place).file)) as Value<Asked>)
       : answer.value;
+  }
+
+  /** Marks the answer as incomplete for what may spell a name, and could not be searched. */
+  async noteUnsearched(name: string, kind?: string): Promise<void> {
+    this.noteUnread((await this.workspace.mentions.searchForWord(name, kind)).unsearchable);
+  }
+
+  /** The same for these files, and for all that cannot be looked at under a folder. */
+  noteUnread(files: Iterable<[path: string, cause: string]>, under = this.workspace.root): void {
+    const unread = [...this.workspace.unreadable.filter(([path]) => isInside(path, under)), ...files];
+    if (unread.length === 0) return;
+    const labels = unread.map(([path, cause]) => `${this.label(path)} (${cause})`);
+    this.incomplete.add(`${someOf(labels)} could not be read.`);
   }
 
   /** Whether the agent may see what is in a file. */
@@ -66,7 +91,7 @@ export class Inquiry {
 
   /** As agents see it: relative inside the project, and absolute outside. */
   label(file: string): string {
-    if (isInside(file, this.workspace.root)) return relative(this.workspace.root, file) || ".";
+    if (isInside(file, this.workspace.root)) return file.slice(this.workspace.root.length + 1) || ".";
     return this.reaches ? "<outside the share>" : file;
   }
 
@@ -79,10 +104,12 @@ export class Inquiry {
         next: "Pass a path inside the project, or the project_name that the file belongs to.",
       });
     }
-    if (statOf(path)) return path;
-    const known = tree.files.map((file) => this.label(file));
-    const namesake = known.find((label) => label.endsWith(`/${given}`));
-    const hint = namesake ? ` Did you mean "${namesake}"?` : didYouMean(given, known);
+    if (statOf(path, refusing(given))) return path;
+    const ending = `/${given}`;
+    const namesake = tree.files.find((file) => file.endsWith(ending));
+    const near = tree.files.length > MAX_SUGGESTED_FROM ? tree.filesBeside(path) : tree.files;
+    const known = near.slice(0, MAX_SUGGESTED_FROM).map((file) => this.label(file));
+    const hint = namesake ? ` Did you mean "${this.label(namesake)}"?` : didYouMean(given, known);
     throw new RigError("not_found", `There is no file ${given} in ${root}.${hint}`, {
       next: "Pass a path relative to the project's root.",
     });
@@ -93,6 +120,7 @@ export class Inquiry {
     const file = this.path(given);
     const text = this.text(file);
     if (text) return { file, text };
+    readSource(file, refusing(given));
     throw new RigError("invalid_file", `${given} is not a readable file of at most ${MAX_SOURCE_BYTES} bytes.`, {
       next: "Pass a source file.",
     });
@@ -106,4 +134,22 @@ export class Inquiry {
       next: "Read the file again, since it may have changed.",
     });
   }
+
+  private async noteUnsearchedFor(question: Question, params: Params<Question>): Promise<void> {
+    if (question === "symbols") {
+      const { query, exact } = params as Params<"symbols">;
+      if (exact) await this.noteUnsearched(query);
+      else this.noteUnread((await this.workspace.mentions.searchForPart(query)).unsearchable);
+    } else if (isAboutAllUses(question, params)) {
+      const { file, position } = params as Point;
+      const name = this.text(file)?.wordAt(position);
+      if (name) await this.noteUnsearched(name, extensionOf(file));
+    }
+  }
 }
+
+const refusing =
+  (given: string): OnUnreadable =>
+  (cause) => {
+    throw unreadableError(given, cause);
+  };

@@ -5,6 +5,7 @@ import { atName, findTarget, findTargets, type SymbolInput } from "./resolve.ts"
 import {
   CALLABLE_KINDS,
   comparePlaces,
+  type Declaration,
   declarationsIn,
   distinct,
   isLocalOf,
@@ -13,6 +14,7 @@ import {
   placeKey,
   qualifiedName,
 } from "./symbols.ts";
+import { collectPaced, eachPaced, filterPaced } from "./tree/pace.ts";
 
 const MAX_DESCRIBED = 10;
 const ANONYMOUS = / callback$|^<\w+>$/;
@@ -25,14 +27,16 @@ export async function findDefinition(inquiry: Inquiry, input: SymbolInput & Page
 export async function findReferences(inquiry: Inquiry, input: SymbolInput & Page): Promise<string> {
   inquiry.needs("references");
   const { at, twins = [] } = await findTarget(inquiry, input);
-  const places = distinct((await Promise.all([at, ...twins].map((point) => inquiry.ask("references", point)))).flat());
+  const places = await distinct(
+    (await Promise.all([at, ...twins].map((point) => inquiry.ask("references", point)))).flat(),
+  );
   return listed(inquiry, `${counted(places.length, "reference")} to ${input.symbol}${inFiles(places)}`, places, input);
 }
 
 export async function findImplementations(inquiry: Inquiry, input: SymbolInput & Page): Promise<string> {
   inquiry.needs("implementations");
   const target = await findTarget(inquiry, input);
-  const all = distinct(await inquiry.ask("implementations", target.at));
+  const all = await distinct(await inquiry.ask("implementations", target.at));
   const places = all.filter((place) => placeKey(place) !== placeKey(target));
   return listed(inquiry, `${counted(places.length, "implementation")} of ${input.symbol}`, places, input);
 }
@@ -58,7 +62,7 @@ export async function callHierarchy(
   const { direction, symbol } = input;
   const { at } = await findTarget(inquiry, input);
   const edges = await inquiry.ask("calls", { ...at, direction });
-  const calls = distinct(
+  const calls = await distinct(
     edges.flatMap(({ symbol: other, sites }) =>
       (sites.length > 0 ? sites : [other]).map((site) => ({ ...site, other })),
     ),
@@ -82,11 +86,12 @@ export async function findSymbol(inquiry: Inquiry, input: { query: string } & Pa
   const lowered = query.toLowerCase();
   const closeness = (name: string): number =>
     name === query ? 0 : name.toLowerCase() === lowered ? 1 : name.toLowerCase().startsWith(lowered) ? 2 : 3;
-  const found = distinct(
-    declarationsIn(await inquiry.ask("symbols", { query }), (name) => name.toLowerCase().includes(lowered)).filter(
-      (each) => !each.local && liesIn(each, wanted),
-    ),
-  ).sort((a, b) => closeness(a.name) - closeness(b.name));
+  const symbols = await inquiry.ask("symbols", { query });
+  const declarations = await declarationsIn(symbols, (name) => name.toLowerCase().includes(lowered));
+  const byCloseness: Declaration[][] = [[], [], [], []];
+  const fitting = await filterPaced(declarations, (each) => !each.local && liesIn(each, wanted));
+  await eachPaced(await distinct(fitting), (each) => byCloseness[closeness(each.name)]?.push(each));
+  const found = byCloseness.flat();
   return paged(
     `${counted(found.length, "symbol")} matching ${input.query}`,
     found,
@@ -97,21 +102,19 @@ export async function findSymbol(inquiry: Inquiry, input: { query: string } & Pa
 
 export async function outline(inquiry: Inquiry, input: { file: string } & Page): Promise<string> {
   const { file } = inquiry.file(input.file);
-  const rows = (symbols: readonly CodeSymbol[], depth: number): string[] =>
-    symbols.toSorted(comparePlaces).flatMap((symbol) => {
-      const { name, range, extent = range, children = [] } = symbol;
-      const [first, last] = [extent.start.line + 1, extent.end.line + 1];
-      const row = `${"  ".repeat(depth)}${first}${last > first ? `-${last}` : ""}: ${kindOf(inquiry, symbol)} ${name}`;
-      return [
-        row,
-        ...rows(
-          children.filter((child) => isWorthShowing(symbol, child)),
-          depth + 1,
-        ),
-      ];
-    });
-  const all = rows(await inquiry.ask("outline", { file }), 0);
-  return paged(`${counted(all.length, "symbol")} in ${inquiry.label(file)}`, all, input, (row) => row);
+  const rows = await collectPaced(rowsOf(await inquiry.ask("outline", { file })));
+  return paged(`${counted(rows.length, "symbol")} in ${inquiry.label(file)}`, rows, input, ([symbol, depth]) => {
+    const { name, range, extent = range } = symbol;
+    const [first, last] = [extent.start.line + 1, extent.end.line + 1];
+    return `${"  ".repeat(depth)}${first}${last > first ? `-${last}` : ""}: ${kindOf(inquiry, symbol)} ${name}`;
+  });
+}
+
+function* rowsOf(symbols: readonly CodeSymbol[], depth = 0): Generator<[CodeSymbol, depth: number]> {
+  for (const symbol of symbols.toSorted(comparePlaces)) {
+    yield [symbol, depth];
+    yield* rowsOf(symbol.children?.filter((child) => isWorthShowing(symbol, child)) ?? [], depth + 1);
+  }
 }
 
 /** A function's own variables and callbacks would drown the rest. Callbacks in callbacks are a test file's structure. */
@@ -125,6 +128,6 @@ function kindOf(inquiry: Inquiry, { kind, file, range: { start } }: CodeSymbol):
   return kind === "class" && /\btype $/.test(inquiry.text(file)?.before(start) ?? "") ? "type" : kind;
 }
 
-function listed(inquiry: Inquiry, total: string, places: readonly Place[], page: Page): string {
+function listed(inquiry: Inquiry, total: string, places: readonly Place[], page: Page): Promise<string> {
   return paged(total, places, page, (place) => locationLine(inquiry, place));
 }

@@ -112,7 +112,7 @@ export interface CodeProvider {
    * Throws `RigError` to fail the call.
    */
   ask<Asked extends Question>(question: Asked, params: Params<Asked>): Promise<Answer<Value<Asked>> | undefined>;
-  /** The files whose editor buffers have changes that are not on disk. rig edits none of them. */
+  /** The files whose editor buffers have changes that are not on disk. rig edits none of them. Throws if it cannot tell. */
   unsavedFiles?(): Promise<string[]>;
   /** For a backend whose answers are about its buffers: the text of each that differs from its file. */
   unsavedTexts?(): Promise<Record<string, string>>;

@@ -1,5 +1,6 @@
 import type { Inquiry } from "./inquiry.ts";
 import type { Place } from "./provider.ts";
+import { eachPaced } from "./tree/pace.ts";
 
 const MAX_LINE_CHARACTERS = 200;
 
@@ -25,26 +26,33 @@ export function location(inquiry: Inquiry, { file, range: { start } }: Place): s
   return `${inquiry.label(file)}:${start.line + 1}:${start.character + 1}`;
 }
 
-/** `path:line:column: source line`. Of a long line, such as a minified one, only the part around the place. */
+/** Of a long line, such as a minified one, only the part around a column. */
+export function excerpt(line: string, column: number): string {
+  if (line.length <= MAX_LINE_CHARACTERS) return line;
+  const from = Math.max(0, Math.min(column, line.length) - MAX_LINE_CHARACTERS / 2);
+  const to = from + MAX_LINE_CHARACTERS;
+  return `${from > 0 ? "…" : ""}${line.slice(from, to).toWellFormed()}${to < line.length ? "…" : ""}`;
+}
+
+/** `path:line:column: source line`. */
 export function locationLine(inquiry: Inquiry, place: Place): string {
   const { line, character } = place.range.start;
-  const whole = inquiry.text(place.file)?.line(line) ?? "";
-  const from = whole.length > MAX_LINE_CHARACTERS ? Math.max(0, character - MAX_LINE_CHARACTERS / 2) : 0;
-  const to = from + MAX_LINE_CHARACTERS;
-  const shown = `${from > 0 ? "…" : ""}${whole.slice(from, to).trim()}${to < whole.length ? "…" : ""}`;
-  return `${location(inquiry, place)}: ${shown.toWellFormed()}`.trimEnd();
+  const shown = excerpt(inquiry.text(place.file)?.line(line) ?? "", character);
+  return `${location(inquiry, place)}: ${shown.trim()}`.trimEnd();
 }
 
 /** A line that gives the total, and under it one page of the items. */
-export function paged<Item>(
+export async function paged<Item>(
   total: string,
   items: readonly Item[],
   { limit, offset }: Page,
   render: (item: Item) => string,
-): string {
+): Promise<string> {
   const shown = items.slice(offset, offset + limit);
   const end = offset + shown.length;
   const more = end < items.length ? `; pass offset=${end} for more` : "";
   const extent = shown.length === 0 ? ` (none from offset ${offset})` : ` (showing ${offset + 1}-${end}${more})`;
-  return [total + (shown.length === items.length ? "" : extent), ...shown.map(render)].join("\n");
+  const lines = [total + (shown.length === items.length ? "" : extent)];
+  await eachPaced(shown, (item) => lines.push(render(item)));
+  return lines.join("\n");
 }

@@ -1,9 +1,10 @@
 import { RigError } from "../common/errors.ts";
 import { Declined, type Inquiry } from "./inquiry.ts";
-import type { Place, Point } from "./provider.ts";
+import type { Place, Point, Range } from "./provider.ts";
 import { locationLine } from "./render.ts";
 import { type Declaration, declarationsIn, distinct, liesIn, namePath, placeKey, pointAt } from "./symbols.ts";
-import { contains, literally, WORD_CHARACTER } from "./text.ts";
+import { contains, firstOf, literally, WORD_CHARACTER } from "./text.ts";
+import { eachPaced, filterPaced, mapPaced } from "./tree/pace.ts";
 
 /** Outlines list imports and shorthand properties under these kinds, though they only stand for another symbol. */
 const MAY_BE_ALIAS = new Set(["variable", "constant", "property", "module", "symbol"]);
@@ -50,7 +51,7 @@ export async function findTargets(inquiry: Inquiry, input: SymbolInput): Promise
   const global = declared.filter(({ local }) => !local);
   let targets = await fromDeclarations(inquiry, global.length > 0 ? global : declared);
   if (targets.length === 0) targets = await fromUses(inquiry, name, await usesOf(inquiry, name, wanted, file, line));
-  if (targets.length > 0) return withoutCopies(inquiry, distinct(targets));
+  if (targets.length > 0) return withoutCopies(inquiry, await distinct(targets));
   const where = file ? `${inquiry.label(file)}${line === undefined ? "" : `:${line + 1}`}` : "the project";
   throw new RigError(
     "not_found",
@@ -88,22 +89,22 @@ async function declarationsNamed(
     file && provider.supports("outline")
       ? await inquiry.ask("outline", { file })
       : await inquiry.ask("symbols", { query: name, exact: true, container: wanted.at(-1) });
-  const named = declarationsIn(symbols, (each) => each === name).filter((each) => !file || each.file === file);
+  const named = (await declarationsIn(symbols, (each) => each === name)).filter((each) => !file || each.file === file);
   const inType = named.filter(({ containers }) => containers.at(-1) === wanted.at(-1) && wanted.length > 0);
-  return (inType.length > 0 ? inType : named)
-    .filter((each) => liesIn(each, wanted))
-    .map((each) => atName(inquiry, each));
+  const fitting = await filterPaced(inType.length > 0 ? inType : named, (each) => liesIn(each, wanted));
+  return mapPaced(fitting, (each) => atName(inquiry, each));
 }
 
 /** `exports.name = name` and `name: name` only pass on the one that their file declares. */
-function withoutCopies(inquiry: Inquiry, targets: readonly Target[]): Target[] {
+async function withoutCopies(inquiry: Inquiry, targets: readonly Target[]): Promise<Target[]> {
   const isCopy = ({ file, name, range }: Target): boolean => {
     const text = inquiry.text(file);
     const operator = text?.before(range.start).endsWith("exports.") ? "=" : ":";
     return /\.[cm]?jsx?$/.test(file) && text?.after(range.end).replace(/\s|[,;}].*/g, "") === operator + name;
   };
-  const declaring = new Set(targets.filter((each) => !isCopy(each)).map(({ file }) => file));
-  return targets.filter((each) => !declaring.has(each.file) || !isCopy(each));
+  const copies = new Set(await filterPaced(targets, isCopy));
+  const declaring = new Set(targets.filter((each) => !copies.has(each)).map(({ file }) => file));
+  return targets.filter((each) => !declaring.has(each.file) || !copies.has(each));
 }
 
 /** Narrows a range that covers a whole declaration to its name. */
@@ -111,8 +112,8 @@ export function atName(inquiry: Inquiry, declaration: Declaration): Declaration 
   const { file, name, range: whole } = declaration;
   const text = inquiry.text(file);
   // A function without a name of its own is listed under the one that it is assigned to.
-  const lead = { start: { ...whole.start, character: 0 }, end: whole.start };
-  return { ...declaration, range: text?.occurrences(name, whole)[0] ?? text?.occurrences(name, lead).at(-1) ?? whole };
+  const range = text?.firstOccurrence(name, whole) ?? text?.occurrenceBefore(name, whole.start) ?? whole;
+  return { ...declaration, range };
 }
 
 /** Makes one target of a prototype and its body, of a set of overloads, and of an import and what it imports. */
@@ -123,20 +124,18 @@ async function fromDeclarations(inquiry: Inquiry, declarations: readonly Declara
   const candidates = declarations.toSorted(
     (a, b) => linesOf(b) - linesOf(a) || b.range.start.line - a.range.start.line,
   );
-  const leads = await Promise.all(
-    candidates.map((each) =>
-      follows && (candidates.length > 1 || MAY_BE_ALIAS.has(each.kind)) ? inquiry.ask("definition", pointAt(each)) : [],
-    ),
+  const leads = await mapPaced(candidates, (each) =>
+    follows && (candidates.length > 1 || MAY_BE_ALIAS.has(each.kind)) ? inquiry.ask("definition", pointAt(each)) : [],
   );
   const targets: Target[] = [];
   const own: Target[] = [];
   const claimed = new Map<string, { kind: string; twins: Point[] }>();
-  for (const [index, each] of candidates.entries()) {
+  await eachPaced(candidates.entries(), async ([index, each]) => {
     const places = leads[index] ?? [];
     const isOwn = places.some(({ file, range }) => file === each.file && contains(range, each.range.start));
     if (places[0] && !isOwn && MAY_BE_ALIAS.has(each.kind) && !isMember(each, places[0], candidates)) {
       targets.push(targetOf(inquiry, each.name, await origin(inquiry, each.name, places[0]), each));
-      continue;
+      return;
     }
     // A method leads to the one that it implements, which is another symbol: hence the container in the key.
     const keys = [each, ...places].map((place) => `${each.containers.at(-1)} ${placeKey(place)}`);
@@ -145,7 +144,7 @@ async function fromDeclarations(inquiry: Inquiry, declarations: readonly Declara
     if (!earlier) own.push({ ...targetOf(inquiry, each.name, each, each), twins: owner.twins });
     else if (earlier.kind !== each.kind) owner.twins.push(pointAt(each));
     for (const key of keys) claimed.set(key, owner);
-  }
+  });
   // An import of a twin means the same symbol.
   const twins = own.flatMap((target) => target.twins ?? []);
   const isTwin = (target: Target): boolean =>
@@ -179,32 +178,40 @@ async function usesOf(
   line: number | undefined,
 ): Promise<Place[]> {
   const qualified = new RegExp(`(^|\\W)${literally(wanted.at(-1) ?? "")}(\\??\\.|::|->)$`);
-  const usesIn = (each: string): Place[] => {
+  const usesIn = async (each: string, most: number): Promise<Place[]> => {
     const text = inquiry.text(each);
-    const all = text?.occurrences(name, line === undefined ? undefined : text.rangeOfLine(line)) ?? [];
-    const fitting = all.filter(({ start }) => qualified.test(text?.before(start) ?? ""));
-    const ranges = wanted.length === 0 || (line !== undefined && fitting.length === 0) ? all : fitting;
-    return ranges.map((range) => ({ file: each, range }));
+    const all = (): Iterable<Range> =>
+      text?.occurrences(name, line === undefined ? undefined : text.rangeOfLine(line)) ?? [];
+    const fitting =
+      wanted.length === 0 ? [] : await filterPaced(all(), ({ start }) => qualified.test(text?.before(start) ?? ""));
+    const ranges = wanted.length === 0 || (line !== undefined && fitting.length === 0) ? all() : fitting;
+    return firstOf(ranges, most).map((range) => ({ file: each, range }));
   };
-  if (file) return usesIn(file).slice(0, MAX_PROBES);
+  if (file) return usesIn(file, MAX_PROBES);
   const files = await inquiry.workspace.mentions.of(name);
+  const uses: Place[] = [];
   if (!inquiry.provider.supports("symbols")) {
     // No declaration has been looked for, so every spelling must be followed.
-    const all = files.flatMap(usesIn);
-    if (all.length > MAX_PROBES) throw new Declined();
-    return all;
+    await inquiry.noteUnsearched(name);
+    await eachPaced(files, async (each) => {
+      if (uses.push(...(await usesIn(each, MAX_PROBES + 1))) > MAX_PROBES) throw new Declined();
+    });
+    return uses;
   }
   if (files.length > MAX_PROBED_FILES) {
     inquiry.incomplete.add(
       `The project does not declare ${name}, and only its uses in ${MAX_PROBED_FILES} files were followed.`,
     );
   }
-  return files.slice(0, MAX_PROBED_FILES).flatMap((each) => usesIn(each).slice(0, PROBES_PER_FILE));
+  await eachPaced(files.slice(0, MAX_PROBED_FILES), async (each) =>
+    uses.push(...(await usesIn(each, PROBES_PER_FILE))),
+  );
+  return uses;
 }
 
 async function fromUses(inquiry: Inquiry, name: string, uses: readonly Place[]): Promise<Target[]> {
   const { tree } = inquiry.workspace;
-  const results = await Promise.allSettled(uses.map((use) => inquiry.ask("definition", pointAt(use))));
+  const results = (await mapPaced(uses, (use) => Promise.allSettled([inquiry.ask("definition", pointAt(use))]))).flat();
   const targets = results.flatMap((result, index) => {
     if (result.status === "fulfilled") {
       return result.value.slice(0, 1).map((place) => targetOf(inquiry, name, place, uses[index] as Place));
@@ -223,7 +230,7 @@ function targetOf(inquiry: Inquiry, name: string, { file, range }: Place, use: P
   const isModule =
     range.start.line === 0 && range.start.character === 0 && text?.wordAt(range.start) !== name && file !== use.file;
   if (isModule) return { file, range, name, at: pointAt(use) };
-  const definition = { file, range: text?.occurrences(name, range)[0] ?? range };
+  const definition = { file, range: text?.firstOccurrence(name, range) ?? range };
   // A default export, or an import under another name, is declared under a name of its own.
   const spelt = text?.document.getText(definition.range) ?? "";
   const ownName = spelt && text?.wordAt(definition.range.start) === spelt ? spelt : name;

@@ -1,5 +1,6 @@
 import type { CodeSymbol, Place, Point, Position } from "./provider.ts";
 import { comparePositions, contains } from "./text.ts";
+import { eachPaced } from "./tree/pace.ts";
 
 export const CALLABLE_KINDS = new Set(["function", "method", "constructor"]);
 const VALUE_KINDS = new Set(["variable", "constant"]);
@@ -30,17 +31,27 @@ export function isLocalOf(outer: CodeSymbol, { kind }: CodeSymbol): boolean {
 }
 
 /** The symbols of an outline or a search whose name fits, each with what contains it. */
-export function declarationsIn(symbols: readonly CodeSymbol[], fits = (_name: string): boolean => true): Declaration[] {
+export async function declarationsIn(
+  symbols: readonly CodeSymbol[],
+  fits = (_name: string): boolean => true,
+): Promise<Declaration[]> {
   const found: Declaration[] = [];
-  const visit = (chain: CodeSymbol[], symbol: CodeSymbol): void => {
-    chain.push(symbol);
+  await eachPaced(chainsIn(symbols), (chain) => {
+    const symbol = chain.at(-1) as CodeSymbol;
     // A Rust `impl` block holds methods, but declares nothing.
     if (fits(plainName(symbol.name)) && !/^impl[ <]/.test(symbol.name)) found.push(declarationOf(chain, symbol));
-    for (const child of symbol.children ?? []) visit(chain, child);
-    chain.pop();
-  };
-  for (const symbol of symbols) visit([], symbol);
+  });
   return found;
+}
+
+/** The way from the outermost symbol to each one, in one array that changes as it goes. */
+function* chainsIn(symbols: readonly CodeSymbol[], chain: CodeSymbol[] = []): Generator<readonly CodeSymbol[]> {
+  for (const symbol of symbols) {
+    chain.push(symbol);
+    yield chain;
+    if (symbol.children?.length) yield* chainsIn(symbol.children, chain);
+    chain.pop();
+  }
 }
 
 export function plainName(spelling: string): string {
@@ -84,6 +95,22 @@ export function comparePlaces(a: Place, b: Place): number {
 }
 
 /** Sorted, with one item for each place. */
-export function distinct<Item extends Place>(places: readonly Item[]): Item[] {
-  return [...new Map(places.map((place) => [placeKey(place), place])).values()].sort(comparePlaces);
+export async function distinct<Item extends Place>(places: readonly Item[]): Promise<Item[]> {
+  const byFile = new Map<string, Item[]>();
+  await eachPaced(places, (place) => byFile.get(place.file)?.push(place) ?? byFile.set(place.file, [place]));
+  const sorted: Item[] = [];
+  await eachPaced([...byFile.keys()].sort(), (file) => {
+    const own = (byFile.get(file) as Item[]).sort((a, b) => comparePositions(a.range.start, b.range.start));
+    for (const [index, place] of own.entries()) {
+      const next = own[index + 1];
+      if (!next || comparePositions(place.range.start, next.range.start) !== 0) sorted.push(place);
+    }
+  });
+  return sorted;
+}
+
+export async function keysOf(places: readonly Place[]): Promise<Set<string>> {
+  const keys = new Set<string>();
+  await eachPaced(places, (place) => keys.add(placeKey(place)));
+  return keys;
 }

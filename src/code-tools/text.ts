@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import type { Position, Range } from "./provider.ts";
+import type { Place, Position, Range } from "./provider.ts";
+import { noteFailure, type OnUnreadable } from "./tree/disk.ts";
 
-/** A larger file is data or generated, and is neither searched nor edited. */
+/** A larger file is data or generated, and no server is given it. */
 export const MAX_SOURCE_BYTES = 16 * 1024 * 1024;
 
 /** In code, whatever is neither ASCII nor blank belongs to a name. Unicode's own classes take milliseconds to compile. */
@@ -10,15 +11,18 @@ export const WORD_CHARACTER = String.raw`(?:[\w$]|[^\s\0-\x7f])`;
 const WORDS = new RegExp(`#?${WORD_CHARACTER}+`, "g");
 const AFTER_WORD = new RegExp(`(?<=${WORD_CHARACTER})`, "y");
 const BEFORE_WORD = new RegExp(WORD_CHARACTER, "y");
-const COMMENT = /^\s*(\/\/|\/?\*|#\s)|\s(\/\/|#)\s/;
+const COMMENT_LINE = /^\s*(\/\/|\/?\*|#\s)/;
+const COMMENT_AFTER_CODE = /\s(\/\/|#)\s/;
+/** How much of a line counts as a place's surroundings. A minified line has megabytes, and thousands of places. */
+const NEARBY = 500;
 
 /** The bytes of a regular file of a size that rig reads, if there is one. */
-export function readSource(file: string): Buffer | undefined {
+export function readSource(file: string, onUnreadable?: OnUnreadable): Buffer | undefined {
   try {
     const stats = statSync(file);
     return stats.isFile() && stats.size <= MAX_SOURCE_BYTES ? readFileSync(file) : undefined;
-  } catch {
-    return undefined;
+  } catch (error) {
+    return noteFailure(error, onUnreadable);
   }
 }
 
@@ -30,15 +34,15 @@ export const hasByteOrderMark = (bytes: Buffer): boolean => bytes.toString("utf8
 export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** Where `name` stands and is not part of a longer one. A pattern made for each name would take far longer to compile. */
-export function wordOffsets(text: string, name: string): number[] {
-  const offsets: number[] = [];
+export function* wordOffsets(text: string, name: string): Generator<number> {
   for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + 1)) {
     AFTER_WORD.lastIndex = at;
     BEFORE_WORD.lastIndex = at + name.length;
-    if (!AFTER_WORD.test(text) && !BEFORE_WORD.test(text)) offsets.push(at);
+    if (!AFTER_WORD.test(text) && !BEFORE_WORD.test(text)) yield at;
   }
-  return offsets;
 }
+
+export const hasWord = (text: string, name: string): boolean => !wordOffsets(text, name).next().done;
 
 export const comparePositions = (a: Position, b: Position): number => a.line - b.line || a.character - b.character;
 
@@ -62,22 +66,23 @@ export class SourceText {
   /** Without its line end. */
   line(line: number): string {
     const whole = this.document.getText({ start: { line, character: 0 }, end: { line: line + 1, character: 0 } });
-    return whole.replace(/\r?\n$|\r$/, "");
+    return whole.slice(0, whole.length - (/\r?\n$|\r$/.exec(whole.slice(-2))?.[0].length ?? 0));
   }
 
-  /** The part of its line that precedes a position. */
+  /** What stands just before a position on its line. */
   before({ line, character }: Position): string {
-    return this.line(line).slice(0, character);
+    return this.line(line).slice(Math.max(0, character - NEARBY), character);
   }
 
-  /** The rest of its line. */
+  /** What stands just after it. */
   after({ line, character }: Position): string {
-    return this.line(line).slice(character);
+    return this.line(line).slice(character, character + NEARBY);
   }
 
   /** By the look of its line alone. */
   seemsComment(position: Position): boolean {
-    return COMMENT.test(this.before(position));
+    const start = this.before({ ...position, character: Math.min(position.character, NEARBY) });
+    return COMMENT_LINE.test(start) || (position.character <= NEARBY && COMMENT_AFTER_CODE.test(start));
   }
 
   /** A line from its first character that is not blank. */
@@ -87,18 +92,47 @@ export class SourceText {
   }
 
   /** The name that stands at a position, or nothing. */
-  wordAt({ line, character }: Position): string {
-    const words = this.line(line).matchAll(WORDS);
-    for (const { index, 0: word } of words) if (index + word.length > character) return index <= character ? word : "";
+  wordAt(position: Position): string {
+    const before = this.before(position);
+    for (const { index, 0: word } of (before + this.after(position)).matchAll(WORDS)) {
+      if (index + word.length > before.length) return index <= before.length ? word : "";
+    }
     return "";
   }
 
-  /** Where `name` stands as a whole word, in comments and strings too. */
-  occurrences(name: string, within?: Range): Range[] {
+  /** Where `name` stands as a whole word, in comments and strings too. Each is found only when it is asked for. */
+  *occurrences(name: string, within?: Range): Generator<Range> {
     const from = within ? this.document.offsetAt(within.start) : 0;
-    return wordOffsets(this.document.getText(within), name).map((index) => ({
-      start: this.document.positionAt(from + index),
-      end: this.document.positionAt(from + index + name.length),
-    }));
+    for (const index of wordOffsets(this.document.getText(within), name)) {
+      const start = this.document.positionAt(from + index);
+      yield { start, end: { line: start.line, character: start.character + name.length } };
+    }
   }
+
+  firstOccurrence(name: string, within?: Range): Range | undefined {
+    const [first] = this.occurrences(name, within);
+    return first;
+  }
+
+  /** The last one that stands just before a position. */
+  occurrenceBefore(name: string, end: Position): Range | undefined {
+    const start = { ...end, character: Math.max(0, end.character - NEARBY) };
+    return [...this.occurrences(name, { start, end })].at(-1);
+  }
+}
+
+/** Each place in these files that spells a name. */
+export function* spellings(
+  name: string,
+  files: Iterable<string>,
+  textOf: (file: string) => SourceText | undefined,
+): Generator<Place> {
+  for (const file of files) for (const range of textOf(file)?.occurrences(name) ?? []) yield { file, range };
+}
+
+/** The first items of a sequence that may be very long. */
+export function firstOf<Item>(items: Iterable<Item>, count: number): Item[] {
+  const first: Item[] = [];
+  for (const item of items) if (first.push(item) >= count) break;
+  return first;
 }

@@ -5,6 +5,8 @@ import { Mentions } from "./tree/mentions.ts";
 import { Scripts } from "./tree/scripts.ts";
 import { ProjectTree } from "./tree/tree.ts";
 import { Watches } from "./tree/watches.ts";
+import type { Rewrite } from "./writing/plan.ts";
+import type { EditWriter } from "./writing/writer.ts";
 
 const FOLDER_CHECK_MS = 2000;
 
@@ -13,6 +15,7 @@ export interface WorkspaceOptions {
   extensions(): ReadonlySet<string>;
   maxWatchedFolders(): number;
   idleMs(): number;
+  readonly writer: EditWriter;
 }
 
 /** What rig knows of one project's files, shared by all agents and backends. */
@@ -25,15 +28,47 @@ export class Workspace {
   readonly closed = new Emitter();
   users = 0;
   lastUsedAt = Date.now();
+  /** Rises as a write begins and as it ends, so it is odd during one. */
+  private writeMarks = 0;
 
   constructor(
     readonly root: string,
     watches: Watches,
-    options: WorkspaceOptions,
+    private readonly options: WorkspaceOptions,
   ) {
     this.tree = new ProjectTree(root, watches);
     this.mentions = new Mentions(this.tree, options.extensions);
     this.scripts = new Scripts(this.tree);
+  }
+
+  /** What may be or hold source files, and cannot be looked at. */
+  get unreadable(): [path: string, cause: string][] {
+    return this.tree.unreadable.flatMap(({ path, cause, isFile }) =>
+      !isFile || this.mentions.isSource(path) ? [[path, cause]] : [],
+    );
+  }
+
+  /** For an edit that has its turn. */
+  async write(summary: string, rewrites: readonly Rewrite[], signal: AbortSignal): Promise<void> {
+    this.writeMarks++;
+    try {
+      await this.options.writer.write({ root: this.root, summary, rewrites }, signal);
+    } finally {
+      this.writeMarks++;
+      // A file that changed through another of its hard links raises no event.
+      for (const { file } of rewrites) this.tree.suspectChange(file);
+    }
+  }
+
+  /** Runs a read beside all others. If a write overlaps it, it may have seen half of that, and is run again in turn. */
+  async read<Value>(work: () => Promise<Value>): Promise<Value> {
+    const mark = this.writeMarks;
+    if (mark % 2 === 0) {
+      const reading = work();
+      await reading.catch(() => {});
+      if (mark === this.writeMarks) return reading;
+    }
+    return this.inTurn(work);
   }
 }
 

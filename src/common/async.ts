@@ -1,5 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
-
 export type Dispose = () => void;
 
 interface OtherEnds {
@@ -56,11 +54,12 @@ export function abortable<Value>(work: Promise<Value>, signal: AbortSignal): Pro
 
 /** The work's value, or undefined if it takes longer than `ms`. The work itself goes on. */
 export async function within<Value>(ms: number, work: Promise<Value>): Promise<Value | undefined> {
-  const done = new AbortController();
+  const late = deferred<undefined>();
+  const timer = setTimeout(late.resolve, ms, undefined);
   try {
-    return await Promise.race([work, sleep(ms, undefined, { signal: done.signal })]);
+    return await Promise.race([work, late.promise]);
   } finally {
-    done.abort();
+    clearTimeout(timer);
   }
 }
 

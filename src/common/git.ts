@@ -10,7 +10,7 @@ export type Checkout =
   /** A clone or a submodule. */
   | { kind: "main"; gitDir: string }
   /** A linked worktree. `main` is the checkout, or the bare repository, that it belongs to. */
-  | { kind: "worktree"; main: string };
+  | { kind: "worktree"; gitDir: string; main: string };
 
 /** What kind of checkout has its root at `folder`, if any. */
 export function checkoutAt(folder: string): Checkout | undefined {
@@ -25,7 +25,7 @@ export function checkoutAt(folder: string): Checkout | undefined {
   const orphaned = !existsSync(gitDir) && basename(dirname(gitDir)) === "worktrees";
   if (!common && !orphaned) return { kind: "main", gitDir };
   const commonDir = realPath(resolve(gitDir, common || "../.."));
-  return { kind: "worktree", main: basename(commonDir).startsWith(".") ? dirname(commonDir) : commonDir };
+  return { kind: "worktree", gitDir, main: basename(commonDir).startsWith(".") ? dirname(commonDir) : commonDir };
 }
 
 /** The linked worktrees of a main checkout that still exist. */

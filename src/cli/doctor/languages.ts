@@ -18,7 +18,7 @@ export async function checkLanguages(daemon: Connection, unattended: boolean): P
   const project = await currentProject(daemon);
   if (!project) return { summary: "not checked; run this in a project's folder" };
   const request = { projectPath: project.path, searchPath: process.env.PATH };
-  const { languages } = await daemon.call(LanguageService.method.listLanguages, request);
+  const { languages, problems } = await daemon.call(LanguageService.method.listLanguages, request);
   const total = languages.reduce((sum, { files }) => sum + files, 0);
   const matters = ({ files, problemCode }: ProjectLanguage): boolean =>
     files >= total * MAIN_SHARE && (unattended || problemCode !== "untrusted");
@@ -30,7 +30,7 @@ export async function checkLanguages(daemon: Connection, unattended: boolean): P
   const unserved = languages.filter(({ problem }) => problem);
   return {
     summary: `${project.projectName} has ${languages.map(({ title }) => title).join(", ") || "no language that rig knows"}`,
-    problems: unserved.filter(matters).map(asProblem),
+    problems: [...problems, ...unserved.filter(matters).map(asProblem)],
     notes: unserved.filter((language) => !matters(language)).map(asProblem),
   };
 }

@@ -1,12 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { outcomeUnknown, RigError } from "../../common/errors.ts";
 import { realPath } from "../../common/paths.ts";
+import { sameContent } from "../../common/user-files/content.ts";
+import { checkWritable } from "../../common/user-files/staging.ts";
 import { Declined, type Inquiry } from "../inquiry.ts";
 import type { FileChange, OwnEdit } from "../provider.ts";
 import { counted, someOf } from "../render.ts";
 import { readSource } from "../text.ts";
-import { checkUtf8, conflict, planChanges, type Rewrite, sameBytes, writablePath } from "./plan.ts";
-import { diffOf, shownRewrites, writeAll } from "./write.ts";
+import { eachPaced } from "../tree/pace.ts";
+import type { Rewrite } from "../writing/plan.ts";
+import { diffOf, shownRewrites } from "./diff.ts";
+import { checkUtf8, conflict, planChanges, writablePath } from "./plan.ts";
+import { writeAll } from "./write.ts";
 
 const SAVE_WAIT_MS = 3000;
 
@@ -28,8 +33,9 @@ export async function applyEdit(inquiry: Inquiry, dryRun: boolean, work: () => P
   try {
     const { summary, changes, dependsOn } = await work();
     const unsaved = dryRun ? [] : await inquiry.unsavedFiles();
+    const rewrites = await planChanges(inquiry, changes);
+    // After the files have been read, so that no change can fall between the check and the bytes.
     await tree.refresh();
-    const rewrites = planChanges(inquiry, changes);
     const involved = [...rewrites.map(({ file }) => file), ...((await dependsOn?.()) ?? [])];
     const moving = involved.find((file) => changed.has(file));
     if (moving) throw conflict(`${inquiry.label(moving)} changed while the edit was being worked out.`);
@@ -37,9 +43,9 @@ export async function applyEdit(inquiry: Inquiry, dryRun: boolean, work: () => P
       refuseIfIncomplete(inquiry);
       refuseIfUnsaved(inquiry, unsaved, involved);
       inquiry.signal.throwIfAborted();
-      writeAll(inquiry, rewrites);
+      await writeAll(inquiry, summary, rewrites);
     }
-    return report(inquiry, dryRun ? `Dry run, nothing was written. ${summary}` : summary, rewrites);
+    return await report(inquiry, dryRun ? `Dry run, nothing was written. ${summary}` : summary, rewrites);
   } finally {
     stopNoting();
   }
@@ -54,9 +60,15 @@ export async function performEdit(
 ): Promise<string> {
   // An IDE changes every file that it has a reference in, also outside a share.
   if (inquiry.reaches) throw new Declined();
-  const before = new Map(files.map((file) => [writablePath(inquiry, file), readSource(file)]));
-  for (const [file, bytes] of before) if (bytes) checkUtf8(inquiry.label(file), bytes);
+  const before = new Map<string, Buffer | undefined>();
+  await eachPaced(files, (file) => {
+    const bytes = readSource(file);
+    before.set(writablePath(inquiry, file), bytes);
+    if (bytes) checkUtf8(inquiry.label(file), bytes);
+  });
+  if (edit.kind === "rename") await inquiry.noteUnsearched(edit.name);
   if (inquiry.incomplete.size > 0) throw new Declined();
+  await eachPaced(before.keys(), declineUnlessWritable);
   refuseIfUnsaved(inquiry, await inquiry.unsavedFiles(), files);
   const { tree } = inquiry.workspace;
   const others = new Set<string>();
@@ -74,23 +86,35 @@ export async function performEdit(
   } finally {
     stopNoting();
   }
-  const rewrites = [...before]
-    .map(([file, bytes]) => ({ file, before: bytes, after: readSource(file), mode: undefined }))
-    .filter((rewrite) => !sameBytes(rewrite.before, rewrite.after));
+  const rewrites: Rewrite[] = [];
+  await eachPaced(before, ([file, bytes]) => {
+    const after = readSource(file);
+    if (!sameContent(bytes, after)) rewrites.push({ file, before: bytes, after });
+  });
   if (others.size > 0) inquiry.incomplete.add(`The diff lacks ${someOf([...others])}, which changed too.`);
   return report(inquiry, summary, rewrites);
 }
 
+/** An IDE would stop halfway, or lift the protection. Whether the edit really needs the file, a server can tell. */
+function declineUnlessWritable(file: string): void {
+  try {
+    checkWritable(file);
+  } catch {
+    throw new Declined();
+  }
+}
+
 /** An IDE may answer before it has saved. */
 async function untilSaved(file: string, before: Buffer | undefined): Promise<void> {
-  for (const deadline = Date.now() + SAVE_WAIT_MS; sameBytes(readSource(file), before); await sleep(50)) {
+  for (const deadline = Date.now() + SAVE_WAIT_MS; sameContent(readSource(file), before); await sleep(50)) {
     if (Date.now() > deadline) throw outcomeUnknown("The IDE reported the rename as done, but has not saved it.");
   }
 }
 
-function report(inquiry: Inquiry, summary: string, rewrites: readonly Rewrite[]): string {
+async function report(inquiry: Inquiry, summary: string, rewrites: readonly Rewrite[]): Promise<string> {
   if (rewrites.length === 0) return `${summary}: no change was needed.`;
-  return `${summary}: ${counted(shownRewrites(rewrites).length, "file")} changed\n${diffOf(inquiry, rewrites)}`;
+  const shown = shownRewrites(rewrites);
+  return `${summary}: ${counted(shown.length, "file")} changed\n${await diffOf(inquiry, shown)}`;
 }
 
 function refuseIfIncomplete(inquiry: Inquiry): void {

@@ -10,9 +10,10 @@ export function editsIn(changes: readonly FileChange[]): PlacedEdit[] {
 
 /** `changes` with these edits in place of its own. They come first, since a file may be moved afterwards. */
 export function withEdits(changes: readonly FileChange[], edits: readonly PlacedEdit[]): FileChange[] {
-  const files = [...new Set(edits.map(({ file }) => file))];
+  const byFile = new Map<string, PlacedEdit[]>();
+  for (const edit of edits) if (!byFile.get(edit.file)?.push(edit)) byFile.set(edit.file, [edit]);
   return [
-    ...files.map((file): FileChange => ({ kind: "edit", file, edits: edits.filter((edit) => edit.file === file) })),
+    ...[...byFile].map(([file, own]): FileChange => ({ kind: "edit", file, edits: own })),
     ...changes.filter(({ kind }) => kind !== "edit"),
   ];
 }

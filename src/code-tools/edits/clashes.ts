@@ -4,7 +4,8 @@ import type { Inquiry } from "../inquiry.ts";
 import type { CodeSymbol, FileChange, Place, Range } from "../provider.ts";
 import { locationLine } from "../render.ts";
 import { enclosing, isLocalOf, plainName } from "../symbols.ts";
-import { comparePositions, contains } from "../text.ts";
+import { contains } from "../text.ts";
+import { eachPaced, filterPaced, pacer } from "../tree/pace.ts";
 
 const QUALIFIER = /(?<!\.)\.$|::$|->$/;
 /** Follows a key or a named argument, which belongs to another scope, unless the name is declared there. */
@@ -15,25 +16,25 @@ const MEMBER_KINDS = new Set(["method", "property", "field"]);
 /** TypeScript and pyright rename onto a name that is taken, which breaks the code or quietly changes its meaning. */
 export async function refuseClashes(inquiry: Inquiry, changes: readonly FileChange[], newName: string): Promise<void> {
   if (!inquiry.provider.supports("outline")) return;
-  for (const change of changes) {
+  await eachPaced(changes, async (change) => {
     const text = inquiry.text(change.file);
-    if (change.kind !== "edit" || !text?.occurrences(newName).length) continue;
+    if (change.kind !== "edit" || !text?.firstOccurrence(newName)) return;
     const outline = await inquiry.ask("outline", { file: change.file });
     const isDeclared = ({ start }: Range): boolean =>
       enclosing(outline, start).some(({ range }) => contains(range, start));
-    const unqualified = change.edits
-      .filter(({ newText }) => !newText.startsWith(`${newName}:`))
-      .map(({ range }) => range)
-      .filter((range) => !KEY_END.test(text.after(range.end)) || isDeclared(range))
-      .filter(({ start }) => !QUALIFIER.test(text.before(start)));
+    const unqualified = await filterPaced(
+      change.edits.filter(({ newText }) => !newText.startsWith(`${newName}:`)).map(({ range }) => range),
+      (range) =>
+        (!KEY_END.test(text.after(range.end)) || isDeclared(range)) && !QUALIFIER.test(text.before(range.start)),
+    );
     const clash =
-      clashesIn(outline, undefined, newName, unqualified)[0] ??
+      (await clashIn(outline, newName, unqualified)) ??
       (await unlistedClash(inquiry, change.file, outline, newName, unqualified));
-    if (!clash) continue;
+    if (!clash) return;
     throw new RigError("conflict", `${newName} is taken, so nothing was changed:\n${locationLine(inquiry, clash)}`, {
       next: "Choose another name, or rename that symbol first.",
     });
-  }
+  });
 }
 
 /** Outlines lack parameters, imports and globals, so each use of the new name is asked where it comes from. */
@@ -50,9 +51,11 @@ async function unlistedClash(
     const [outer, symbol] = enclosing(outline, start).slice(-2);
     return Boolean(outer && symbol && contains(symbol.range, start) && MEMBER_KINDS.has(symbol.kind));
   };
-  const variables = renamed.filter((range) => !isMember(range));
+  const variables = await filterPaced(renamed, (range) => !isMember(range));
   if (variables.length === 0) return undefined;
+  const pause = pacer();
   for (const range of text.occurrences(newName)) {
+    await pause();
     if (QUALIFIER.test(text.before(range.start)) || isMember(range)) continue;
     const [source] = await inquiry.ask("definition", { file, position: range.start });
     if (!source) continue;
@@ -65,21 +68,28 @@ async function unlistedClash(
   return undefined;
 }
 
-function clashesIn(
-  symbols: readonly CodeSymbol[],
-  outer: CodeSymbol | undefined,
+async function clashIn(
+  outline: readonly CodeSymbol[],
   newName: string,
   renamed: readonly Range[],
-): CodeSymbol[] {
-  const isRenamed = ({ range }: CodeSymbol): boolean =>
-    renamed.some(({ start }) => comparePositions(start, range.start) === 0);
-  // A member meets only its siblings. Any other name hides the new one throughout its file or function.
-  const reaches =
-    outer && !symbols.some((symbol) => isLocalOf(outer, symbol))
-      ? symbols.some(isRenamed)
-      : renamed.some(({ start }) => !outer?.extent || contains(outer.extent, start));
-  return symbols.flatMap((symbol) => [
-    ...(reaches && plainName(symbol.name) === newName && !isRenamed(symbol) ? [symbol] : []),
-    ...clashesIn(symbol.children ?? [], symbol, newName, renamed),
-  ]);
+): Promise<CodeSymbol | undefined> {
+  const keyOf = ({ start }: Range): string => `${start.line}:${start.character}`;
+  const keys = new Set(renamed.map(keyOf));
+  const isRenamed = ({ range }: CodeSymbol): boolean => keys.has(keyOf(range));
+  const scopes: [outer: CodeSymbol | undefined, symbols: readonly CodeSymbol[]][] = [[undefined, outline]];
+  const pause = pacer();
+  for (const [outer, symbols] of scopes) {
+    const [namesake] = await filterPaced(symbols, (symbol) => {
+      if (symbol.children?.length) scopes.push([symbol, symbol.children]);
+      return plainName(symbol.name) === newName && !isRenamed(symbol);
+    });
+    // A member meets only its siblings. Any other name hides the new one throughout its file or function.
+    const reaches = (): boolean =>
+      outer && !symbols.some((symbol) => isLocalOf(outer, symbol))
+        ? symbols.some(isRenamed)
+        : renamed.some(({ start }) => !outer?.extent || contains(outer.extent, start));
+    if (namesake && reaches()) return namesake;
+    await pause();
+  }
+  return undefined;
 }

@@ -1,84 +1,132 @@
-import { mkdirSync, rmSync } from "node:fs";
-import { dirname } from "node:path";
-import { structuredPatch } from "diff";
-import writeFileAtomic from "write-file-atomic";
-import { messageOf, RigError } from "../../common/errors.ts";
+import { diffArrays } from "diff";
 import type { Inquiry } from "../inquiry.ts";
-import { someOf } from "../render.ts";
-import { decode, readSource } from "../text.ts";
-import { conflict, type Rewrite, sameBytes } from "./plan.ts";
+import { counted, excerpt } from "../render.ts";
+import { decode } from "../text.ts";
+import { pacer } from "../tree/pace.ts";
+import type { Rewrite } from "../writing/plan.ts";
 
-const MAX_DIFF_LINES = 1000;
-const DIFF_TIMEOUT_MS = 500;
+const MAX_LINES = 1000;
+const MAX_CHARACTERS = 60_000;
+/** Comparing takes time by the square of the lines that differ, so long files are compared a stretch at a time. */
+const STRETCH_LINES = 250;
+/** Changes that are this close share a hunk, since each has one line of context. */
+const MAX_GAP = 2;
 
-/** Changes all of the files or none. Synchronous, so that no other call sees it half done. */
-export function writeAll(inquiry: Inquiry, rewrites: readonly Rewrite[]): void {
-  const stale = rewrites.find(({ file, before }) => !sameBytes(readSource(file), before));
-  if (stale) throw conflict(`${inquiry.label(stale.file)} changed while the edit was being worked out.`);
-  const written: Rewrite[] = [];
-  // Removals come last, so that no crash loses the only copy of a file.
-  for (const rewrite of rewrites.toSorted((a, b) => Number(!a.after) - Number(!b.after))) {
-    try {
-      put(rewrite.file, rewrite.after, (rewrite.origin ?? rewrite).mode);
-      written.push(rewrite);
-    } catch (cause) {
-      const stuck = written.reverse().filter((each) => !restored(each));
-      const outcome =
-        stuck.length > 0
-          ? `${someOf(stuck.map(({ file }) => inquiry.label(file)))} could not be put back.`
-          : "Nothing was changed.";
-      throw new RigError(
-        "invalid_file",
-        `${inquiry.label(rewrite.file)} could not be written: ${messageOf(cause)}. ${outcome}`,
-        {
-          ran: stuck.length > 0 ? "unknown" : "no",
-          next: "Mend the cause, then call again.",
-          cause,
-        },
-      );
+/** Old lines that give way to new ones, counted from 0. */
+interface Replacement {
+  oldFrom: number;
+  oldTo: number;
+  newFrom: number;
+  newTo: number;
+}
+
+/** The beginning of a unified diff. Of a long line it shows only the part around the first change. */
+export async function diffOf(inquiry: Inquiry, rewrites: readonly Rewrite[]): Promise<string> {
+  const shown: string[] = [];
+  let characters = 0;
+  for (const [index, rewrite] of rewrites.entries()) {
+    for (const line of await linesFor(inquiry, rewrite)) {
+      characters += line.length;
+      if (shown.length === MAX_LINES || characters > MAX_CHARACTERS)
+        return [...shown, `(the diff is cut here; it goes on in ${counted(rewrites.length - index, "file")})`].join(
+          "\n",
+        );
+      shown.push(line);
     }
   }
-}
-
-function restored({ file, before, mode }: Rewrite): boolean {
-  try {
-    put(file, before, mode);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-function put(file: string, bytes: Buffer | undefined, mode: number | undefined): void {
-  if (bytes) {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileAtomic.sync(file, bytes, { mode });
-  } else rmSync(file);
-}
-
-/** A unified diff with one line of context. */
-export function diffOf(inquiry: Inquiry, rewrites: readonly Rewrite[]): string {
-  const lines = shownRewrites(rewrites).flatMap((rewrite) => {
-    const { file: oldFile, before } = rewrite.origin ?? rewrite;
-    const [oldText = "", newText = ""] = [before, rewrite.after].map((bytes) => bytes && decode(bytes));
-    const patch = structuredPatch("", "", oldText, newText, "", "", { context: 1, timeout: DIFF_TIMEOUT_MS });
-    const hunks = patch?.hunks.flatMap((hunk) => [
-      `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
-      ...hunk.lines,
-    ]);
-    return [
-      `--- ${before ? `a/${inquiry.label(oldFile)}` : "/dev/null"}`,
-      `+++ ${rewrite.after ? `b/${inquiry.label(rewrite.file)}` : "/dev/null"}`,
-      ...(hunks ?? ["(too many changes to show)"]),
-    ];
-  });
-  const cut =
-    lines.length > MAX_DIFF_LINES ? [`(${lines.length - MAX_DIFF_LINES} more lines of the diff are not shown)`] : [];
-  return [...lines.slice(0, MAX_DIFF_LINES), ...cut].join("\n");
+  return shown.join("\n");
 }
 
 /** Sorted, with a moved file once, at its destination. */
 export function shownRewrites(rewrites: readonly Rewrite[]): Rewrite[] {
   const moved = new Set(rewrites.map(({ origin }) => origin));
   return rewrites.filter((rewrite) => !moved.has(rewrite)).sort((a, b) => (a.file < b.file ? -1 : 1));
+}
+
+async function linesFor(inquiry: Inquiry, rewrite: Rewrite): Promise<string[]> {
+  const { file: oldFile, before } = rewrite.origin ?? rewrite;
+  const [old, now] = [await linesOf(before), await linesOf(rewrite.after)];
+  const hunks: Replacement[][] = [];
+  for (const each of await replacements(old, now)) {
+    const hunk = hunks.at(-1);
+    if (hunk && each.oldFrom - (hunk.at(-1) as Replacement).oldTo <= MAX_GAP) hunk.push(each);
+    else hunks.push([each]);
+  }
+  return [
+    `--- ${before ? `a/${inquiry.label(oldFile)}` : "/dev/null"}`,
+    `+++ ${rewrite.after ? `b/${inquiry.label(rewrite.file)}` : "/dev/null"}`,
+    ...hunks.flatMap((hunk) => hunkLines(hunk, old, now)),
+  ];
+}
+
+/** With their line ends. */
+async function linesOf(bytes: Buffer | undefined): Promise<string[]> {
+  const text = bytes ? decode(bytes) : "";
+  const lines: string[] = [];
+  const pause = pacer();
+  for (let from = 0; from < text.length; ) {
+    const to = text.indexOf("\n", from) + 1 || text.length;
+    if (lines.push(text.slice(from, to)) % STRETCH_LINES === 0) await pause();
+    from = to;
+  }
+  return lines;
+}
+
+/** Stops once there are more than a diff can show. */
+async function replacements(old: readonly string[], now: readonly string[]): Promise<Replacement[]> {
+  let [oldEnd, newEnd] = [old.length, now.length];
+  let [oldAt, newAt] = [0, 0];
+  const skipCommon = (): void => {
+    while (oldAt < oldEnd && newAt < newEnd && old[oldAt] === now[newAt]) [oldAt, newAt] = [oldAt + 1, newAt + 1];
+  };
+  skipCommon();
+  while (oldAt < oldEnd && newAt < newEnd && old[oldEnd - 1] === now[newEnd - 1])
+    [oldEnd, newEnd] = [oldEnd - 1, newEnd - 1];
+  const found: Replacement[] = [];
+  const pause = pacer();
+  for (let differing = 0; (oldAt < oldEnd || newAt < newEnd) && differing <= MAX_LINES; skipCommon()) {
+    const [oldTo, newTo] = [Math.min(oldEnd, oldAt + STRETCH_LINES), Math.min(newEnd, newAt + STRETCH_LINES)];
+    const changes = diffArrays(old.slice(oldAt, oldTo), now.slice(newAt, newTo));
+    // What follows the last common line may have its counterpart in the next stretch.
+    const common = changes.findLastIndex(({ added, removed }) => !added && !removed);
+    for (const { added, removed, count } of common < 0 ? changes : changes.slice(0, common + 1)) {
+      const last = found.at(-1);
+      if ((added || removed) && (last?.oldTo !== oldAt || last.newTo !== newAt))
+        found.push({ oldFrom: oldAt, oldTo: oldAt, newFrom: newAt, newTo: newAt });
+      if (!added) oldAt += count;
+      if (!removed) newAt += count;
+      if (!added && !removed) continue;
+      Object.assign(found.at(-1) as Replacement, { oldTo: oldAt, newTo: newAt });
+      differing += count;
+    }
+    await pause();
+  }
+  return found;
+}
+
+function hunkLines(hunk: readonly Replacement[], old: readonly string[], now: readonly string[]): string[] {
+  const [first, last] = [hunk[0], hunk.at(-1)] as [Replacement, Replacement];
+  const [lead, tail] = [Math.min(1, first.oldFrom), Math.min(1, old.length - last.oldTo)];
+  const span = (from: number, to: number): string => `${to > from ? from + 1 : from},${to - from}`;
+  const lines = [
+    `@@ -${span(first.oldFrom - lead, last.oldTo + tail)} +${span(first.newFrom - lead, last.newTo + tail)} @@`,
+  ];
+  let at = first.oldFrom - lead;
+  for (const { oldFrom, oldTo, newFrom, newTo } of hunk) {
+    const [removed, added] = [old.slice(oldFrom, oldTo), now.slice(newFrom, newTo)];
+    lines.push(...marked(" ", old.slice(at, oldFrom)), ...marked("-", removed, added), ...marked("+", added, removed));
+    at = oldTo;
+  }
+  return [...lines, ...marked(" ", old.slice(at, at + tail))];
+}
+
+function marked(mark: string, lines: readonly string[], counterparts: readonly string[] = []): string[] {
+  return lines.flatMap((line, index) => {
+    const other = counterparts[index] ?? "";
+    let column = 0;
+    while (column < other.length && line.charCodeAt(column) === other.charCodeAt(column)) column++;
+    const isEnded = line.endsWith("\n");
+    const shown = mark + excerpt(isEnded ? line.slice(0, -1) : line, column);
+    return isEnded ? shown : [shown, "\\ No newline at end of file"];
+  });
 }

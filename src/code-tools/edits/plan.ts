@@ -1,25 +1,20 @@
 import { isUtf8 } from "node:buffer";
-
+import { isDeepStrictEqual } from "node:util";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { messageOf, RigError } from "../../common/errors.ts";
 import { isInside, realPath } from "../../common/paths.ts";
+import { sameContent } from "../../common/user-files/content.ts";
 import type { Inquiry } from "../inquiry.ts";
 import type { FileChange, TextEdit } from "../provider.ts";
 import { decode, hasByteOrderMark, readSource, SourceText } from "../text.ts";
 import { isLink, statOf } from "../tree/disk.ts";
+import { eachPaced } from "../tree/pace.ts";
+import type { Rewrite } from "../writing/plan.ts";
 
-/** One file before and after an edit. Absent bytes mean that it does not exist. */
-export interface Rewrite {
-  readonly file: string;
-  readonly before: Buffer | undefined;
-  after: Buffer | undefined;
-  /** The file that it was moved from. */
-  origin?: Rewrite;
-  readonly mode: number | undefined;
-}
+const BARE_LF = /(?<!\r)\n/;
 
 /** Works out every file's new bytes, and refuses what cannot be written safely. Touches nothing. */
-export function planChanges(inquiry: Inquiry, changes: readonly FileChange[]): Rewrite[] {
+export async function planChanges(inquiry: Inquiry, changes: readonly FileChange[]): Promise<Rewrite[]> {
   const rewrites = new Map<string, Rewrite>();
   const rewriteOf = (given: string): Rewrite => {
     const file = writablePath(inquiry, given);
@@ -28,12 +23,12 @@ export function planChanges(inquiry: Inquiry, changes: readonly FileChange[]): R
     return rewrite;
   };
   // A server that reached one file by two paths sends its edits twice.
-  const done = new Set<string>();
-  for (const change of changes) {
+  const done = new Map<Rewrite, FileChange[]>();
+  await eachPaced(changes, (change) => {
     const rewrite = rewriteOf(change.file);
-    const key = JSON.stringify({ ...change, file: rewrite.file });
-    if (done.has(key)) continue;
-    done.add(key);
+    const earlier = done.get(rewrite) ?? [];
+    if (earlier.some((each) => isDeepStrictEqual({ ...each, file: change.file }, change))) return;
+    done.set(rewrite, [...earlier, change]);
     const label = inquiry.label(rewrite.file);
     if (change.kind === "create") rewrite.after ??= Buffer.alloc(0);
     else if (!rewrite.after) throw conflict(`${label} no longer exists.`);
@@ -48,12 +43,8 @@ export function planChanges(inquiry: Inquiry, changes: readonly FileChange[]): R
       }
       rewrite.after = undefined;
     }
-  }
-  return [...rewrites.values()].filter(({ before, after }) => !sameBytes(before, after));
-}
-
-export function sameBytes(a: Buffer | undefined, b: Buffer | undefined): boolean {
-  return a && b ? a.equals(b) : a === b;
+  });
+  return [...rewrites.values()].filter(({ before, after }) => !sameContent(before, after));
 }
 
 export function conflict(message: string): RigError {
@@ -89,7 +80,7 @@ export function checkUtf8(label: string, bytes: Buffer): void {
 function unchanged(inquiry: Inquiry, file: string): Rewrite {
   const [stats, before] = [statOf(file), readSource(file)];
   if (stats && !before) throw unsupported(`${inquiry.label(file)}, which is a folder, unreadable or too large`);
-  return { file, before, after: before, mode: stats?.mode };
+  return { file, before, after: before };
 }
 
 function unsupported(what: string): RigError {
@@ -101,8 +92,7 @@ function unsupported(what: string): RigError {
 function edited(label: string, bytes: Buffer, edits: readonly TextEdit[]): Buffer {
   checkUtf8(label, bytes);
   const { text, document } = new SourceText(decode(bytes));
-  const ends = new Set(text.match(/\r\n|\n/g));
-  const [end = "\n"] = ends;
+  const end = text[text.indexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
   const withEnds = (part: string): string => part.replace(/\r?\n/g, end);
   const fitted = edits.map(({ range, newText }) => ({ range, newText: withEnds(newText) }));
   let result: string;
@@ -112,6 +102,7 @@ function edited(label: string, bytes: Buffer, edits: readonly TextEdit[]): Buffe
     throw conflict(`The edits for ${label} do not fit together: ${messageOf(cause)}.`);
   }
   // A formatter may take the carriage returns out with edits of their own.
-  if (ends.size === 1) result = withEnds(result);
+  const hasOtherEnd = end === "\n" ? (whole: string) => whole.includes("\r\n") : (whole: string) => BARE_LF.test(whole);
+  if (text.includes("\n") && !hasOtherEnd(text) && hasOtherEnd(result)) result = withEnds(result);
   return Buffer.from((hasByteOrderMark(bytes) ? "\uFEFF" : "") + result);
 }

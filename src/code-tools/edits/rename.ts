@@ -6,6 +6,7 @@ import { someOf } from "../render.ts";
 import { findTarget, type SymbolInput, type Target } from "../resolve.ts";
 import { placeKey } from "../symbols.ts";
 import { readSource } from "../text.ts";
+import { eachPaced, filterPaced } from "../tree/pace.ts";
 import { applyEdit, performEdit } from "./apply.ts";
 import { editsIn, type PlacedEdit, withEdits } from "./changes.ts";
 import { refuseClashes } from "./clashes.ts";
@@ -44,7 +45,7 @@ export async function renameSymbol(
     const target = await ownTarget();
     oldName = target.name;
     const changes = target.name === newName ? [] : await renameChanges(inquiry, target, newName);
-    refuseLowerCaseTag(inquiry, changes, target.name, newName);
+    await refuseLowerCaseTag(inquiry, changes, target.name, newName);
     await refuseClashes(inquiry, changes, newName);
     return { summary: summaryOf(target), changes, dependsOn: () => mentions.of(target.name) };
   });
@@ -64,9 +65,14 @@ function checkFits({ file, name }: Target, newName: string): void {
 }
 
 /** In JSX, a tag that starts with a small letter means an HTML element. */
-function refuseLowerCaseTag(inquiry: Inquiry, changes: readonly FileChange[], name: string, newName: string): void {
+async function refuseLowerCaseTag(
+  inquiry: Inquiry,
+  changes: readonly FileChange[],
+  name: string,
+  newName: string,
+): Promise<void> {
   if (!/^[a-z]/.test(newName) || /^[a-z]/.test(name)) return;
-  const tag = editsIn(changes).find(({ file, range }) => {
+  const [tag] = await filterPaced(editsIn(changes), ({ file, range }) => {
     const text = /\.(tsx|jsx?)$/.test(file) && inquiry.text(file);
     return text && /(?<![\w$])<$/.test(text.before(range.start)) && !text.after(range.end).startsWith(".");
   });
@@ -100,17 +106,16 @@ async function renameChanges(
   const alias = `${newName} as ${name}`;
   const edits = new Map<string, PlacedEdit>();
   const onward: Point[] = [...twins];
-  const take = (changes: readonly FileChange[]): void => {
-    for (const { file, range, newText } of editsIn(changes)) {
+  const take = (changes: readonly FileChange[]): Promise<void> =>
+    eachPaced(editsIn(changes), ({ file, range, newText }) => {
       checkReplaces(inquiry, file, { range, newText }, name, newName);
-      if (edits.has(placeKey({ file, range }))) continue;
+      if (edits.has(placeKey({ file, range }))) return;
       edits.set(placeKey({ file, range }), { file, range, newText: newText === alias ? newName : newText });
       if (newText === alias) onward.push({ file, position: range.start });
-    }
-  };
-  take(first);
+    });
+  await take(first);
   if (onward.length === 0) return first;
-  for (const point of onward) take(await inquiry.ask("rename", { ...point, newName }));
+  for (const point of onward) await take(await inquiry.ask("rename", { ...point, newName }));
   return withEdits(first, [...edits.values()]);
 }
 

@@ -1,6 +1,17 @@
 import { type Dirent, lstatSync, readdirSync, type Stats, statSync } from "node:fs";
+import { errnoOf } from "../../common/errors.ts";
+import { isMissing } from "../../common/files.ts";
 
-// What cannot be read counts as absent: files come and go while a project is read.
+/** A loop of links, and a name with a zero in it. */
+const LEADS_NOWHERE = ["ELOOP", "ERR_INVALID_ARG_VALUE"];
+
+/** Hears why something that is there cannot be read, such as EACCES. Files that come and go are no failure. */
+export type OnUnreadable = (cause: string) => void;
+
+export function noteFailure(error: unknown, onUnreadable: OnUnreadable | undefined): undefined {
+  const cause = errnoOf(error) ?? "EIO";
+  if (!isMissing(error) && !LEADS_NOWHERE.includes(cause)) onUnreadable?.(cause);
+}
 
 export const stampOf = (stats: Stats | undefined): string =>
   stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
@@ -8,11 +19,11 @@ export const stampOf = (stats: Stats | undefined): string =>
 /** A folder made in place of another often gets its inode number, but not its time of birth. */
 export const identityOf = (stats: Stats | undefined): string => `${stats?.ino} ${stats?.birthtimeMs}`;
 
-export function statOf(path: string): Stats | undefined {
+export function statOf(path: string, onUnreadable?: OnUnreadable): Stats | undefined {
   try {
-    return statSync(path);
-  } catch {
-    return undefined;
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    return noteFailure(error, onUnreadable);
   }
 }
 
@@ -24,10 +35,10 @@ export function isLink(path: string): boolean {
   }
 }
 
-export function listing(folder: string): Dirent[] {
+export function listing(folder: string, onUnreadable?: OnUnreadable): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
+  } catch (error) {
+    return noteFailure(error, onUnreadable) ?? [];
   }
 }

@@ -1,11 +1,24 @@
+import { createReadStream } from "node:fs";
 import { extensionOf } from "../file-types.ts";
-import { literally, readSource, SourceText, wordOffsets } from "../text.ts";
-import { pacer } from "./pace.ts";
+import { hasWord, literally, MAX_SOURCE_BYTES, readSource, SourceText } from "../text.ts";
+import { noteFailure, type OnUnreadable, statOf } from "./disk.ts";
+import { eachPaced } from "./pace.ts";
 import type { ProjectTree } from "./tree.ts";
 
 const CACHED_BYTES = 32 * 1024 * 1024;
 const CACHED_SEARCHES = 200;
 const CACHED_TEXTS = 100;
+const PIECE_BYTES = 1024 * 1024;
+/** The longest name that a tool takes, at four bytes a character, and one character on each side. */
+const OVERLAP_BYTES = 2048;
+
+type Matches = (bytes: Buffer) => boolean;
+
+export interface Search {
+  readonly files: string[];
+  /** The files that may match, but that no server can be given, each with the cause. */
+  readonly unsearchable: ReadonlyMap<string, string>;
+}
 
 /**
  * Which source files spell a name. Only those can declare or use it, so this decides which servers to start,
@@ -13,7 +26,7 @@ const CACHED_TEXTS = 100;
  */
 export class Mentions {
   private readonly contents = new Map<string, Buffer>();
-  private readonly searches = new Map<string, Promise<string[]>>();
+  private readonly searches = new Map<string, Promise<Search>>();
   private readonly texts = new Map<string, SourceText | undefined>();
   private cachedBytes = 0;
 
@@ -36,24 +49,29 @@ export class Mentions {
   }
 
   /** The files that have `name` as a whole word. `kind` is a further extension, for a language that only an IDE knows. */
-  of(name: string, kind?: string): Promise<string[]> {
-    const needle = Buffer.from(name);
-    return this.search(
-      `word ${name}`,
-      (bytes) => {
-        for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1)) {
-          // Four bytes hold any one character.
-          if (wordOffsets(bytes.toString("utf8", Math.max(0, at - 4), at + needle.length + 4), name).length > 0)
-            return true;
-        }
-        return false;
-      },
-      kind,
-    );
+  async of(name: string, kind?: string): Promise<string[]> {
+    return (await this.searchForWord(name, kind)).files;
   }
 
   /** The files that have `part` anywhere, in any case. */
-  containing(part: string): Promise<string[]> {
+  async containing(part: string): Promise<string[]> {
+    return (await this.searchForPart(part)).files;
+  }
+
+  searchForWord(name: string, kind?: string): Promise<Search> {
+    const needle = Buffer.from(name);
+    const matches: Matches = (bytes) => {
+      for (let at = bytes.indexOf(needle), tries = 0; at >= 0; at = bytes.indexOf(needle, at + 1)) {
+        // Four bytes hold any one character. A short name is inside so many others that decoding all is quicker.
+        if (++tries > 100) return hasWord(bytes.toString(), name);
+        if (hasWord(bytes.toString("utf8", Math.max(0, at - 4), at + needle.length + 4), name)) return true;
+      }
+      return false;
+    };
+    return this.search(`word ${name}`, matches, kind);
+  }
+
+  searchForPart(part: string): Promise<Search> {
     const pattern = new RegExp(literally(part), "i");
     return this.search(`part ${part}`, (bytes) => pattern.test(bytes.toString()));
   }
@@ -61,13 +79,16 @@ export class Mentions {
   /** A file's text as of the tree's last refresh, or later. */
   textOf(file: string): SourceText | undefined {
     if (!this.tree.tracks(file)) return SourceText.of(file);
-    if (this.texts.size >= CACHED_TEXTS) this.texts.clear();
-    if (!this.texts.has(file)) this.texts.set(file, SourceText.of(file));
-    return this.texts.get(file);
+    const text = this.texts.get(file) ?? SourceText.of(file);
+    // The least recently used goes, so that a large file that is asked for again and again is read once.
+    this.texts.delete(file);
+    this.texts.set(file, text);
+    if (this.texts.size > CACHED_TEXTS) this.texts.delete(this.texts.keys().next().value as string);
+    return text;
   }
 
-  bytesOf(file: string): Buffer | undefined {
-    const bytes = this.contents.get(file) ?? readSource(file);
+  bytesOf(file: string, onUnreadable?: OnUnreadable): Buffer | undefined {
+    const bytes = this.contents.get(file) ?? readSource(file, onUnreadable);
     if (bytes && !this.contents.has(file) && this.cachedBytes + bytes.length <= CACHED_BYTES) {
       this.contents.set(file, bytes);
       this.cachedBytes += bytes.length;
@@ -75,7 +96,7 @@ export class Mentions {
     return bytes;
   }
 
-  private search(what: string, matches: (bytes: Buffer) => boolean, kind?: string): Promise<string[]> {
+  private search(what: string, matches: Matches, kind?: string): Promise<Search> {
     const known = this.extensions();
     const extensions = kind && !known.has(kind) ? new Set([...known, kind]) : known;
     const key = `${[...extensions]} ${what}`;
@@ -85,15 +106,37 @@ export class Mentions {
     return search;
   }
 
-  private async scan(extensions: ReadonlySet<string>, matches: (bytes: Buffer) => boolean): Promise<string[]> {
-    const found: string[] = [];
-    const pause = pacer();
-    for (const file of this.tree.files) {
-      const bytes = extensions.has(extensionOf(file)) && this.bytesOf(file);
-      if (!bytes) continue;
-      if (matches(bytes)) found.push(file);
-      await pause();
-    }
-    return found;
+  private async scan(extensions: ReadonlySet<string>, matches: Matches): Promise<Search> {
+    const files: string[] = [];
+    const unsearchable = new Map<string, string>();
+    await eachPaced(this.tree.files, (file) => {
+      if (!extensions.has(extensionOf(file))) return undefined;
+      const onUnreadable: OnUnreadable = (cause) => {
+        unsearchable.set(file, cause);
+        this.tree.retryUntilReadable(file);
+      };
+      const bytes = this.bytesOf(file, onUnreadable);
+      if (!bytes && (statOf(file)?.size ?? 0) > MAX_SOURCE_BYTES) {
+        return matchesInPieces(file, matches).then(
+          (isMatch) => isMatch && unsearchable.set(file, "too large"),
+          (error) => noteFailure(error, onUnreadable),
+        );
+      }
+      if (!bytes || !matches(bytes)) return undefined;
+      // Servers take it for Windows' separator, and so look for another file.
+      return file.includes("\\", this.tree.root.length)
+        ? unsearchable.set(file, "a backslash in its path")
+        : files.push(file);
+    });
+    return { files, unsearchable };
   }
+}
+
+async function matchesInPieces(file: string, matches: Matches): Promise<boolean> {
+  let overlap = Buffer.alloc(0);
+  for await (const piece of createReadStream(file, { highWaterMark: PIECE_BYTES })) {
+    if (matches(Buffer.concat([overlap, piece]))) return true;
+    overlap = piece.subarray(-OVERLAP_BYTES);
+  }
+  return false;
 }

@@ -1,10 +1,12 @@
 import { basename, parse } from "node:path";
 import { EXTENSIONS, extensionOf } from "../file-types.ts";
-import { decode, readSource, wordOffsets } from "../text.ts";
-import { pacer } from "./pace.ts";
+import { decode, hasWord, readSource } from "../text.ts";
+import { statOf } from "./disk.ts";
+import { eachPaced, filterPaced } from "./pace.ts";
 import type { ProjectTree } from "./tree.ts";
 
 const PAGES = [".html", ".htm"];
+const EXECUTABLE = 0o111;
 const FIRST_LINE_BYTES = 200;
 const INTERPRETERS: readonly [RegExp, readonly string[]][] = [
   [/^#!.*\b(node|nodejs|deno|bun|tsx|ts-node|zx)\b/, EXTENSIONS.typescript],
@@ -19,8 +21,8 @@ const MODULE_IN_PAGE = /["'/=]([\w.-]{1,200})\.[cm]?[jt]sx?["'?\s>]|\/([\w.-]{1,
 interface Script {
   /** The extensions of the files whose symbols it can use. */
   readonly uses: readonly string[];
-  /** The parts of it in which another file's symbol would stand. */
-  readonly code: string;
+  /** The parts of it in which another file's symbol would stand. Absent if it cannot be read. */
+  readonly code?: string;
   /** For a page, the only modules that it reaches, by their bare names. */
   readonly modules?: readonly string[];
 }
@@ -42,20 +44,24 @@ export class Scripts {
   /** Those that may use the symbol `name` of a file. */
   async using(name: string, file: string): Promise<string[]> {
     this.all ??= this.readAll();
-    return (await this.all)
-      .filter(
-        ([, { uses, modules }]) => uses.includes(extensionOf(file)) && (modules?.includes(parse(file).name) ?? true),
-      )
-      .flatMap(([path, { code }]) => (wordOffsets(code, name).length > 0 ? path : []));
+    const users = await filterPaced(await this.all, ([, { uses, modules, code }]) => {
+      const reaches = uses.includes(extensionOf(file)) && (modules?.includes(parse(file).name) ?? true);
+      return reaches && (code === undefined || hasWord(code, name));
+    });
+    return users.map(([path]) => path);
   }
 
   private async readAll(): Promise<[string, Script][]> {
-    const pause = pacer();
-    for (const file of this.tree.files.filter((each) => mayBeScript(each) && !this.known.has(each))) {
-      const bytes = readSource(file);
-      this.known.set(file, bytes && (extensionOf(file) ? inPage(decode(bytes)) : standalone(bytes)));
-      await pause();
-    }
+    await eachPaced(this.tree.files, (file) => {
+      if (!mayBeScript(file) || this.known.has(file)) return;
+      let unreadable: Script | undefined;
+      const bytes = readSource(file, () => {
+        if (extensionOf(file)) unreadable = { uses: EXTENSIONS.typescript };
+        else if ((statOf(file)?.mode ?? 0) & EXECUTABLE)
+          unreadable = { uses: INTERPRETERS.flatMap(([, uses]) => uses) };
+      });
+      this.known.set(file, bytes ? (extensionOf(file) ? inPage(decode(bytes)) : standalone(bytes)) : unreadable);
+    });
     return [...this.known].flatMap(([file, script]) => (script ? [[file, script]] : []));
   }
 }

@@ -1,12 +1,14 @@
 import { hash } from "node:crypto";
-import type { FSWatcher, Stats } from "node:fs";
+import type { Dirent, FSWatcher, Stats } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import { coalesced, Emitter } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
 import { readSource } from "../text.ts";
-import { identityOf, listing, stampOf, statOf } from "./disk.ts";
+import { identityOf, isLink, listing, noteFailure, type OnUnreadable, stampOf, statOf } from "./disk.ts";
 import { Ignores, ignoreRulesOf, isForeign, trackedDespiteRules } from "./ignores.ts";
-import { pacer } from "./pace.ts";
+import { eachPaced, pacer } from "./pace.ts";
+import { unreadableError } from "./unreadable.ts";
 import type { Watches } from "./watches.ts";
 
 export const MAX_FILES = 500_000;
@@ -14,11 +16,20 @@ export const MAX_FILES = 500_000;
 const STAMP_GRAIN_MS = 2000;
 /** A watcher misses a write through a memory map or through a hard link elsewhere. */
 const SWEEP_EVERY_MS = 60_000;
+/** A folder of this size has thousands of entries, and is listed on another thread. */
+const LARGE_FOLDER_BYTES = 64 * 1024;
+const CHANGES_AT_ONCE = 2000;
 
 /** A folder that is left out counts as one entry, which changes when its own listing does. */
 export interface TreeChange {
   readonly path: string;
   readonly kind: "created" | "changed" | "deleted";
+}
+
+export interface Unreadable {
+  readonly path: string;
+  readonly cause: string;
+  readonly isFile: boolean;
 }
 
 interface Entry {
@@ -28,11 +39,14 @@ interface Entry {
 }
 
 interface Folder {
+  readonly path: string;
   readonly ignores: Ignores;
   identity: string;
   readonly watcher: FSWatcher | undefined;
   entries: Map<string, Entry>;
   subfolders: Set<string>;
+  /** It, or entries of it, that are there but cannot be looked at. */
+  unreadable: Unreadable[];
 }
 
 /** The files of one project, as of the last `refresh`. */
@@ -53,7 +67,11 @@ export class ProjectTree {
   /** Something ignored has appeared or changed, and git may track it all the same. */
   private mustAskGit = false;
   private swept = { at: 0, floods: 0 };
-  private listed: string[] | undefined;
+  private listed: readonly string[] = [];
+  private isListed = false;
+  private readonly withUnreadable = new Set<Folder>();
+  /** Access can come back without an event, as when macOS grants it. */
+  private readonly retried = new Set<string>();
 
   constructor(
     readonly root: string,
@@ -62,10 +80,17 @@ export class ProjectTree {
 
   /** Every file that is searched. */
   get files(): readonly string[] {
-    this.listed ??= [...this.folders.values()]
-      .flatMap(({ entries }) => [...entries].flatMap(([path, { kind }]) => (kind === "file" ? [path] : [])))
-      .sort();
     return this.listed;
+  }
+
+  /** What is missing from `files` though it is there. */
+  get unreadable(): Unreadable[] {
+    return [...this.withUnreadable].flatMap(({ unreadable }) => unreadable);
+  }
+
+  /** The files in the same folder as a path. */
+  filesBeside(path: string): string[] {
+    return [...(this.folders.get(dirname(path))?.entries.keys() ?? [])];
   }
 
   get searchedFolders(): string[] {
@@ -91,8 +116,18 @@ export class ProjectTree {
     return undefined;
   }
 
-  close(): void {
-    this.forget(this.root);
+  /** Has the next refresh look at a file, whether or not an event names it. */
+  suspectChange(file: string): void {
+    this.suspect.add(dirname(file));
+  }
+
+  /** Counts a file as changed once it can be read again. */
+  retryUntilReadable(file: string): void {
+    this.retried.add(file);
+  }
+
+  close(): Promise<void> {
+    return this.forget(this.root);
   }
 
   private async catchUp(): Promise<void> {
@@ -105,7 +140,12 @@ export class ProjectTree {
     for (const [path, stamp] of this.silent) if (stampOf(statOf(path)) !== stamp) this.suspect.add(dirname(path));
     // A folder above the root can be moved without an event.
     if (this.folders.get(this.root)?.identity !== identityOf(statOf(this.root))) this.suspect.add(this.root);
-    const suspects = [...this.suspect, ...this.unwatched];
+    await eachPaced(this.retried, (file) => {
+      if (!this.tracks(file)) this.retried.delete(file);
+      else if (readSource(file) && this.retried.delete(file)) this.note(file, "changed");
+    });
+    const unreadable = [...this.withUnreadable].map(({ path }) => path);
+    const suspects = [...this.suspect, ...this.unwatched, ...unreadable];
     this.suspect.clear();
     await this.scanAll(suspects);
     if (this.mustAskGit) {
@@ -115,56 +155,70 @@ export class ProjectTree {
       await this.scanAll(news.map(dirname));
       this.mustAskGit = false;
     }
-    if (this.changes.length === 0) return;
+    if (!this.isListed) await this.list();
     const changes = this.changes;
     this.changes = [];
-    if (changes.some(({ kind }) => kind !== "changed")) this.listed = undefined;
+    const pause = pacer();
+    for (let from = 0; from < changes.length; from += CHANGES_AT_ONCE) {
+      if (from > 0) await pause();
+      this.changed.emit(changes.slice(from, from + CHANGES_AT_ONCE));
+    }
+    const cause = this.folders.get(this.root)?.unreadable.find(({ path }) => path === this.root)?.cause;
+    if (cause) throw unreadableError(`The project's folder ${this.root}`, cause);
+  }
 
-    this.changed.emit(changes);
+  /** Folder by folder. Within one, the entries are in the order of their names already. */
+  private async list(): Promise<void> {
+    const files: string[] = [];
+    await eachPaced([...this.folders.keys()].sort(), (folder) => {
+      for (const [path, { kind }] of this.folders.get(folder)?.entries ?? []) if (kind === "file") files.push(path);
+    });
+    this.listed = files;
+    this.isListed = true;
   }
 
   private async scanAll(folders: string[]): Promise<void> {
     const queue = new Set(folders.sort());
-    const pause = pacer();
-    for (const path of queue) {
-      this.scan(path, queue);
-      if (this.entryCount > MAX_FILES) throw this.tooLarge();
-      await pause();
-    }
+    await eachPaced(queue, (path) => this.scan(path, queue));
   }
 
-  private scan(path: string, queue: Set<string>): void {
+  private async scan(path: string, queue: Set<string>): Promise<void> {
     const outer = this.folders.get(dirname(path));
     if (path !== this.root && !outer?.subfolders.has(path)) return;
-    const folder = this.enter(path, outer);
+    const own = statOf(path);
+    const folder = await this.enter(path, identityOf(own), outer);
     const entries = new Map<string, Entry>();
     const subfolders = new Set<string>();
-    for (const child of listing(path)) {
+    const unreadable: Unreadable[] = [];
+    const children = await childrenOf(path, own, (cause) => unreadable.push({ path, cause, isFile: false }));
+    await eachPaced(children, (child) => {
+      if (this.entryCount > MAX_FILES) return this.refuseAsTooLarge();
       const childPath = `${path}/${child.name}`;
       const isFolder = child.isDirectory();
       const ignored = !this.tracked.has(childPath) && folder.ignores.ignores(isFolder ? `${childPath}/` : childPath);
-      if (isFolder && !ignored && !isForeign(childPath)) {
-        subfolders.add(childPath);
-        continue;
-      }
-      const stats = child.name === ".git" ? undefined : statOf(childPath);
-      if (!stats?.isFile() && !stats?.isDirectory()) continue;
+      const note: OnUnreadable = (cause) => ignored || unreadable.push({ path: childPath, cause, isFile: !isFolder });
+      // Node has no string for such a name, and what it gives instead leads nowhere.
+      if (child.name.includes("\uFFFD") && !statOf(childPath) && !isLink(childPath))
+        return note("its name is not UTF-8");
+      if (isFolder && !ignored && !isForeign(childPath)) return subfolders.add(childPath);
+      const stats = child.name === ".git" ? undefined : statOf(childPath, child.isFile() ? note : undefined);
+      if (!stats?.isFile() && !stats?.isDirectory()) return;
       const kind = stats.isDirectory() ? "left-out folder" : ignored ? "ignored file" : "file";
       const before = folder.entries.get(childPath);
       entries.set(childPath, this.compare(childPath, before, stats, kind));
       if (ignored && (isFolder ? before?.stamp !== stampOf(stats) && !isForeign(childPath) : !before))
         this.mustAskGit = true;
       if (!child.isFile()) this.silent.set(childPath, stampOf(stats));
-    }
-    for (const gone of folder.entries.keys()) if (!entries.has(gone)) this.note(gone, "deleted");
-    for (const gone of folder.subfolders) if (!subfolders.has(gone)) this.forget(gone);
-    Object.assign(folder, { entries, subfolders });
-    for (const child of subfolders) {
-      const known = this.folders.get(child);
-      if (known?.identity === identityOf(statOf(child))) continue;
+    });
+    await eachPaced(folder.entries.keys(), (gone) => entries.has(gone) || this.note(gone, "deleted"));
+    await eachPaced(folder.subfolders, (gone) => subfolders.has(gone) || this.forget(gone));
+    Object.assign(folder, { entries, subfolders, unreadable });
+    this.withUnreadable[unreadable.length > 0 ? "add" : "delete"](folder);
+    await eachPaced(subfolders, (child) => {
+      if (this.folders.get(child)?.identity === identityOf(statOf(child))) return;
       queue.delete(child);
       queue.add(child);
-    }
+    });
     // A checkout fills its folder only after making it, so the folder may have been taken for the project's own.
     if (outer && path !== this.root && isForeign(path)) {
       queue.delete(dirname(path));
@@ -173,11 +227,10 @@ export class ProjectTree {
   }
 
   /** The record of a folder; a new one if the folder was replaced or its rules changed. */
-  private enter(path: string, outer: Folder | undefined): Folder {
-    const identity = identityOf(statOf(path));
+  private async enter(path: string, identity: string, outer: Folder | undefined): Promise<Folder> {
     const known = this.folders.get(path);
     if (known?.identity === identity && known.ignores.rules === ignoreRulesOf(path)) return known;
-    this.forget(path);
+    await this.forget(path);
     // Watched before it is read, so that no change falls between the two.
     const watcher = this.watches.add(path, (mayBeGone) => {
       this.suspect.add(path);
@@ -185,7 +238,15 @@ export class ProjectTree {
     });
     if (!watcher) this.unwatched.add(path);
     const ignores = new Ignores(path, ignoreRulesOf(path), outer?.ignores);
-    const folder = { identity, watcher, ignores, entries: new Map(), subfolders: new Set<string>() };
+    const folder: Folder = {
+      path,
+      identity,
+      watcher,
+      ignores,
+      entries: new Map(),
+      subfolders: new Set(),
+      unreadable: [],
+    };
     this.folders.set(path, folder);
     return folder;
   }
@@ -195,35 +256,43 @@ export class ProjectTree {
     const young = Date.now() - stats.ctimeMs < STAMP_GRAIN_MS;
     const bytes = young || before?.digest ? readSource(path) : undefined;
     const digest = bytes && hash("sha1", bytes);
-    if (before && before.kind !== kind) this.listed = undefined;
+    if (before && before.kind !== kind) this.isListed = false;
     if (!before) this.note(path, "created");
     else if (before.stamp !== stamp || (before.digest && before.digest !== digest)) this.note(path, "changed");
     return { stamp, kind, digest: young ? digest : undefined };
   }
 
-  private forget(path: string): void {
+  private async forget(path: string): Promise<void> {
     const folder = this.folders.get(path);
     if (!folder) return;
     folder.watcher?.close();
     this.folders.delete(path);
     this.unwatched.delete(path);
-    for (const entry of folder.entries.keys()) this.note(entry, "deleted");
-    for (const child of folder.subfolders) this.forget(child);
+    this.withUnreadable.delete(folder);
+    await eachPaced(folder.entries.keys(), (entry) => this.note(entry, "deleted"));
+    await eachPaced(folder.subfolders, (child) => this.forget(child));
   }
 
   private note(path: string, kind: TreeChange["kind"]): void {
     this.changes.push({ path, kind });
+    if (kind !== "changed") this.isListed = false;
     if (kind === "created") this.entryCount++;
     if (kind !== "deleted") return;
     this.entryCount--;
     this.silent.delete(path);
   }
 
-  private tooLarge(): RigError {
-    this.close();
+  private async refuseAsTooLarge(): Promise<never> {
+    await this.close();
     this.changes = [];
-    return new RigError("limit_exceeded", `${basename(this.root)} has over ${MAX_FILES} files that are not ignored.`, {
+    this.entryCount = 0;
+    throw new RigError("limit_exceeded", `${basename(this.root)} has over ${MAX_FILES} files that are not ignored.`, {
       next: "Add the folders that hold no source code to .gitignore.",
     });
   }
+}
+
+async function childrenOf(folder: string, stats: Stats | undefined, onUnreadable: OnUnreadable): Promise<Dirent[]> {
+  if ((stats?.size ?? 0) < LARGE_FOLDER_BYTES) return listing(folder, onUnreadable);
+  return readdir(folder, { withFileTypes: true }).catch((error) => noteFailure(error, onUnreadable) ?? []);
 }

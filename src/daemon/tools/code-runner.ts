@@ -2,14 +2,23 @@ import { Declined, Inquiry } from "../../code-tools/inquiry.ts";
 import type { CodeProvider } from "../../code-tools/provider.ts";
 import { someOf } from "../../code-tools/render.ts";
 import type { Workspace, Workspaces } from "../../code-tools/workspace.ts";
-import { abortable } from "../../common/async.ts";
-import { RigError } from "../../common/errors.ts";
+import type { EditWriter } from "../../code-tools/writing/writer.ts";
+import { abortable, within } from "../../common/async.ts";
+import { messageOf, RigError } from "../../common/errors.ts";
 import { type ToolResult, textResult } from "../../common/results.ts";
 import type { Backend } from "../model/backend.ts";
 import type { Registry } from "../model/host.ts";
 import type { ProjectToolContext, ToolClass } from "../model/tool.ts";
 
+const UNSAVED_WAIT_MS = 15_000;
+
 type Work = (inquiry: Inquiry) => Promise<string>;
+
+interface Answered {
+  readonly body: string;
+  /** The answer's last line. */
+  readonly source: string;
+}
 
 /** A provider, and the backend that is named as having answered. */
 export interface Candidate {
@@ -29,29 +38,66 @@ export class CodeRunner {
   constructor(
     private readonly registry: Registry,
     private readonly workspaces: Workspaces,
+    private readonly writer: EditWriter,
     private readonly candidatesOf: CandidatesOf,
   ) {}
 
   async run(context: ProjectToolContext, toolClass: ToolClass, work: Work): Promise<ToolResult> {
-    const [workspace, release] = this.workspaces.hold(context.project.path);
-    const answer = (): Promise<string> => this.answer(context, workspace, work);
+    const { project, signal } = context;
+    const [workspace, release] = this.workspaces.hold(project.path);
+    let hasBegun = false;
+    const answer = (): Promise<Answered> => {
+      signal.throwIfAborted();
+      hasBegun = true;
+      return this.answer(context, workspace, work);
+    };
+    const answering = toolClass === "read" ? workspace.read(answer) : workspace.inTurn(answer);
     try {
-      // An edit is never abandoned halfway: it looks at the signal itself, before it writes.
-      return textResult(await (toolClass === "read" ? abortable(answer(), context.signal) : workspace.inTurn(answer)));
+      const { body, source } = await abortable(answering, signal).catch((error) => {
+        // An edit is never abandoned halfway: it looks at the signal itself, before it writes.
+        if (toolClass !== "read" && hasBegun) return answering;
+        throw error;
+      });
+      return textResult(`${body}${this.noticesFor(context)}\n${source}`);
+    } catch (error) {
+      const notices = error instanceof RigError ? this.noticesFor(context) : "";
+      if (!notices) throw error;
+      const { code, message, next, ran } = error as RigError;
+      throw new RigError(code, message + notices, { next, ran });
     } finally {
       release();
     }
   }
 
-  private async answer(context: ProjectToolContext, workspace: Workspace, work: Work): Promise<string> {
+  private noticesFor({ project, agent }: ProjectToolContext): string {
+    return this.writer.notices
+      .take(project.path, agent)
+      .map((notice) => `\n${notice}`)
+      .join("");
+  }
+
+  /** Those of every editor that has the project open. One that cannot tell stops the edit. */
+  private async unsavedFiles(context: ProjectToolContext, workspace: Workspace): Promise<string[]> {
+    const editors = this.registry.backendsOf(workspace.root).filter(({ state }) => state !== "lost");
+    const lists = this.candidatesOf(editors, context, workspace).map(async ({ backend, provider }) => {
+      let cause = `it did not answer within ${UNSAVED_WAIT_MS / 1000} s`;
+      const files = await within(UNSAVED_WAIT_MS, provider.unsavedFiles?.() ?? Promise.resolve([])).catch((error) => {
+        context.signal.throwIfAborted();
+        cause = error instanceof Declined ? "it gave no list of them" : messageOf(error);
+      });
+      if (files) return files;
+      const message = `${backend.product} could not say which files have unsaved changes: ${cause}. Nothing was changed.`;
+      throw new RigError("backend_unavailable", message, {
+        next: "Call again. If this lasts, ask the user to look at that editor, or to close the project in it.",
+      });
+    });
+    return (await Promise.all(lists)).flat();
+  }
+
+  private async answer(context: ProjectToolContext, workspace: Workspace, work: Work): Promise<Answered> {
+    await this.writer.recover();
     await workspace.tree.refresh();
-    const unsavedFiles = async (): Promise<string[]> => {
-      const editors = this.registry.backendsOf(workspace.root).filter(({ state }) => state !== "lost");
-      const lists = this.candidatesOf(editors, context, workspace).map(
-        ({ provider }) => provider.unsavedFiles?.() ?? [],
-      );
-      return (await Promise.all(lists)).flat();
-    };
+    const unsavedFiles = (): Promise<string[]> => this.unsavedFiles(context, workspace);
     const { fence } = context.agent;
     const candidates = this.candidatesOf(context.backends, context, workspace);
     for (const [index, { backend, provider }] of candidates.entries()) {
@@ -72,9 +118,12 @@ export class CodeRunner {
   }
 }
 
-function withSource(text: string, { incomplete, answeredBy }: Inquiry, backend: Backend, unsaved: string[]): string {
+function withSource(text: string, { incomplete, answeredBy }: Inquiry, backend: Backend, unsaved: string[]): Answered {
   const warning = incomplete.size > 0 ? `INCOMPLETE: ${[...incomplete].join(" ")}\n` : "";
   const servers = answeredBy.size > 0 ? ` (${[...answeredBy].sort().join(", ")})` : "";
   const buffers = unsaved.length > 0 ? `, with its unsaved changes in ${someOf(unsaved)}` : "";
-  return `${warning}${text}\nAnswered by ${backend.ide ? backend.product : backend.name}${servers}${buffers}.`;
+  return {
+    body: warning + text,
+    source: `Answered by ${backend.ide ? backend.product : backend.name}${servers}${buffers}.`,
+  };
 }

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { Workspaces } from "../../code-tools/workspace.ts";
+import { EditWriter } from "../../code-tools/writing/writer.ts";
 import { headlessBackend } from "../backends/headless/backend.ts";
 import { ServerPool } from "../backends/headless/pool.ts";
 import { HeadlessProvider } from "../backends/headless/provider.ts";
-import { type LanguageReport, surveyLanguages } from "../backends/headless/survey.ts";
+import { type Survey, surveyProject } from "../backends/headless/survey.ts";
 import { LanguageTable } from "../backends/headless/table.ts";
 import { CodeIde } from "../backends/jetbrains/code/ide.ts";
 import { JetBrainsProvider } from "../backends/jetbrains/code/provider.ts";
@@ -14,14 +15,18 @@ import { type CandidatesOf, CodeRunner } from "../tools/code-runner.ts";
 /** All of the code tools that is not needed to list them. */
 export interface CodeEngine {
   readonly runner: CodeRunner;
-  survey(root: string, searchPath: string): Promise<LanguageReport[]>;
-  close(): Promise<void>;
+  readonly writer: EditWriter;
+  survey(root: string, searchPath: string): Promise<Survey>;
+  close(): Promise<unknown>;
 }
 
 export function wireCodeEngine(host: Host): CodeEngine {
   const { settings } = host;
   const table = (): LanguageTable => LanguageTable.of(settings.current);
+  const writer = new EditWriter();
+  writer.notices.added.on(({ code, message }) => host.log.warn({ code }, message));
   const workspaces = new Workspaces({
+    writer,
     extensions: () => table().sourceExtensions,
     maxWatchedFolders: () => settings.current.maxWatchedFolders,
     idleMs: () => settings.current.languageServerIdleMs,
@@ -41,9 +46,9 @@ export function wireCodeEngine(host: Host): CodeEngine {
       return { backend, provider: new JetBrainsProvider(new CodeIde([first, ...rest], workspace, context)) };
     });
   const survey: CodeEngine["survey"] = async (root, path) => {
-    const [{ tree }, release] = workspaces.hold(root);
-    await tree.refresh().finally(release);
-    return surveyLanguages(table(), tree.files, { root, path, trusted: host.trust.isTrusted(root) });
+    const [workspace, release] = workspaces.hold(root);
+    return surveyProject(table(), workspace, { root, path, trusted: host.trust.isTrusted(root) }).finally(release);
   };
-  return { runner: new CodeRunner(host.registry, workspaces, candidatesOf), survey, close: () => pool.close() };
+  const runner = new CodeRunner(host.registry, workspaces, writer, candidatesOf);
+  return { runner, writer, survey, close: () => Promise.all([writer.close(), pool.close()]) };
 }

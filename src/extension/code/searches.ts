@@ -40,7 +40,7 @@ export async function symbols(visit: Visit, { query, exact }: Params<"symbols">)
     return (await list<vscode.SymbolInformation>("executeWorkspaceSymbolProvider", query)).map(visit.convert.indexed);
   }
   const outlines = await Promise.all(documents.map((document) => symbolsOf(visit, document)));
-  return declarationsIn(outlines.flat())
+  return (await declarationsIn(outlines.flat()))
     .filter(({ name }) => (exact ? name === query : name.toLowerCase().includes(query.toLowerCase())))
     .map((each) => ({ ...each, container: each.containers.join(".") }));
 }

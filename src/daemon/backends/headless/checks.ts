@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type * as lsp from "vscode-languageserver-protocol";
 import { indentationOf } from "../../../code-tools/indentation.ts";
 import type { Diagnostic, FileChange, Params, Place } from "../../../code-tools/provider.ts";
+import { mapPaced } from "../../../code-tools/tree/pace.ts";
 import { RigError } from "../../../common/errors.ts";
 import { documentAt, toChanges, toDiagnostic, uriOf } from "./convert.ts";
 import type { Language } from "./language.ts";
@@ -29,8 +30,10 @@ export async function diagnostics(visit: Visit, files: readonly string[]): Promi
   }
   if (!pulls(server) && mayLag(language))
     visit.incomplete.push(`${server.name} does not say when it has finished checking.`);
-  const lists = files.map(async (file) => (await diagnosticsOf(visit, file)).map((each) => toDiagnostic(file, each)));
-  return (await Promise.all(lists)).flat();
+  const lists = await mapPaced(files, async (file) =>
+    (await diagnosticsOf(visit, file)).map((each) => toDiagnostic(file, each)),
+  );
+  return lists.flat();
 }
 
 const pulls = ({ language, capabilities }: LanguageServer): boolean =>
@@ -43,7 +46,7 @@ async function diagnosticsOf(visit: Visit, file: string): Promise<lsp.Diagnostic
   const { server } = visit;
   const { documents, language } = server;
   if (pulls(server)) {
-    const report = await server.request<lsp.FullDocumentDiagnosticReport | null>(
+    const report = await visit.request<lsp.FullDocumentDiagnosticReport | null>(
       "textDocument/diagnostic",
       documentAt(file),
     );
@@ -51,7 +54,7 @@ async function diagnosticsOf(visit: Visit, file: string): Promise<lsp.Diagnostic
   }
   const published = (): lsp.Diagnostic[] | undefined => documents.get(file)?.published;
   if (mayLag(language)) documents.reload(file, { always: true });
-  await language.publishNow?.(server, uriOf(file));
+  await language.publishNow?.(visit.conversation, uriOf(file));
   if (!(await server.until(() => published() !== undefined, Math.min(server.waitMs(), MAX_PUBLISH_WAIT_MS)))) {
     visit.incomplete.push(`${server.name} did not report on ${visit.label(file)} in time.`);
   } else if (mayLag(language)) await sleep(SECOND_PASS_MS);
@@ -60,7 +63,6 @@ async function diagnosticsOf(visit: Visit, file: string): Promise<lsp.Diagnostic
 
 /** Those that rig can carry out. */
 export async function codeActions(visit: Visit, { file, range }: Place): Promise<lsp.CodeAction[]> {
-  const { server } = visit;
   await visit.open([file]);
   const { line } = range.start;
   const here = (await diagnosticsOf(visit, file)).filter(
@@ -71,14 +73,14 @@ export async function codeActions(visit: Visit, { file, range }: Place): Promise
     diagnostics: lsp.Diagnostic[],
     only?: string[],
   ): Promise<(lsp.CodeAction | lsp.Command)[]> =>
-    (await server.request("textDocument/codeAction", {
+    (await visit.request("textDocument/codeAction", {
       ...documentAt(file),
       range: where,
       context: { diagnostics, only },
     })) ?? [];
   // Some fixes come only for the very range of their diagnostic, and some whole-file actions only when asked for.
   const offers = await Promise.all([
-    ...here.map((each) => ask(each.range, [each])),
+    ...(await mapPaced(here, (each) => ask(each.range, [each]))),
     ask(range, here),
     ask(range, [], ["source"]),
   ]);
@@ -99,24 +101,28 @@ export async function codeActionChanges(
   const { server } = visit;
   const offered = (await codeActions(visit, place)).find((each) => each.title === title);
   const action =
-    offered?.data && !offered.edit ? await server.request<lsp.CodeAction>("codeAction/resolve", offered) : offered;
+    offered?.data && !offered.edit ? await visit.request<lsp.CodeAction>("codeAction/resolve", offered) : offered;
   if (action?.edit) return toChanges(action.edit);
   if (!action?.command || !EDITING_COMMANDS.test(action.command.command)) {
     throw new RigError("unsupported", `${server.name} gave no edit for "${title}".`, {
       next: "Make this change by hand.",
     });
   }
-  const changes: FileChange[] = [];
-  const stop = server.editsAsked.on((edit) => changes.push(...toChanges(edit)));
-  await server.request("workspace/executeCommand", action.command).finally(stop);
-  return changes;
+  const { command } = action;
+  // Nothing says which command an edit is for, and a cancelled one may still send its own.
+  return server.oneCommandAtATime(async () => {
+    const changes: FileChange[] = [];
+    const stop = server.editsAsked.on((edit) => changes.push(...toChanges(edit)));
+    await visit.request("workspace/executeCommand", command).finally(stop);
+    return changes;
+  });
 }
 
 export async function format(visit: Visit, file: string): Promise<FileChange[]> {
   const { server } = visit;
   await visit.open([file]);
   const options = indentationOf(server.documents.get(file)?.text ?? "");
-  const edits = await server.request<lsp.TextEdit[] | null>("textDocument/formatting", {
+  const edits = await visit.request<lsp.TextEdit[] | null>("textDocument/formatting", {
     ...documentAt(file),
     options,
   });

@@ -1,7 +1,8 @@
 import type { PlacedEdit } from "../../../code-tools/edits/changes.ts";
 import type { Place, Point } from "../../../code-tools/provider.ts";
 import { placeKey, pointAt } from "../../../code-tools/symbols.ts";
-import { contains } from "../../../code-tools/text.ts";
+import { contains, spellings } from "../../../code-tools/text.ts";
+import { collectPaced, filterPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
 import type { Ask } from "./following.ts";
 import type { Visit } from "./visit.ts";
 
@@ -11,16 +12,14 @@ export async function requiredUses(visit: Visit, point: Point, definition: Ask):
   if (visit.server.language.id !== "typescript") return [];
   if (!/\bexports\.$/.test(mentions.textOf(point.file)?.before(point.position) ?? "")) return [];
   const { name, files } = await visit.loadUsers(point);
-  const spellings = files.flatMap((file) => {
-    const text = mentions.textOf(file);
-    return text?.text.includes("require(") ? text.occurrences(name).map((range) => ({ file, range })) : [];
-  });
-  const leads = await Promise.all(spellings.map((place) => definition(pointAt(place))));
+  const requiring = await filterPaced(files, (file) => mentions.bytesOf(file)?.includes("require("));
+  const places = await collectPaced(spellings(name, requiring, (file) => mentions.textOf(file)));
+  const leads = await mapPaced(places, (place) => definition(pointAt(place)));
   // After `exports.name = other`, a use leads past the export.
   const origins = new Set((await definition(point)).map(placeKey));
   const isOrigin = (lead: Place): boolean =>
     origins.has(placeKey(lead)) || (lead.file === point.file && contains(lead.range, point.position));
-  return spellings.filter((_, index) => leads[index]?.some(isOrigin));
+  return places.filter((_, index) => leads[index]?.some(isOrigin));
 }
 
 /** A destructured export keeps its local name, as in TypeScript's own renames, so its bare uses stay. */

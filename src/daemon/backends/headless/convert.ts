@@ -8,6 +8,7 @@ import {
   type Point,
   SYMBOL_KINDS,
 } from "../../../code-tools/provider.ts";
+import { eachPaced } from "../../../code-tools/tree/pace.ts";
 
 const SEVERITIES = ["error", "warning", "info", "hint"] as const;
 const NOWHERE = { start: { line: 0, character: 0 }, end: { line: 0, character: 0 } };
@@ -26,14 +27,16 @@ export const positionAt = ({ file, position }: Point): lsp.TextDocumentPositionP
 
 export type Locations = lsp.Location | (lsp.Location | lsp.LocationLink)[] | null;
 
-export function toPlaces(locations: Locations): Place[] {
-  return [locations ?? []]
-    .flat()
-    .map((each) =>
+export async function toPlaces(locations: Locations): Promise<Place[]> {
+  const places: Place[] = [];
+  await eachPaced([locations ?? []].flat(), (each) =>
+    places.push(
       "targetUri" in each
         ? { file: fileOf(each.targetUri), range: each.targetSelectionRange }
         : { file: fileOf(each.uri), range: each.range },
-    );
+    ),
+  );
+  return places;
 }
 
 export type AnySymbol = lsp.DocumentSymbol | lsp.WorkspaceSymbol | lsp.CallHierarchyItem;
@@ -49,8 +52,18 @@ export function toSymbol(symbol: AnySymbol, file = ""): CodeSymbol {
     file: "uri" in symbol ? fileOf(symbol.uri) : file,
     range: symbol.selectionRange,
     extent: symbol.range,
-    children: "children" in symbol ? symbol.children?.map((child) => toSymbol(child, file)) : undefined,
   };
+}
+
+export async function toOutline(symbols: readonly AnySymbol[], file: string): Promise<CodeSymbol[]> {
+  const outline: CodeSymbol[] = [];
+  const pending = symbols.map((symbol): [AnySymbol, siblings: CodeSymbol[]] => [symbol, outline]);
+  await eachPaced(pending, ([symbol, siblings]) => {
+    const children: CodeSymbol[] = [];
+    siblings.push({ ...toSymbol(symbol, file), children });
+    for (const child of ("children" in symbol && symbol.children) || []) pending.push([child, children]);
+  });
+  return outline;
 }
 
 export function toDiagnostic(file: string, { range, severity = 1, message, code }: lsp.Diagnostic): Diagnostic {

@@ -1,15 +1,16 @@
 import { basename } from "node:path";
 import type { CallEdge, CodeSymbol, Place, Point } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
-import { CALLABLE_KINDS, enclosing, placeKey, pointAt } from "../../../code-tools/symbols.ts";
-import { type SourceText, WORD_CHARACTER } from "../../../code-tools/text.ts";
-import { outlineOf } from "./loading.ts";
+import { CALLABLE_KINDS, enclosing, keysOf, placeKey, pointAt } from "../../../code-tools/symbols.ts";
+import { type SourceText, spellings, WORD_CHARACTER } from "../../../code-tools/text.ts";
+import { eachPaced, filterPaced, mapPaced, pacer } from "../../../code-tools/tree/pace.ts";
 import type { Visit } from "./visit.ts";
 
 const MAX_PROBES = 2000;
 const ALIAS = new RegExp(String.raw`^(\s+as\s+|\s*:\s*(?=[\w$]+[^{}()]*\}\s*=))${WORD_CHARACTER}`);
 const KEY = /(?<![\w$])(?:[\w$]+\s*:|(?<=\bexports\.)[\w$]+\s*=)\s*(?:[\w$]+\.)*$/;
 const MAX_KEY_LENGTH = 200;
+const RECEIVER = /(?<![\w$])([\w$]*)[)\]?!]*(?<!\.)\.$/;
 const ENDS_ENTRY = /^\s*([,;}]|$)/;
 
 export type Ask = (from: Point) => Promise<Place[]>;
@@ -22,8 +23,20 @@ function statements(visit: Visit, pattern: RegExp | undefined): (place: Place) =
     if (!text || !pattern) return undefined;
     if (!known.has(file)) known.set(file, [...text.text.matchAll(pattern)]);
     const offset = text.document.offsetAt(range.start);
-    return known.get(file)?.find((match) => match.index <= offset && offset < match.index + match[0].length);
+    const match = lastFrom(known.get(file) ?? [], offset);
+    return match && offset < match.index + match[0].length ? match : undefined;
   };
+}
+
+/** The last match that begins no later than `offset`, by bisection. */
+function lastFrom(matches: readonly RegExpExecArray[], offset: number): RegExpExecArray | undefined {
+  let [low, high] = [0, matches.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((matches[middle] as RegExpExecArray).index <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return matches[low - 1];
 }
 
 /** The name that a place is given in `place as name`, `{ place: name } =`, `name: place` or `exports.name = place`; or else the place itself. */
@@ -42,8 +55,10 @@ export async function usesBehind(visit: Visit, found: readonly Place[], referenc
   if (!imports) return [];
   const [importAt, handingOnAt] = [statements(visit, imports), statements(visit, handsOn)];
   const all = [...found];
-  const seen = new Set(found.map(placeKey));
+  const seen = await keysOf(found);
+  const pause = pacer();
   for (const place of all) {
+    await pause();
     const text = visit.workspace.mentions.textOf(place.file);
     if (!text) continue;
     const next = otherName(text, place);
@@ -51,7 +66,7 @@ export async function usesBehind(visit: Visit, found: readonly Place[], referenc
     const isHandedOn = (next !== place || ENDS_ENTRY.test(text.after(place.range.end))) && handingOnAt(place);
     if (!isAliased && !isHandedOn) continue;
     await visit.loadUsers(pointAt(next));
-    for (const use of visit.own(await references(pointAt(next)))) {
+    for (const use of await visit.own(await references(pointAt(next)))) {
       if (!seen.has(placeKey(use))) all.push(use);
       seen.add(placeKey(use));
     }
@@ -61,17 +76,17 @@ export async function usesBehind(visit: Visit, found: readonly Place[], referenc
 
 /** Those of `uses` that are calls, each with the function that it stands in. */
 export async function callsAmong(visit: Visit, uses: readonly Place[]): Promise<CallEdge[]> {
-  const calls = uses.filter((use) => {
+  const calls = await filterPaced(uses, (use) => {
     const text = visit.workspace.mentions.textOf(use.file);
     return text && /^(\?\.)?(<.*>)?\(/.test(text.after(use.range.end));
   });
-  return Promise.all(
-    calls.map(async (site) => {
-      const around = enclosing(await outlineOf(visit.server, site.file), site.range.start);
-      const topLevel: CodeSymbol = { ...site, name: basename(site.file), kind: "file" };
-      return { symbol: around.findLast(({ kind }) => CALLABLE_KINDS.has(kind)) ?? topLevel, sites: [site] };
-    }),
-  );
+  const edges: CallEdge[] = [];
+  await eachPaced(calls, async (site) => {
+    const around = enclosing(await visit.outlineOf(site.file), site.range.start);
+    const topLevel: CodeSymbol = { ...site, name: basename(site.file), kind: "file" };
+    edges.push({ symbol: around.findLast(({ kind }) => CALLABLE_KINDS.has(kind)) ?? topLevel, sites: [site] });
+  });
+  return edges;
 }
 
 /**
@@ -91,29 +106,30 @@ export async function noteUnresolved(
   const path = visit.label(point.file).replace(/\.\w+$/, "");
   const namesModule = (words: string): boolean =>
     /^([@~]\/|#)/.test(words) || words.split(/[./@]/).some((word) => path.split("/").includes(word));
-  const around = enclosing(await outlineOf(server, point.file), point.position);
+  const around = enclosing(await visit.outlineOf(point.file), point.position);
   const isMember = around.length > 1 || workspace.mentions.textOf(point.file)?.before(point.position).endsWith(".");
-  const seen = new Set(found.map(placeKey));
-  const doubtful = files.flatMap((file) => {
-    const text = workspace.mentions.textOf(file);
-    return (text?.occurrences(name) ?? [])
-      .map((range) => ({ file, range }))
-      .filter((place) => {
-        if (!text || seen.has(placeKey(place)) || text.seemsComment(place.range.start)) return false;
-        const statement = importAt(place);
-        const module = statement?.groups?.module;
-        if (statement)
-          return !isMember && !/["'/.]$|from $/.test(text.before(place.range.start)) && namesModule(module ?? "");
-        const receiver = /([\w$]*)[)\]?!]*(?<!\.)\.$/.exec(text.before(place.range.start))?.[1];
-        if (receiver === undefined) return false;
-        return isMember ? !/\.[cm]?tsx?$/.test(file) : path.split("/").includes(receiver);
-      });
-  });
-  if (doubtful.length > MAX_PROBES) {
-    visit.incomplete.push(`${name} is too common to check whether ${server.name} resolves each use.`);
-    return;
+  const seen = await keysOf(found);
+  const textOf = (file: string): SourceText | undefined => workspace.mentions.textOf(file);
+  const isDoubtful = (place: Place): boolean => {
+    const text = textOf(place.file);
+    if (!text || seen.has(placeKey(place)) || text.seemsComment(place.range.start)) return false;
+    const before = text.before(place.range.start);
+    const statement = importAt(place);
+    if (statement) return !isMember && !/["'/.]$|from $/.test(before) && namesModule(statement.groups?.module ?? "");
+    const receiver = before.endsWith(".") ? RECEIVER.exec(before)?.[1] : undefined;
+    if (receiver === undefined) return false;
+    return isMember ? !/\.[cm]?tsx?$/.test(place.file) : path.split("/").includes(receiver);
+  };
+  const doubtful: Place[] = [];
+  const pause = pacer();
+  for (const place of spellings(name, files, textOf)) {
+    if (isDoubtful(place) && doubtful.push(place) > MAX_PROBES) {
+      visit.incomplete.push(`${name} is too common to check whether ${server.name} resolves each use.`);
+      return;
+    }
+    await pause();
   }
-  const leads = await Promise.all(doubtful.map((place) => definition(pointAt(place))));
+  const leads = await mapPaced(doubtful, (place) => definition(pointAt(place)));
   // An import that cannot be resolved leads nowhere, or to itself.
   const unresolved = doubtful.filter((place, index) =>
     leads[index]?.every(({ file }) => file === place.file && importAt(place)),

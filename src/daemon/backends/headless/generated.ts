@@ -1,5 +1,6 @@
 import { listing, stampOf, statOf } from "../../../code-tools/tree/disk.ts";
 import { isForeign } from "../../../code-tools/tree/ignores.ts";
+import { eachPaced } from "../../../code-tools/tree/pace.ts";
 import type { ProjectTree, TreeChange } from "../../../code-tools/tree/tree.ts";
 
 const MAX_ENTRIES = 10_000;
@@ -19,17 +20,18 @@ export class GeneratedFiles {
   ) {}
 
   /** What has changed since the last look, or since this was made. */
-  changes(): TreeChange[] {
+  async changes(): Promise<TreeChange[]> {
     const { stamps: before } = this;
     const stamps = new Map<string, string>();
     const changes: TreeChange[] = [];
-    for (const path of this.files()) {
+    await eachPaced(this.files(), (path) => {
+      if (!this.isWanted(path)) return;
       const stats = statOf(path);
       stamps.set(path, stampOf(stats));
       const known = before ? before.has(path) : (stats?.birthtimeMs ?? 0) < this.since;
       const same = before ? before.get(path) === stampOf(stats) : (stats?.ctimeMs ?? 0) < this.since;
       if (!same) changes.push({ path, kind: known ? "changed" : "created" });
-    }
+    });
     for (const path of before?.keys() ?? [])
       if (!stamps.has(path) && !statOf(path)) changes.push({ path, kind: "deleted" });
     this.stamps = stamps;
@@ -44,7 +46,7 @@ export class GeneratedFiles {
       for (const child of isForeign(folder) ? [] : listing(folder)) {
         entries++;
         if (child.isDirectory()) folders.push(`${folder}/${child.name}`);
-        else if (this.isWanted(child.name)) yield `${folder}/${child.name}`;
+        else yield `${folder}/${child.name}`;
       }
     }
   }

@@ -1,8 +1,8 @@
 import type { CodeSymbol, Place, Point } from "../../../code-tools/provider.ts";
 import { enclosing, placeKey, pointAt } from "../../../code-tools/symbols.ts";
 import { contains } from "../../../code-tools/text.ts";
+import { eachPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
 import type { Ask } from "./following.ts";
-import { outlineOf } from "./loading.ts";
 import type { Visit } from "./visit.ts";
 
 /** The members that override the one at `point` or that it overrides, and so on. They can only be renamed together. */
@@ -10,7 +10,7 @@ export async function overridesOf(visit: Visit, point: Point, definition: Ask): 
   const { server, workspace } = visit;
   const { bases } = server.language;
   if (!bases) return [];
-  const [owner, member] = enclosing(await outlineOf(server, point.file), point.position).slice(-2);
+  const [owner, member] = enclosing(await visit.outlineOf(point.file), point.position).slice(-2);
   if (owner?.kind !== "class" || !member || !contains(member.range, point.position)) return [];
   const { name, files } = await visit.loadUsers(point);
   const memberOf = (type: CodeSymbol): CodeSymbol | undefined => type.children?.find((each) => each.name === name);
@@ -27,7 +27,7 @@ export async function overridesOf(visit: Visit, point: Point, definition: Ask): 
       const [lead] = await definition({ file: type.file, position: text.document.positionAt(from + index) });
       if (!lead) continue;
       await visit.open([lead.file]);
-      const base = enclosing(await outlineOf(server, lead.file), pointAt(lead).position).at(-1);
+      const base = enclosing(await visit.outlineOf(lead.file), pointAt(lead).position).at(-1);
       if (base?.kind === "class") line.push(...(await lineOf(base, seen)));
     }
     return line;
@@ -35,15 +35,16 @@ export async function overridesOf(visit: Visit, point: Point, definition: Ask): 
 
   const everyIn = (symbols: readonly CodeSymbol[]): CodeSymbol[] =>
     symbols.flatMap((symbol) => [symbol, ...everyIn(symbol.children ?? [])]);
-  const symbols = everyIn((await Promise.all(files.map((file) => outlineOf(server, file)))).flat());
-  const lines = await Promise.all(
-    symbols.filter((each) => each.kind === "class" && memberOf(each)).map((type) => lineOf(type)),
+  const symbols = everyIn((await mapPaced(files, (file) => visit.outlineOf(file))).flat());
+  const lines = await mapPaced(
+    symbols.filter((each) => each.kind === "class" && memberOf(each)),
+    (type) => lineOf(type),
   );
   const family = new Map<string, Place>([[placeKey(member), member]]);
-  for (const key of family.keys()) {
+  await eachPaced(family.keys(), (key) => {
     for (const line of lines.filter((each) => each.some((place) => placeKey(place) === key))) {
       for (const place of line) family.set(placeKey(place), place);
     }
-  }
+  });
   return [...family.values()].slice(1);
 }

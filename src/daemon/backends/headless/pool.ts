@@ -35,7 +35,7 @@ export class ServerPool {
     for (let crashes = 0; ; crashes++) {
       const slot = await this.acquire(workspace, language, context);
       try {
-        const server = await slot.started;
+        const server = await abortable(slot.started, context.signal);
         if (!server.isReady) context.waitingFor(`${server.name} to load ${context.project.name}`);
         await abortable(server.untilReady(), context.signal);
         if (server.complaint.fatal) {
@@ -48,9 +48,10 @@ export class ServerPool {
             },
           );
         }
-        if (checksCode) slot.noteGenerated();
-        await slot.sync();
-        return await work(server);
+        if (checksCode) await slot.noteGenerated();
+        await abortable(slot.sync(), context.signal);
+        // A server may take its time over a cancel, and an edit would hold the project's turn meanwhile.
+        return await abortable(work(server), context.signal);
       } catch (error) {
         if (!(error instanceof ServerGone)) throw error;
         slot.spent = true;

@@ -1,12 +1,12 @@
 import type * as lsp from "vscode-languageserver-protocol";
 import { extensionOf } from "../../../code-tools/file-types.ts";
 import type { Answer, CodeProvider, Params, Question, Value } from "../../../code-tools/provider.ts";
+import { eachPaced } from "../../../code-tools/tree/pace.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { RigError } from "../../../common/errors.ts";
 import type { ProjectToolContext } from "../../model/tool.ts";
 import { codeActionChanges, codeActions, diagnostics, format } from "./checks.ts";
 import { positionAt, toMarkdown } from "./convert.ts";
-import { outlineOf } from "./loading.ts";
 import type { ServerPool, UseOptions } from "./pool.ts";
 import { rename } from "./renaming.ts";
 import { calls, definition, implementations, references, symbols } from "./searches.ts";
@@ -26,11 +26,11 @@ const ANSWERS: { [Asked in OfOneFile]: (visit: Visit, params: Params<Asked>) => 
   format: (visit, { file }) => format(visit, file),
   async outline(visit, { file }) {
     await visit.open([file]);
-    return outlineOf(visit.server, file);
+    return visit.outlineOf(file);
   },
   async hover(visit, point) {
     await visit.open([point.file]);
-    return toMarkdown(await visit.server.request<lsp.Hover | null>("textDocument/hover", positionAt(point)));
+    return toMarkdown(await visit.request<lsp.Hover | null>("textDocument/hover", positionAt(point)));
   },
 };
 
@@ -97,17 +97,17 @@ export class HeadlessProvider implements CodeProvider {
     options?: UseOptions,
   ): Promise<Answer<Found[]>> {
     const groups = new Map<string, string[]>();
-    for (const file of files) {
+    await eachPaced(files, (file) => {
       const key = this.table.languageOf(file)?.title ?? extensionOf(file);
       if (!groups.get(key)?.push(file)) groups.set(key, [file]);
-    }
+    });
     const failures: RigError[] = [];
     const answers = await Promise.all(
       [...groups].map(async ([title, own]): Promise<Answer<Found[]>> => {
         try {
           return await this.visit(own[0] as string, (visit) => work(visit, own), options);
         } catch (error) {
-          if (!(error instanceof RigError)) throw error;
+          if (!(error instanceof RigError) || this.context.signal.aborted) throw error;
           failures.push(error);
           return { value: [], incomplete: [`The ${title} files were left out. ${error.message} ${error.next}`] };
         }

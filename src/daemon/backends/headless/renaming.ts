@@ -2,11 +2,11 @@ import { editsIn, withEdits } from "../../../code-tools/edits/changes.ts";
 import type { FileChange, Params, Point } from "../../../code-tools/provider.ts";
 import { declarationsIn, distinct, pointAt } from "../../../code-tools/symbols.ts";
 import { contains } from "../../../code-tools/text.ts";
+import { filterPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
 import { RigError } from "../../../common/errors.ts";
 import { renameRequired, requiredUses } from "./commonjs.ts";
 import { positionAt, toChanges } from "./convert.ts";
 import { type Ask, noteUnresolved } from "./following.ts";
-import { outlineOf } from "./loading.ts";
 import { overridesOf } from "./overrides.ts";
 import { definition, references } from "./searches.ts";
 import type { Visit } from "./visit.ts";
@@ -20,11 +20,12 @@ export async function rename(visit: Visit, { newName, ...point }: Params<"rename
     });
   }
   const renameAt = async (at: Point): Promise<FileChange[]> =>
-    toChanges(await server.request("textDocument/rename", { ...positionAt(at), newName }));
+    toChanges(await visit.request("textDocument/rename", { ...positionAt(at), newName }));
   const leads: Ask = (from) => definition(visit, from);
   const changes = await renameAt(point);
   if (changes.length === 0) return changes;
-  const more = (await requiredUses(visit, point, leads)).flatMap((use) => renameRequired(visit, use, name, newName));
+  const required = await requiredUses(visit, point, leads);
+  const more = (await mapPaced(required, (use) => renameRequired(visit, use, name, newName))).flat();
   for (const member of await overridesOf(visit, point, leads)) {
     if (!visit.workspace.tree.tracks(member.file)) {
       throw new RigError("outside_project", `${name} overrides a member in ${member.file}. Nothing was changed.`, {
@@ -36,21 +37,22 @@ export async function rename(visit: Visit, { newName, ...point }: Params<"rename
   if (server.language.buildOf) {
     // The server renames within one build. In the others, each use is the bare name.
     const covered = new Set(changes.map(({ file }) => file));
-    const uses = (await references(visit, point)).filter(
+    const uses = await filterPaced(
+      await references(visit, point),
       ({ file, range }) =>
         !covered.has(file) && visit.workspace.mentions.textOf(file)?.document.getText(range) === name,
     );
-    more.push(...uses.map((use) => ({ ...use, newText: newName })));
+    for (const use of uses) more.push({ ...use, newText: newName });
   }
-  const edits = distinct([...more, ...editsIn(changes)]);
+  const edits = await distinct([...more, ...editsIn(changes)]);
   await noteUnresolved(visit, point, edits, leads);
   return more.length === 0 ? changes : withEdits(changes, edits);
 }
 
 /** JavaScript lets a member bear a keyword's name, such as `delete`. */
-async function isScriptMember({ server }: Visit, { file, position }: Point): Promise<boolean> {
-  if (server.language.id !== "typescript") return false;
-  const declarations = declarationsIn(await outlineOf(server, file));
+async function isScriptMember(visit: Visit, { file, position }: Point): Promise<boolean> {
+  if (visit.server.language.id !== "typescript") return false;
+  const declarations = await declarationsIn(await visit.outlineOf(file));
   return declarations.some(
     ({ kind, range }) => (kind === "method" || kind === "property") && contains(range, position),
   );

@@ -2,11 +2,11 @@ import type * as lsp from "vscode-languageserver-protocol";
 import type { CallEdge, CodeSymbol, Params, Place, Point } from "../../../code-tools/provider.ts";
 import { declarationsIn, placeKey, pointAt } from "../../../code-tools/symbols.ts";
 import { contains } from "../../../code-tools/text.ts";
+import { mapPaced, pacer } from "../../../code-tools/tree/pace.ts";
 import { RigError } from "../../../common/errors.ts";
 import { requiredUses } from "./commonjs.ts";
 import { type AnySymbol, fileOf, type Locations, positionAt, toPlaces, toSymbol } from "./convert.ts";
 import { callsAmong, noteUnresolved, usesBehind } from "./following.ts";
-import { outlineOf } from "./loading.ts";
 import { overridesOf } from "./overrides.ts";
 import type { Visit } from "./visit.ts";
 
@@ -27,13 +27,8 @@ export async function symbols(
   let declaring = files;
   if (files.length > server.language.maxOpen) {
     await visit.open(files.slice(0, 1));
-    const found = (await server.request<AnySymbol[] | null>("workspace/symbol", { query })) ?? [];
-    const fitting = visit.own(
-      declarationsIn(
-        found.map((symbol) => toSymbol(symbol)),
-        fits,
-      ),
-    );
+    const found = (await visit.request<AnySymbol[] | null>("workspace/symbol", { query })) ?? [];
+    const fitting = await visit.own(await declarationsIn(await mapPaced(found, (symbol) => toSymbol(symbol)), fits));
     declaring = [...new Set(fitting.map(({ file }) => file))];
     if (
       fitting.length >= SHORTEST_CUT ||
@@ -47,13 +42,14 @@ export async function symbols(
     if (declaring.length > server.language.maxOpen) return fitting;
   }
   await visit.reach(declaring);
-  const outlines = await Promise.all(declaring.map((file) => outlineOf(server, file)));
-  return declarationsIn(outlines.flat(), fits).map((each) => ({ ...each, container: each.containers.join(".") }));
+  const outlines = await mapPaced(declaring, (file) => visit.outlineOf(file));
+  const found = await declarationsIn(outlines.flat(), fits);
+  return mapPaced(found, (each) => ({ ...each, container: each.containers.join(".") }));
 }
 
 export async function definition(visit: Visit, point: Point): Promise<Place[]> {
   await visit.reach([point.file]);
-  const found = visit.server.request<Locations>("textDocument/definition", positionAt(point)).catch((error) => {
+  const found = visit.request<Locations>("textDocument/definition", positionAt(point)).catch((error) => {
     // gopls refuses a word in a comment, where the others find nothing.
     if (error instanceof RigError && /no identifier found/.test(error.message)) return null;
     throw error;
@@ -62,10 +58,10 @@ export async function definition(visit: Visit, point: Point): Promise<Place[]> {
 }
 
 export async function references(visit: Visit, point: Point): Promise<Place[]> {
-  const found = await inEachBuild(visit, point, (from) => referencesFrom(visit, from));
-  if (found.length > 0) {
-    found.push(...(await usesOfOverrides(visit, point)));
-    return [...visit.own(found), ...(await furtherUses(visit, point, found))];
+  const direct = await inEachBuild(visit, point, (from) => referencesFrom(visit, from));
+  if (direct.length > 0) {
+    const found = direct.concat(await usesOfOverrides(visit, point));
+    return [...(await visit.own(found)), ...(await furtherUses(visit, point, found))];
   }
   // Even an unused symbol has its declaration, so the server does not know this one.
   throw new RigError(
@@ -89,7 +85,7 @@ async function usesOfOverrides(visit: Visit, point: Point): Promise<Place[]> {
 
 /** The uses that the server's own answer `found` lacks. Owns up to those that it cannot decide. */
 async function furtherUses(visit: Visit, point: Point, found: readonly Place[]): Promise<Place[]> {
-  const further = await usesBehind(visit, visit.own(found), (from) => referencesFrom(visit, from));
+  const further = await usesBehind(visit, await visit.own(found), (from) => referencesFrom(visit, from));
   await noteUnresolved(visit, point, [...found, ...further], (from) => definition(visit, from));
   return further;
 }
@@ -97,11 +93,11 @@ async function furtherUses(visit: Visit, point: Point, found: readonly Place[]):
 export async function implementations(visit: Visit, point: Point): Promise<Place[]> {
   const { server } = visit;
   const ask = async (from: Point): Promise<Place[]> =>
-    toPlaces(await server.request<Locations>("textDocument/implementation", positionAt(from)));
-  let found = visit.own(await inEachBuild(visit, point, ask));
+    toPlaces(await visit.request<Locations>("textDocument/implementation", positionAt(from)));
+  let found = await visit.own(await inEachBuild(visit, point, ask));
   if (server.language.loadsAll || server.language.indexes) return found;
   // A subclass of an implementation need not spell the name, so its project may not be loaded yet.
-  for (const loaded = new Set<string>(); ; found = visit.own(await ask(point))) {
+  for (const loaded = new Set<string>(); ; found = await visit.own(await ask(point))) {
     const fresh = found.filter((place) => !loaded.has(placeKey(place)));
     if (fresh.length === 0) return found;
     for (const place of fresh) {
@@ -115,7 +111,7 @@ export async function calls(visit: Visit, { direction, ...point }: Params<"calls
   const { server } = visit;
   const itemAt = async (from: Point): Promise<lsp.CallHierarchyItem> => {
     const [item] =
-      (await server.request<lsp.CallHierarchyItem[] | null>("textDocument/prepareCallHierarchy", positionAt(from))) ??
+      (await visit.request<lsp.CallHierarchyItem[] | null>("textDocument/prepareCallHierarchy", positionAt(from))) ??
       [];
     if (item) return item;
     throw new RigError("invalid_arguments", "That symbol is not a function or a method.", {
@@ -126,7 +122,7 @@ export async function calls(visit: Visit, { direction, ...point }: Params<"calls
     await visit.open([point.file]);
     const item = await itemAt(point);
     const found =
-      (await server.request<lsp.CallHierarchyOutgoingCall[] | null>("callHierarchy/outgoingCalls", { item })) ?? [];
+      (await visit.request<lsp.CallHierarchyOutgoingCall[] | null>("callHierarchy/outgoingCalls", { item })) ?? [];
     return found.map(({ to, fromRanges }) => ({
       symbol: toSymbol(to),
       sites: fromRanges.map((range) => ({ file: fileOf(item.uri), range })),
@@ -137,24 +133,26 @@ export async function calls(visit: Visit, { direction, ...point }: Params<"calls
   const further = await furtherUses(visit, point, uses);
   // TypeScript takes a function that is assigned to a property for a mere value.
   if (uses.length > 0 && !(await itemAt(point).catch(() => undefined))) {
-    const edges = await callsAmong(visit, [...visit.own(uses), ...further]);
+    const edges = await callsAmong(visit, [...(await visit.own(uses)), ...further]);
     if (edges.length > 0) return edges;
   }
   const sites = await inEachBuild(visit, point, async (from) => {
     const item = await itemAt(from);
     const found =
-      (await server.request<lsp.CallHierarchyIncomingCall[] | null>("callHierarchy/incomingCalls", { item })) ?? [];
-    return found.flatMap(({ from: caller, fromRanges }) =>
-      fromRanges.map((range) => ({ file: fileOf(caller.uri), range, symbol: toSymbol(caller) })),
-    );
+      (await visit.request<lsp.CallHierarchyIncomingCall[] | null>("callHierarchy/incomingCalls", { item })) ?? [];
+    const byCaller = await mapPaced(found, ({ from, fromRanges }) => {
+      const symbol = toSymbol(from);
+      return fromRanges.map((range) => ({ file: symbol.file, range, symbol }));
+    });
+    return byCaller.flat();
   });
-  const edges = visit.own(sites).map(({ symbol, ...site }) => ({ symbol, sites: [site] }));
+  const edges = await mapPaced(await visit.own(sites), ({ symbol, ...site }) => ({ symbol, sites: [site] }));
   return [...(await callsAmong(visit, further)), ...edges];
 }
 
 async function referencesFrom(visit: Visit, point: Point): Promise<Place[]> {
   const params = { ...positionAt(point), context: { includeDeclaration: true } };
-  const found = toPlaces(await visit.server.request<Locations>("textDocument/references", params));
+  const found = await toPlaces(await visit.request<Locations>("textDocument/references", params));
   return [...found, ...(await requiredUses(visit, point, (from) => definition(visit, from)))];
 }
 
@@ -165,13 +163,15 @@ async function inEachBuild<Found>(
   ask: (from: Point) => Promise<Found[]>,
 ): Promise<Found[]> {
   const { name, files } = await visit.loadUsers(point);
-  const found = await ask(point);
+  let found = await ask(point);
   const { buildOf } = visit.server.language;
   if (!buildOf) return found;
   const [target] = await definition(visit, point);
   const asked = new Set([buildOf(point.file, visit.workspace.mentions.textOf(point.file)?.text ?? "")]);
   let checks = 0;
+  const pause = pacer();
   for (const file of files) {
+    await pause();
     const text = visit.workspace.mentions.textOf(file);
     const build = buildOf(file, text?.text ?? "");
     for (const { start: position } of asked.has(build) ? [] : (text?.occurrences(name) ?? [])) {
@@ -186,7 +186,7 @@ async function inEachBuild<Found>(
       });
       if (!target || !leads.some((lead) => lead.file === target.file && contains(lead.range, target.range.start)))
         continue;
-      found.push(...(await ask({ file, position })));
+      found = found.concat(await ask({ file, position }));
       asked.add(build);
       break;
     }

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import type * as lsp from "vscode-languageserver-protocol";
-import { CancellationTokenSource, ResponseError } from "vscode-languageserver-protocol/node";
+import { CancellationToken, CancellationTokenSource, ResponseError } from "vscode-languageserver-protocol/node";
 import { Emitter, within } from "../../../common/async.ts";
 import { basicEnvironment, type Environment } from "../../../common/environment.ts";
 import { messageOf, RigError } from "../../../common/errors.ts";
@@ -17,6 +18,18 @@ const ASK_AGAIN = new Set([-32801, -32802, -32800]);
 const METHOD_NOT_FOUND = -32601;
 const ASK_AGAIN_AFTER_MS = 50;
 
+const tokens = new WeakMap<AbortSignal, CancellationToken>();
+
+/** One for all of a call's requests, which can be thousands. */
+function tokenFor(signal: AbortSignal): CancellationToken {
+  const known = tokens.get(signal);
+  if (known) return known;
+  const source = new CancellationTokenSource();
+  signal.addEventListener("abort", () => source.cancel(), { once: true });
+  tokens.set(signal, source.token);
+  return source.token;
+}
+
 /** The server's process ended under a question. */
 export class ServerGone extends Error {}
 
@@ -28,6 +41,7 @@ export class LanguageServer implements Conversation {
   readonly stirred = new Emitter();
   /** The edits that it asks for while it runs a command. */
   readonly editsAsked = new Emitter<lsp.WorkspaceEdit>();
+  readonly oneCommandAtATime = pLimit(1);
   capabilities: lsp.ServerCapabilities = {};
   /** How it ended, once it has. */
   fate: string | undefined;
@@ -98,11 +112,10 @@ export class LanguageServer implements Conversation {
     }
   }
 
-  async request<Result>(method: string, params: unknown): Promise<Result> {
-    const cancel = new CancellationTokenSource();
-    const answer = await within(this.waitMs(), this.insist<Result>(method, params, cancel));
+  /** `signal` tells the server to give up. Whether it does, and how soon, is the server's affair. */
+  async request<Result>(method: string, params: unknown, signal?: AbortSignal): Promise<Result> {
+    const answer = await within(this.waitMs(), this.insist<Result>(method, params, signal));
     if (answer) return answer.result;
-    cancel.cancel();
     // A server that hangs would fail every later call too.
     this.child.kill();
     throw new RigError(
@@ -132,21 +145,20 @@ export class LanguageServer implements Conversation {
     return condition();
   }
 
-  private async insist<Result>(
-    method: string,
-    params: unknown,
-    cancel: CancellationTokenSource,
-  ): Promise<{ result: Result }> {
+  private async insist<Result>(method: string, params: unknown, signal?: AbortSignal): Promise<{ result: Result }> {
+    const token = signal ? tokenFor(signal) : CancellationToken.None;
     for (;;) {
+      signal?.throwIfAborted();
       try {
-        return { result: await this.child.connection.sendRequest<Result>(method, params, cancel.token) };
+        return { result: await this.child.connection.sendRequest<Result>(method, params, token) };
       } catch (error) {
         // The library's own codes, for a closed connection, lie between these two.
         if (!(error instanceof ResponseError) || (error.code >= -32099 && error.code <= -32096)) {
           this.child.kill();
           throw new ServerGone(`${this.name} ${await this.child.ended}`);
         }
-        if (!ASK_AGAIN.has(error.code) || cancel.token.isCancellationRequested) throw this.refusal(method, error);
+        signal?.throwIfAborted();
+        if (!ASK_AGAIN.has(error.code)) throw this.refusal(method, error);
         await sleep(ASK_AGAIN_AFTER_MS);
       }
     }
@@ -172,7 +184,7 @@ export class LanguageServer implements Conversation {
       case "workspace/configuration":
         return (params.items as lsp.ConfigurationItem[]).map(({ section }) =>
           (section?.split(".") ?? []).reduce<unknown>(
-            (value, key) => (isObject(value) && value[key]) || null,
+            (value, key) => (isObject(value) ? value[key] : null) ?? null,
             this.launch.settings,
           ),
         );

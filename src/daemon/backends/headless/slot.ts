@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Logger } from "pino";
 import { extensionOf } from "../../../code-tools/file-types.ts";
+import { eachPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
 import type { TreeChange } from "../../../code-tools/tree/tree.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { coalesced, type Dispose } from "../../../common/async.ts";
@@ -49,8 +50,8 @@ export class Slot {
   }
 
   /** Has the next `sync` tell of changes in ignored folders too. */
-  noteGenerated(): void {
-    for (const { path, kind } of this.generated.changes()) this.pending.set(path, kind);
+  async noteGenerated(): Promise<void> {
+    for (const { path, kind } of await this.generated.changes()) this.pending.set(path, kind);
   }
 
   /** For when no call uses it. */
@@ -103,23 +104,23 @@ export class Slot {
     const { documents } = server;
     const { opensChanged, closesOnChange, settle } = this.language;
     // Nothing reports a change to a file in an ignored folder, which a call may have had opened by name.
-    for (const file of documents.files) if (!this.workspace.tree.tracks(file)) documents.reload(file);
+    const { tree } = this.workspace;
+    await eachPaced(documents.files, (file) => tree.tracks(file) || documents.reload(file));
     if (this.pending.size === 0) return;
     const changes = [...this.pending];
     this.pending.clear();
     documents.forgetFindings();
     if (closesOnChange) for (const file of documents.files) documents.close(file);
-    for (const [file] of changes) {
+    const events = await mapPaced(changes, ([file, kind]) => {
       documents.outlines.delete(file);
       documents.reload(file);
-    }
-    server.notify("workspace/didChangeWatchedFiles", {
-      changes: changes.map(([file, kind]) => ({ uri: uriOf(file), type: CHANGE_TYPES[kind] })),
+      return { uri: uriOf(file), type: CHANGE_TYPES[kind] };
     });
+    server.notify("workspace/didChangeWatchedFiles", { changes: events });
     if (opensChanged)
       await load(
         server,
-        changes.flatMap(([file, kind]) => (kind !== "deleted" && this.workspace.tree.tracks(file) ? [file] : [])),
+        changes.flatMap(([file, kind]) => (kind !== "deleted" && tree.tracks(file) ? [file] : [])),
       );
     await settle?.(server);
   }

@@ -1,4 +1,12 @@
+import { accessSync, constants } from "node:fs";
+import { relative } from "node:path";
+import { someOf } from "../../../code-tools/render.ts";
+import { noteFailure } from "../../../code-tools/tree/disk.ts";
+import { eachPaced } from "../../../code-tools/tree/pace.ts";
+import { MAKE_READABLE } from "../../../code-tools/tree/unreadable.ts";
+import type { Workspace } from "../../../code-tools/workspace.ts";
 import { type RigError, toRigError } from "../../../common/errors.ts";
+import type { Problem } from "../../../common/problem.ts";
 import { locateServer, type Seeker } from "./locate.ts";
 import type { ConfiguredLanguage, LanguageTable } from "./table.ts";
 
@@ -10,16 +18,44 @@ export interface LanguageReport {
   readonly server: string | RigError;
 }
 
+export interface Survey {
+  readonly languages: LanguageReport[];
+  /** What keeps the code tools from seeing all of the project. */
+  readonly problems: Problem[];
+}
+
+/** Throws if the project's own folder cannot be read. */
+export async function surveyProject(table: LanguageTable, workspace: Workspace, seeker: Seeker): Promise<Survey> {
+  const { tree, mentions, root } = workspace;
+  await tree.refresh();
+  const unreadable = workspace.unreadable;
+  await eachPaced(tree.files, (file) => {
+    try {
+      if (mentions.isSource(file)) accessSync(file, constants.R_OK);
+    } catch (error) {
+      noteFailure(error, (cause) => unreadable.push([file, cause]));
+    }
+  });
+  const labels = unreadable.map(([path, cause]) => `${relative(root, path)} (${cause})`);
+  const problem = {
+    code: "unreadable_files",
+    message: `${someOf(labels)} in ${root} cannot be read, so answers are incomplete and renames are refused.`,
+    mend: `${MAKE_READABLE} Add what holds no source code to .gitignore.`,
+  };
+  return { languages: await surveyLanguages(table, tree.files, seeker), problems: labels.length > 0 ? [problem] : [] };
+}
+
 /** The languages of some files, the most frequent first. */
-export function surveyLanguages(
+async function surveyLanguages(
   table: LanguageTable,
   files: readonly string[],
   seeker: Seeker,
 ): Promise<LanguageReport[]> {
   const counts = new Map<ConfiguredLanguage, number>();
-  for (const language of files.flatMap((file) => table.languageOf(file) ?? [])) {
-    counts.set(language, (counts.get(language) ?? 0) + 1);
-  }
+  await eachPaced(files, (file) => {
+    const language = table.languageOf(file);
+    if (language) counts.set(language, (counts.get(language) ?? 0) + 1);
+  });
   const reports = [...counts]
     .sort((a, b) => b[1] - a[1])
     .map(async ([language, count]) => {

@@ -1,14 +1,16 @@
 import { relative } from "node:path";
 import { extensionOf, GUESTS } from "../../../code-tools/file-types.ts";
-import type { Place, Point } from "../../../code-tools/provider.ts";
+import type { CodeSymbol, Place, Point } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
 import { hasByteOrderMark } from "../../../code-tools/text.ts";
 import { isForeign } from "../../../code-tools/tree/ignores.ts";
+import { eachPaced, filterPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
 import { possibleUsers, unreadScripts } from "../../../code-tools/users.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { isInside, realPath } from "../../../common/paths.ts";
 import { uriOf } from "./convert.ts";
-import { anchorsOf, load } from "./loading.ts";
+import type { Conversation } from "./language.ts";
+import { anchorsOf, load, outlineOf } from "./loading.ts";
 import type { LanguageServer } from "./server.ts";
 
 /** One question's stay with one server. It gathers the reasons why the answer may be partial. */
@@ -25,11 +27,26 @@ export class Visit {
     return relative(this.workspace.root, file);
   }
 
+  /** A request that is cancelled with the call. */
+  request<Result>(method: string, params: unknown): Promise<Result> {
+    return this.server.request(method, params, this.signal);
+  }
+
+  outlineOf(file: string): Promise<CodeSymbol[]> {
+    return outlineOf(this.server, file, this.signal);
+  }
+
+  /** The server, for a language's own steps. */
+  get conversation(): Conversation {
+    const { site, env } = this.server;
+    return { site, env, request: (method, params) => this.request(method, params) };
+  }
+
   /** Opens files, and waits for any loading that this sets off. */
   async open(files: readonly string[]): Promise<void> {
-    const { server } = this;
-
-    await load(server, files);
+    const { server, signal } = this;
+    signal.throwIfAborted();
+    await load(server, files, signal);
     if (!(await server.untilReady())) this.incomplete.push(`${server.name} is still loading the project.`);
     const { message } = server.complaint;
     if (message) this.incomplete.push(`${server.name} reports: ${message.trim().slice(0, 300)}`);
@@ -65,7 +82,7 @@ export class Visit {
     if (caveat) this.incomplete.push(caveat);
     // A server that reads such a file from the disk may count the mark as a column.
     const marked = (file: string): boolean => hasByteOrderMark(mentions.bytesOf(file) ?? Buffer.alloc(0));
-    const wanted = language.loadsAll ? files.filter(marked) : files;
+    const wanted = language.loadsAll ? await filterPaced(files, marked) : files;
     if (wanted.length > language.maxOpen && !language.indexes) {
       this.incomplete.push(
         `${wanted.length} files spell ${name}. Beyond ${language.maxOpen}, only those in the project's configuration were searched.`,
@@ -80,23 +97,29 @@ export class Visit {
   async noteUnbuilt(files: readonly string[]): Promise<void> {
     const { server } = this;
     const { isBuilt } = server.language;
-    const built = isBuilt && (await Promise.all(files.map((file) => isBuilt(server, uriOf(file)))));
+    const built = isBuilt && (await mapPaced(files, (file) => isBuilt(this.conversation, uriOf(file))));
     const unbuilt = files.filter((_, index) => built?.[index] === false).map((file) => this.label(file));
     if (unbuilt.length > 0) this.incomplete.push(`${someOf(unbuilt)} is in no build that ${server.name} knows.`);
   }
 
   /** Drops what a server found in deleted files, nested worktrees, libraries and ignored folders. */
-  own<Item extends Pick<Place, "file">>(found: readonly Item[]): Item[] {
+  async own<Item extends Pick<Place, "file">>(found: readonly Item[]): Promise<Item[]> {
     const { tree, root } = this.workspace;
     const ignored = new Set<string>();
-    const real = new Map([...new Set(found.map(({ file }) => file))].map((file) => [file, realPath(file)]));
-    const kept = found.flatMap((item) => {
-      const file = real.get(item.file) as string;
-      if (isInside(file, root) && tree.tracks(file)) return [{ ...item, file }];
-      if (tree.tracks(item.file)) return [item];
-      const folder = tree.leftOutAround(file) ?? tree.leftOutAround(item.file);
+    const ownPath = (given: string): string | undefined => {
+      const file = realPath(given);
+      if (isInside(file, root) && tree.tracks(file)) return file;
+      if (tree.tracks(given)) return given;
+      const folder = tree.leftOutAround(file) ?? tree.leftOutAround(given);
       if (folder) ignored.add(folder);
-      return [];
+      return undefined;
+    };
+    const paths = new Map<string, string | undefined>();
+    const kept: Item[] = [];
+    await eachPaced(found, (item) => {
+      if (!paths.has(item.file)) paths.set(item.file, ownPath(item.file));
+      const file = paths.get(item.file);
+      if (file) kept.push(file === item.file ? item : { ...item, file });
     });
     const hidden = [...ignored].filter((folder) => !isForeign(folder)).map((folder) => this.label(folder));
     if (hidden.length > 0)

@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import type { Place, Point } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
 import { placeKey, pointAt } from "../../../code-tools/symbols.ts";
-import type { SourceText } from "../../../code-tools/text.ts";
+import { firstOf, type SourceText, spellings } from "../../../code-tools/text.ts";
 
 const MAX_PROBES = 300;
 
@@ -22,9 +22,8 @@ export interface CrossCheck {
  */
 export async function crossCheck(point: Point, { root, name, files, textOf, ask }: CrossCheck): Promise<string[]> {
   const reached = new Set((await ask("references", point)).map(({ file }) => file));
-  const passedOver = files
-    .filter((file) => !reached.has(file))
-    .flatMap((file) => (textOf(file)?.occurrences(name) ?? []).map((range) => ({ file, range })));
+  const unreached = files.filter((file) => !reached.has(file));
+  const passedOver = firstOf(spellings(name, unreached, textOf), MAX_PROBES + 1);
   if (passedOver.length === 0) return [];
   if (passedOver.length > MAX_PROBES) return [`${name} is too common to check that the editor has found every use.`];
   const own = new Set((await ask("definition", point)).map(placeKey));
@@ -39,6 +38,8 @@ export async function crossCheck(point: Point, { root, name, files, textOf, ask 
 }
 
 function seemsProse(text: SourceText, { range: { start } }: Place): boolean {
-  const isQuoted = text.before(start).split('"').length % 2 === 0;
+  const before = text.before(start);
+  // Quotes can be counted only from the line's start.
+  const isQuoted = before.length === start.character && before.split('"').length % 2 === 0;
   return isQuoted || text.seemsComment(start);
 }

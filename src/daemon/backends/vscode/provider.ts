@@ -1,6 +1,7 @@
-import { dirname, relative } from "node:path";
+import { relative } from "node:path";
 import { type AskReply, type AskRequest, CODE_METHOD, type SyncReply } from "../../../code-tools/editor-protocol.ts";
 import { EXTENSIONS, extensionOf, GUESTS } from "../../../code-tools/file-types.ts";
+import { isAboutAllUses } from "../../../code-tools/inquiry.ts";
 import type {
   Answer,
   CallEdge,
@@ -14,14 +15,13 @@ import type {
 import { SourceText } from "../../../code-tools/text.ts";
 import { statOf } from "../../../code-tools/tree/disk.ts";
 import { isForeign } from "../../../code-tools/tree/ignores.ts";
+import { eachPaced, filterPaced } from "../../../code-tools/tree/pace.ts";
 import { possibleUsers, unreadScripts } from "../../../code-tools/users.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { RigError } from "../../../common/errors.ts";
 import type { JsonObject } from "../../../common/json.ts";
 import { isInside, selfAndAncestors } from "../../../common/paths.ts";
 import { type CrossCheck, crossCheck } from "./cross-check.ts";
-
-const ABOUT_ALL_USES: readonly Question[] = ["references", "implementations", "calls", "rename"];
 
 /** The window, for one call. A request gives undefined if the window does not answer it. */
 export interface Line {
@@ -37,9 +37,9 @@ export class EditorProvider {
     private readonly line: Line,
     private readonly workspace: Workspace,
   ) {
-    this.synced = line.request(CODE_METHOD.sync, { changedAt: lastChangeIn(workspace) }) as Promise<
-      SyncReply | undefined
-    >;
+    this.synced = lastChangeIn(workspace).then(
+      (changedAt) => line.request(CODE_METHOD.sync, { changedAt }) as Promise<SyncReply | undefined>,
+    );
   }
 
   async unsavedTexts(): Promise<Record<string, string>> {
@@ -54,7 +54,7 @@ export class EditorProvider {
     const { answer, refusal } = await this.put({ question, params, related });
     if (refusal) throw new RigError("unsupported", refusal.message, { next: refusal.next });
     if (!answer) return undefined;
-    const value = this.checked(question, params, answer.value, unsaved) as Value<Asked>;
+    const value = (await this.checked(question, params, answer.value, unsaved)) as Value<Asked>;
     return { ...answer, value, incomplete: [...(answer.incomplete ?? []), ...doubts] };
   }
 
@@ -75,8 +75,7 @@ export class EditorProvider {
       const spelling = await (exact ? mentions.of(query) : mentions.containing(query));
       return { related: [...new Set([...typedInto, ...spelling])], doubts: [] };
     }
-    const isOutgoing = (params as Params<"calls">).direction === "outgoing";
-    if (!ABOUT_ALL_USES.includes(question) || isOutgoing) return { related: [], doubts: [] };
+    if (!isAboutAllUses(question, params)) return { related: [], doubts: [] };
     const { file, position } = params as Point;
     const textOf = (path: string): SourceText | undefined =>
       path in unsaved ? new SourceText(unsaved[path] as string) : mentions.textOf(path);
@@ -107,13 +106,13 @@ export class EditorProvider {
   ): unknown {
     switch (question) {
       case "symbols":
-        return (value as Place[]).filter((place) => isInside(place.file, this.workspace.root) && this.isOwn(place));
+        return filterPaced(value as Place[], (place) => isInside(place.file, this.workspace.root) && this.isOwn(place));
       case "references":
       case "implementations":
-        return (value as Place[]).filter(this.isOwn);
+        return filterPaced(value as Place[], this.isOwn);
       case "calls":
         if ((params as Params<"calls">).direction === "outgoing") return value;
-        return (value as CallEdge[]).filter(({ symbol }) => this.isOwn(symbol));
+        return filterPaced(value as CallEdge[], ({ symbol }) => this.isOwn(symbol));
       case "rename":
       case "format":
       case "codeActionChanges": {
@@ -136,23 +135,35 @@ export class EditorProvider {
   };
 }
 
-const changeTimes = new WeakMap<Workspace, { at: number }>();
+const changeTimes = new WeakMap<Workspace, { at: Promise<number> }>();
 
 /** In epoch milliseconds. Only the first call for a workspace looks at all of its files. */
-function lastChangeIn(workspace: Workspace): number {
+function lastChangeIn(workspace: Workspace): Promise<number> {
   const known = changeTimes.get(workspace);
   if (known) return known.at;
   const { tree, root } = workspace;
-  const latest = { at: 0 };
-  const note = (files: readonly string[]): void => {
-    // A file that was deleted, or moved with its folder, shows only in a folder's time.
-    const folders = [...new Set(files.map(dirname))].flatMap((folder) => [...selfAndAncestors(folder)]);
-    for (const path of new Set([...files, ...folders.filter((folder) => isInside(folder, root))])) {
-      latest.at = Math.max(latest.at, statOf(path)?.ctimeMs ?? 0);
-    }
+  const latestOf = async (files: readonly string[], earlier: number): Promise<number> => {
+    const seen = new Set<string>();
+    let at = earlier;
+    await eachPaced(files, (file) => {
+      // A file that was deleted, or moved with its folder, shows only in a folder's time.
+      for (const path of selfAndAncestors(file)) {
+        if (seen.has(path) || !isInside(path, root)) return;
+        seen.add(path);
+        at = Math.max(at, statOf(path)?.ctimeMs ?? 0);
+      }
+    });
+    return at;
   };
-  note(tree.files);
-  tree.changed.on((changes) => note(changes.map(({ path }) => path)));
+  const latest = { at: latestOf(tree.files, 0) };
+  tree.changed.on((changes) => {
+    latest.at = latest.at.then((earlier) =>
+      latestOf(
+        changes.map(({ path }) => path),
+        earlier,
+      ),
+    );
+  });
   changeTimes.set(workspace, latest);
   return latest.at;
 }

@@ -121,8 +121,9 @@ export class EditorWindow implements CodeBackend, Titled {
       ask: async (question, params) => (await loaded()).ask(question, params),
       unsavedTexts: async () => (await loaded()).unsavedTexts(),
       unsavedFiles: async () => {
-        const reply = await this.link.request(CODE_METHOD.unsaved, {}, { signal: context.signal }).catch(orNothing);
-        return (reply?.files as string[] | undefined) ?? [];
+        const reply = await this.link.request(CODE_METHOD.unsaved, {}, { signal: context.signal });
+        if (!Array.isArray(reply.files)) throw new Error("its answer has no list of files");
+        return reply.files;
       },
     };
   }

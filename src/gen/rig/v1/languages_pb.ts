@@ -4,13 +4,15 @@
 
 import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { Problem } from "./common_pb";
+import { file_rig_v1_common } from "./common_pb";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file rig/v1/languages.proto.
  */
 export const file_rig_v1_languages: GenFile = /*@__PURE__*/
-  fileDesc("ChZyaWcvdjEvbGFuZ3VhZ2VzLnByb3RvEgZyaWcudjEiQQoUTGlzdExhbmd1YWdlc1JlcXVlc3QSFAoMcHJvamVjdF9wYXRoGAEgASgJEhMKC3NlYXJjaF9wYXRoGAIgASgJIkMKFUxpc3RMYW5ndWFnZXNSZXNwb25zZRIqCglsYW5ndWFnZXMYASADKAsyFy5yaWcudjEuUHJvamVjdExhbmd1YWdlIoABCg9Qcm9qZWN0TGFuZ3VhZ2USCgoCaWQYASABKAkSDQoFdGl0bGUYAiABKAkSDQoFZmlsZXMYAyABKA0SDgoGc2VydmVyGAQgASgJEhQKDHByb2JsZW1fY29kZRgFIAEoCRIPCgdwcm9ibGVtGAYgASgJEgwKBG1lbmQYByABKAkyXwoPTGFuZ3VhZ2VTZXJ2aWNlEkwKDUxpc3RMYW5ndWFnZXMSHC5yaWcudjEuTGlzdExhbmd1YWdlc1JlcXVlc3QaHS5yaWcudjEuTGlzdExhbmd1YWdlc1Jlc3BvbnNlYgZwcm90bzM");
+  fileDesc("ChZyaWcvdjEvbGFuZ3VhZ2VzLnByb3RvEgZyaWcudjEiQQoUTGlzdExhbmd1YWdlc1JlcXVlc3QSFAoMcHJvamVjdF9wYXRoGAEgASgJEhMKC3NlYXJjaF9wYXRoGAIgASgJImYKFUxpc3RMYW5ndWFnZXNSZXNwb25zZRIqCglsYW5ndWFnZXMYASADKAsyFy5yaWcudjEuUHJvamVjdExhbmd1YWdlEiEKCHByb2JsZW1zGAIgAygLMg8ucmlnLnYxLlByb2JsZW0igAEKD1Byb2plY3RMYW5ndWFnZRIKCgJpZBgBIAEoCRINCgV0aXRsZRgCIAEoCRINCgVmaWxlcxgDIAEoDRIOCgZzZXJ2ZXIYBCABKAkSFAoMcHJvYmxlbV9jb2RlGAUgASgJEg8KB3Byb2JsZW0YBiABKAkSDAoEbWVuZBgHIAEoCTJfCg9MYW5ndWFnZVNlcnZpY2USTAoNTGlzdExhbmd1YWdlcxIcLnJpZy52MS5MaXN0TGFuZ3VhZ2VzUmVxdWVzdBodLnJpZy52MS5MaXN0TGFuZ3VhZ2VzUmVzcG9uc2ViBnByb3RvMw", [file_rig_v1_common]);
 
 /**
  * @generated from message rig.v1.ListLanguagesRequest
@@ -48,6 +50,13 @@ export type ListLanguagesResponse = Message<"rig.v1.ListLanguagesResponse"> & {
    * @generated from field: repeated rig.v1.ProjectLanguage languages = 1;
    */
   languages: ProjectLanguage[];
+
+  /**
+   * What keeps the code tools from seeing all of the project, such as files that cannot be read.
+   *
+   * @generated from field: repeated rig.v1.Problem problems = 2;
+   */
+  problems: Problem[];
 };
 
 /**
@@ -124,7 +133,7 @@ export const ProjectLanguageSchema: GenMessage<ProjectLanguage> = /*@__PURE__*/
 export const LanguageService: GenService<{
   /**
    * The languages of a project's files, and whether each has a server. It starts none of them.
-   * NOT_FOUND if the folder does not exist.
+   * NOT_FOUND if the folder does not exist, and FAILED_PRECONDITION if it cannot be read.
    *
    * @generated from rpc rig.v1.LanguageService.ListLanguages
    */

@@ -1,11 +1,14 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
-import { inPackage } from "../../../../common/install.ts";
+import { RigError } from "../../../../common/errors.ts";
+import { inPackage, removedInstall } from "../../../../common/install.ts";
 import type { Language } from "../language.ts";
 
 /** The compiler itself. The package's own `tsc` is a Node script that would stay as a 40 MB parent. */
 function nativeCompiler(): string[] {
+  const removed = removedInstall();
+  if (removed) throw new RigError("missing_dependency", removed.message, { next: removed.mend });
   try {
     const wrapper = createRequire(inPackage("package.json")).resolve("typescript/package.json");
     const native = createRequire(wrapper).resolve(

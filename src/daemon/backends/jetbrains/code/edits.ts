@@ -1,6 +1,6 @@
 import { Declined } from "../../../../code-tools/inquiry.ts";
 import type { OwnEdit } from "../../../../code-tools/provider.ts";
-import { comparePositions, SourceText } from "../../../../code-tools/text.ts";
+import { comparePositions, firstOf, SourceText } from "../../../../code-tools/text.ts";
 import { RigError } from "../../../../common/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../../../../common/json.ts";
 import { confirmFresh } from "./freshness.ts";
@@ -44,7 +44,7 @@ async function renameOrder(
     return ["ide_refactor_rename", { file, line, column, newName }, { relatedRenamingStrategy: "none" }];
   if (!ide.has("rename_refactoring", "line")) {
     // It takes a file and a name, and would pick any namesake there, such as a parameter.
-    const spellings = SourceText.of(point.file)?.occurrences(name) ?? [];
+    const spellings = firstOf(SourceText.of(point.file)?.occurrences(name) ?? [], MAX_NAMESAKE_CHECKS + 1);
     if (spellings.length > MAX_NAMESAKE_CHECKS) throw new Declined();
     for (const { start } of spellings) {
       const [lead] = await definition(ide, { file: point.file, position: start });

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { Declined } from "../../../../code-tools/inquiry.ts";
 import { SourceText } from "../../../../code-tools/text.ts";
 import { statOf } from "../../../../code-tools/tree/disk.ts";
+import { mapPaced } from "../../../../code-tools/tree/pace.ts";
 import type { CodeIde } from "./ide.ts";
 
 // An IDE learns of changes on disk when it gets round to it, and answers from its buffers, saved or not.
@@ -28,7 +29,7 @@ export function confirmFresh(ide: CodeIde, files: readonly string[]): Promise<vo
 
 async function confirm(ide: CodeIde, files: readonly string[]): Promise<void> {
   if (files.some((file) => ide.servers[0].suits?.(file) === false)) throw new Declined();
-  const changedAt = new Map(files.map((file) => [file, statOf(file)?.ctimeMs ?? 0]));
+  const changedAt = new Map(await mapPaced(files, (file) => [file, statOf(file)?.ctimeMs ?? 0] as const));
   const newest = files.toSorted((a, b) => (changedAt.get(b) ?? 0) - (changedAt.get(a) ?? 0)).slice(0, NEWEST_COMPARED);
   if ((await differing(ide, newest)).length > 0) throw new Declined();
   if (!ide.has("ide_index_status")) return;

@@ -1,6 +1,6 @@
 import { Declined } from "../../../../code-tools/inquiry.ts";
 import type { Place, Range } from "../../../../code-tools/provider.ts";
-import { SourceText, WORD_CHARACTER } from "../../../../code-tools/text.ts";
+import { type SourceText, WORD_CHARACTER } from "../../../../code-tools/text.ts";
 import { isInside } from "../../../../common/paths.ts";
 import type { CodeIde } from "./ide.ts";
 
@@ -44,7 +44,7 @@ export function placeOfName(ide: CodeIde, { file: path, line, column }: Spot, na
   const start = { line: line - 1, character: (column ?? 1) - 1 };
   const asGiven = { file, range: { start, end: start } };
   if (!isInside(file, ide.workspace.root)) return asGiven;
-  const text = SourceText.of(file);
+  const text = ide.workspace.mentions.textOf(file);
   const [range] = text?.occurrences(name, { start, end: text.rangeOfLine(start.line).end }) ?? [];
   if (range) return { file, range };
   if (quoted?.trim() && text?.line(start.line).trim() === quoted.trim()) return asGiven;

@@ -36,11 +36,8 @@ export class JetBrainsProvider implements CodeProvider {
     return { value: await route[1](ide, params), incomplete: [...ide.incomplete] };
   }
 
-  async unsavedFiles(): Promise<string[]> {
-    return unsavedFiles(this.ide).catch((error) => {
-      if (error instanceof Declined) return [];
-      throw error;
-    });
+  unsavedFiles(): Promise<string[]> {
+    return unsavedFiles(this.ide);
   }
 
   async perform(edit: OwnEdit): Promise<void> {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Declined } from "../../../../code-tools/inquiry.ts";
 import type { CallEdge, CodeSymbol, Params, Place, Point } from "../../../../code-tools/provider.ts";
 import { namePath, plainName } from "../../../../code-tools/symbols.ts";
-import { SourceText } from "../../../../code-tools/text.ts";
+import { mapPaced } from "../../../../code-tools/tree/pace.ts";
 import type { JsonObject } from "../../../../common/json.ts";
 import { confirmFresh } from "./freshness.ts";
 import { bodyOf, type CodeIde } from "./ide.ts";
@@ -25,11 +25,9 @@ const paging = z.object({
   stale: z.literal(false).optional(),
 });
 
-const nameAt = ({ file, position }: Point): string => SourceText.of(file)?.wordAt(position) ?? "";
-
 /** Declines unless the IDE has the present text of every file that could use a symbol. Returns its name. */
 export async function confirmSymbol(ide: CodeIde, point: Point): Promise<string> {
-  const name = nameAt(point);
+  const name = ide.workspace.mentions.textOf(point.file)?.wordAt(point.position) ?? "";
   const files = await ide.workspace.mentions.of(name);
   // A namesake in a language that it does not know is no use of this symbol.
   await confirmFresh(
@@ -69,7 +67,7 @@ export async function symbols(ide: CodeIde, { query, exact, container }: Params<
 
 async function pluginSymbols(ide: CodeIde, query: string): Promise<CodeSymbol[]> {
   const item = named.extend({ kind: z.string().nullish(), qualifiedName: z.string().nullish() });
-  return (await allPages(ide, "ide_find_symbol", "symbols", item, { query })).map((each) => ({
+  return mapPaced(await allPages(ide, "ide_find_symbol", "symbols", item, { query }), (each) => ({
     ...placeOfName(ide, each, plainName(each.name)),
     name: plainName(each.name),
     kind: each.kind?.toLowerCase() ?? "symbol",
@@ -86,13 +84,13 @@ async function builtInSymbols(ide: CodeIde, query: string): Promise<CodeSymbol[]
     endColumn: count,
   });
   const { items } = await ide.json("search_symbol", z.object({ items: z.array(item) }), { q: query });
-  return items.map(({ filePath, startLine, startColumn, endLine, endColumn }) => {
+  return mapPaced(items, ({ filePath, startLine, startColumn, endLine, endColumn }) => {
     const file = ide.absolute(filePath);
     const extent = {
       start: { line: startLine - 1, character: startColumn - 1 },
       end: { line: endLine - 1, character: endColumn - 1 },
     };
-    const text = SourceText.of(file);
+    const text = ide.workspace.mentions.textOf(file);
     const declared = text && declaredName(file, text, extent);
     // The IDE matches loosely, but a name without the query's letters was misread here.
     if (!declared || ![...query.toLowerCase()].every((letter) => declared.name.toLowerCase().includes(letter)))
@@ -149,7 +147,7 @@ export async function references(ide: CodeIde, point: Point): Promise<Place[]> {
     spot.extend({ context: z.string().nullish() }),
     ide.at(point),
   );
-  const places = uses.map((use) => placeOfName(ide, use, name, use.context ?? undefined));
+  const places = await mapPaced(uses, (use) => placeOfName(ide, use, name, use.context ?? undefined));
   // The plugin leaves the declaration out.
   return [...(await definition(ide, point)), ...places].filter(({ file }) => ide.workspace.tree.tracks(file));
 }
@@ -159,7 +157,7 @@ export async function implementations(ide: CodeIde, point: Point): Promise<Place
   if (point.file.endsWith(".go")) throw new Declined();
   await confirmSymbol(ide, point);
   const found = await allPages(ide, "ide_find_implementations", "implementations", named, ide.at(point));
-  return found.map((each) => placeOfName(ide, each, plainName(each.name)));
+  return mapPaced(found, (each) => placeOfName(ide, each, plainName(each.name)));
 }
 
 /** Both servers name the callers or callees, but not where the calls stand. */
