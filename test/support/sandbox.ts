@@ -24,6 +24,8 @@ export class Sandbox {
   readonly env;
   /** The package whose executables are run. */
   install = ROOT;
+  /** A command that every program is run through. */
+  wrapper = [];
   private children = new Set();
 
   constructor({ home = "h", env = {} } = {}) {
@@ -90,7 +92,8 @@ export class Sandbox {
 
   /** Starts any program in the sandbox. It is killed with the sandbox. */
   spawn(command, args = [], { cwd = this.home, env = {}, ...options } = {}) {
-    const child = spawn(command, args, { cwd: this.path(cwd), env: { ...this.env, ...env }, ...options });
+    const [program, ...words] = [...this.wrapper, command, ...args];
+    const child = spawn(program, words, { cwd: this.path(cwd), env: { ...this.env, ...env }, ...options });
     this.children.add(child);
     return child.on("exit", () => this.children.delete(child));
   }
