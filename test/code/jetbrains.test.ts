@@ -1,3 +1,5 @@
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sandbox } from "../support/fixture.ts";
 import { startIde, untilServed } from "../support/jetbrains.ts";
@@ -142,5 +144,32 @@ test("a buffer with unsaved changes in the IDE stops an edit, whoever would make
       /^Error \[unsaved_changes\].*a\.ts/,
     );
   }
+  expect(box.git(root, "status", "--short")).toBe("");
+});
+
+test("an IDE that cannot list its open files stops an edit", async () => {
+  const { box, root, ide, agent } = await openShop();
+  await ide.script("get_all_open_file_paths", { result: { content: [{ type: "text", text: "no" }], isError: true } });
+  for (const project_name of ["shop", "shop:headless"]) {
+    expect(await agent.text("rename_symbol", { symbol: "greet", new_name: "hello", project_name })).toMatch(
+      /^Error \[backend_unavailable\]: WebStorm .* could not say which files have unsaved changes/,
+    );
+  }
+  expect(box.git(root, "status", "--short")).toBe("");
+});
+
+test("an IDE that never lists its open files stops an edit, and does not keep the project's turn", async () => {
+  const { box, ide, agent } = await openShop();
+  const rename = () => agent.text("rename_symbol", { symbol: "greet", new_name: "hello" });
+  await ide.script("get_all_open_file_paths", { until: box.path("never") });
+  expect(await rename()).toMatch(/^Error \[backend_unavailable\]: .* did not answer within 15 s/);
+  await ide.script("get_all_open_file_paths");
+  expect(await rename()).toMatch(/^Renamed/);
+});
+
+test("the IDE is given no edit of a read-only file", async () => {
+  const { box, root, agent } = await openShop();
+  chmodSync(join(root, "a.ts"), 0o444);
+  expect(await agent.text("rename_symbol", { symbol: "greet", new_name: "hello" })).toMatch(/a\.ts .* read-only/);
   expect(box.git(root, "status", "--short")).toBe("");
 });

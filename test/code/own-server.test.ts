@@ -1,36 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sandbox } from "../support/fixture.ts";
-import { doubleScript } from "../support/package.ts";
 import { rigctlAtTerminal } from "../support/pty.ts";
-
-const RENAME = { symbol: "old", file: "a.toy", new_name: "new" };
-const range = { start: { line: 0, character: 0 }, end: { line: 0, character: 3 } };
-
-async function toyProject({ runsProjectCode, ...config } = { runsProjectCode: false }) {
-  const toy = {
-    extensions: [".toy"],
-    command: process.execPath,
-    args: [doubleScript("language-server")],
-    runsProjectCode,
-  };
-  const box = sandbox({ config: { languages: { toy }, ...config } });
-  const root = box.repository("shop", {
-    ".gitignore": "script.json\n",
-    "a.toy": "old\n",
-    "b.toy": "old\n",
-    "c.toy": "odd\n",
-  });
-  const script = (steps) => box.files(root, { "script.json": JSON.stringify(steps) });
-  const uri = (file) => `file://${join(root, file)}`;
-  const edit = (file) => ({ textDocument: { uri: uri(file), version: null }, edits: [{ range, newText: "new" }] });
-  script({});
-  return { box, root, script, uri, edit, agent: await box.agent({ cwd: root }) };
-}
+import { until } from "../support/until.ts";
+import { RENAME, toyProject } from "./toy.ts";
 
 test("a language from the config starts only in a trusted folder", async () => {
-  const { box, root, agent } = await toyProject({});
+  const { box, root, agent } = await toyProject({ language: { runsProjectCode: undefined } });
   expect(await agent.text("outline", { file: "a.toy" })).toMatch(
     new RegExp(`^Error \\[untrusted\\].*rigctl trust ${root}`, "s"),
   );
@@ -46,7 +22,6 @@ test("an edit that cannot be made whole leaves every file as it was", async () =
     [{ kind: "create", uri: uri(".git/hooks/pre-commit") }, /^Error \[outside_project\]/],
     [edit("c.toy"), /^Error \[conflict\]: The rename would replace "odd" at c\.toy:1/],
     [move("b.toy", "c.toy"), /^Error \[conflict\]: b\.toy would be moved onto c\.toy/],
-    // This one fails only when a.toy has been written already.
     [move("b.toy", "c.toy/under-a-file.toy"), /^Error \[invalid_file\].*could not be written.*Nothing was changed/],
   ]) {
     script({ documentChanges: [edit("a.toy"), second] });
@@ -66,7 +41,7 @@ test.for(["b.toy", "added.toy"])("a write to %s while the server works out a ren
 });
 
 test("a server that keeps crashing, hangs or never finishes loading gives no false answer", async () => {
-  const { agent, script } = await toyProject({ runsProjectCode: false, languageServerWaitMs: 4000 });
+  const { agent, script } = await toyProject({ config: { languageServerWaitMs: 4000 } });
   const outline = () => agent.text("outline", { file: "a.toy" });
   script({ exitsOn: "initialize" });
   expect(await outline()).toMatch(/^Error \[backend_unavailable\].*exited with code 3: out of cheese/);
@@ -74,4 +49,33 @@ test("a server that keeps crashing, hangs or never finishes loading gives no fal
   expect(await outline()).toMatch(/^Error \[timeout\]/);
   script({ loadsForever: true });
   expect(await outline()).toMatch(/^INCOMPLETE: node is still loading the project\.\n1 symbol/);
+});
+
+test.for([
+  ["textDocument/rename", "rename_symbol", RENAME],
+  ["textDocument/documentSymbol", "outline", { file: "a.toy" }],
+])("a cancel reaches the server in %s", async ([method, name, input]) => {
+  const { box, root, agent, script } = await toyProject();
+  script({ hangsOn: method });
+  const { id } = agent.send("tools/call", { name, arguments: input });
+  await until("the server has the request", () => box.read(root, "hanging") === method);
+  agent.notify("notifications/cancelled", { requestId: id });
+  await until("the server has the cancel", () => box.read(root, "cancelled") === method);
+});
+
+test("a cancelled edit gives up the project's turn, though its server never answers", async () => {
+  const { box, root, agent, script, edit } = await toyProject();
+  script({ hangsOn: "textDocument/rename" });
+  const { id } = agent.send("tools/call", { name: "rename_symbol", arguments: RENAME });
+  await until("the server has the request", () => box.read(root, "hanging"));
+  script({ documentChanges: [edit("a.toy")] });
+  agent.notify("notifications/cancelled", { requestId: id });
+  expect(await agent.text("rename_symbol", { ...RENAME, line: 1 })).toMatch(/^Renamed old to new: 1 file/);
+});
+
+test("a server that asks for a setting gets false, 0 and an empty string as they are", async () => {
+  const settings = { toy: { off: false, none: 0, blank: "" } };
+  const { agent, script } = await toyProject({ language: { settings } });
+  script({ asks: ["off", "none", "blank", "unset"].map((key) => ({ section: `toy.${key}` })) });
+  expect(await agent.text("describe_symbol", { symbol: "old", file: "a.toy" })).toContain('[false,0,"",null]');
 });

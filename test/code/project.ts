@@ -8,8 +8,7 @@ export const GREET = "export function greet(): number {\n  return 1;\n}\n";
 export const user = (from = "./greet") => `import { greet } from "${from}";\nexport const used = greet();\n`;
 
 /** A repository `shop` with a tsconfig.json, greet.ts and these files, and an agent in it. */
-export async function shop(files = {}, options = {}) {
-  const box = sandbox(options);
+export async function shop(files = {}, options = {}, box = sandbox(options)) {
   const root = box.repository("shop", { "tsconfig.json": TSCONFIG, "greet.ts": GREET, ...files });
   const agent = await box.agent({ cwd: root });
   /** The files that use `greet`, or the answer itself unless it is a complete list. */

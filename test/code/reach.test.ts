@@ -148,3 +148,14 @@ test("a rename that would change what a name means is refused", async () => {
     expect(await rename(symbol, name)).toMatch(/^Dry run/);
   }
 });
+
+test("a minified line that spells a name 20,000 times is answered for, with a short text", async () => {
+  const bundle = Array.from({ length: 20_000 }, (_, index) => `function f${index}(a,b){return a.greet(b)+a.other}`);
+  const { agent } = await shop({
+    "a.ts": "export class Host {\n  greet() {}\n}\nnew Host().greet();\n",
+    "vendor.min.js": bundle.join(""),
+  });
+  expect(await agent.text("find_references", { symbol: "Host.greet" })).toMatch(
+    /^INCOMPLETE: greet is too common[^\n]*\n2 references to Host\.greet in 1 file\n/,
+  );
+});

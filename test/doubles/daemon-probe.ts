@@ -9,7 +9,17 @@ process.on("SIGUSR2", () => {
 });
 process.on("SIGURG", () => console.log(JSON.stringify({ file: writeHeapSnapshot(`${process.env.HOME}/heap.json`) })));
 
-const STEPS = ["openSync", "writeSync", "writeFileSync", "fsyncSync", "closeSync", "chmodSync", "renameSync"];
+const STEPS = [
+  "openSync",
+  "writeSync",
+  "writeFileSync",
+  "fsyncSync",
+  "closeSync",
+  "chmodSync",
+  "renameSync",
+  "linkSync",
+  "rmSync",
+];
 const { KILL_IN, KILL_AT } = process.env;
 const { writeSync } = fs;
 const descriptors = new Set();

@@ -7,9 +7,13 @@ const connection = createMessageConnection(process.stdin, process.stdout);
 const script = () => JSON.parse(readFileSync("script.json", "utf8"));
 const range = { start: { line: 0, character: 0 }, end: { line: 0, character: 3 } };
 
-connection.onRequest(async (method) => {
-  const { hangsOn, exitsOn, loadsForever, writes = {}, documentChanges } = script();
-  if (method === hangsOn) await new Promise(() => {});
+connection.onRequest(async (method, _params, token) => {
+  const { asks, hangsOn, exitsOn, loadsForever, writes = {}, documentChanges } = script();
+  if (method === hangsOn) {
+    writeFileSync("hanging", method);
+    token.onCancellationRequested(() => writeFileSync("cancelled", method));
+    await new Promise(() => {});
+  }
   if (method === exitsOn) {
     console.error("out of cheese");
     process.exit(3);
@@ -19,6 +23,8 @@ connection.onRequest(async (method) => {
     return { capabilities: { documentSymbolProvider: true } };
   }
   if (method === "textDocument/documentSymbol") return [{ name: "old", kind: 12, range, selectionRange: range }];
+  if (method === "textDocument/hover")
+    return { contents: JSON.stringify(await connection.sendRequest("workspace/configuration", { items: asks })) };
   if (method !== "textDocument/rename") return null;
   for (const [file, text] of Object.entries(writes)) writeFileSync(file, text);
   return { documentChanges };

@@ -27,9 +27,9 @@ export async function end(pid, signal: NodeJS.Signals = "SIGKILL") {
   await until(`process ${pid} has ended`, () => threads() <= 1 && !isAlive(pid));
 }
 
-/** The built daemon with test/doubles/daemon-probe.ts inside it. */
-export async function probedDaemon(box, env = {}) {
-  const args = ["--require", doubleScript("daemon-probe"), executable("rigd")];
+/** The built daemon with a probe from test/doubles inside it. */
+export async function probedDaemon(box, env = {}, probe = "daemon-probe") {
+  const args = ["--require", doubleScript(probe), executable("rigd")];
   const child = box.spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "ignore"] });
   const closed = once(child, "close");
   let printed = "";

@@ -40,7 +40,7 @@ test(
       expect(settings(), when).toEqual(before);
     };
     await killInEachStep(box, {
-      files: "/options/|-journal\\.json|provisioning\\.json",
+      files: "/options/|/edits/|-journal\\.json|provisioning\\.json",
       command: ["provision", "--yes"],
       sample: 4,
       afterWhole() {

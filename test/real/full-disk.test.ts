@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
+import { shop, user } from "../code/project.ts";
 import { logOf, withEndpoint } from "../oversight/setting.ts";
 import { approveWaiting } from "../support/review.ts";
 
@@ -27,4 +28,15 @@ test("while the log cannot be written calls go on and the user is told, and afte
   expect(await logOf(box)).toHaveLength(8);
   expect((await box.rigctlJson(["log", id])).arguments.code).toHaveLength(1000);
   expect(await problems()).toEqual([]);
+});
+
+test("a write that stops short truncates no source file", async () => {
+  const large = `${user()}// ${"x".repeat(880_000)}\n`;
+  const { box, root, agent, users } = await shop({ "large.ts": large });
+  await users();
+  expect((await box.run("prlimit", [`--pid=${box.daemonPids()[0]}`, "--fsize=500000:"])).code).toBe(0);
+  expect(await agent.text("rename_symbol", { symbol: "greet", new_name: "hello" })).toMatch(
+    /^Error \[invalid_file\].*could not be written: EFBIG.*Nothing was changed/,
+  );
+  expect(box.git(root, "status", "--short")).toBe("");
 });

@@ -2,9 +2,9 @@ import { existsSync, lstatSync } from "node:fs";
 import { dirname } from "node:path";
 import { selfAndAncestors } from "../../common/paths.ts";
 import { type Content, sameContent } from "../../common/user-files/content.ts";
-import { editsFolder } from "../../common/user-files/folders.ts";
 import { mustKeepInode, nearestFolder } from "../../common/user-files/staging.ts";
 import { eachPaced } from "../tree/pace.ts";
+import { gitFolderOf } from "./index-lock.ts";
 import type { EditPlan, FileEdit } from "./record.ts";
 import { blaming, FileFault } from "./transaction.ts";
 
@@ -25,7 +25,7 @@ export interface WriteRequest {
 }
 
 /** Decides how each file is written, and in which order. */
-export async function planWrites({ root, summary, rewrites }: WriteRequest, gitFolder?: string): Promise<EditPlan> {
+export async function planWrites({ root, summary, rewrites }: WriteRequest): Promise<EditPlan> {
   const files: FileEdit[] = [];
   const createdFolders = new Set<string>();
   const linked = new Map<string, Rewrite>();
@@ -47,6 +47,5 @@ export async function planWrites({ root, summary, rewrites }: WriteRequest, gitF
     const inode = stats && after && mustKeepInode(stats) ? stats.ino : undefined;
     files.push({ file, before, after, inode, origin: origin?.file, beside: nearestFolder(file) });
   });
-  const places = gitFolder ? [editsFolder(), gitFolder] : [editsFolder()];
-  return { root, summary, places, createdFolders: [...createdFolders], files };
+  return { root, summary, gitFolder: gitFolderOf(root), createdFolders: [...createdFolders], files };
 }

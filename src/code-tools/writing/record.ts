@@ -17,13 +17,13 @@ const headSchema = z.object({
   version: z.literal(VERSION),
   root: z.string(),
   summary: z.string(),
-  places: z.array(z.string()),
+  gitFolder: z.string().optional(),
   /** Outermost first. */
   createdFolders: z.array(z.string()),
   files: z.array(
     z.object({
       file: z.string(),
-      /** Where its draft is, if in none of `places`. */
+      /** Where its draft is, if neither in rig's folder nor in git's. */
       beside: z.string(),
       /** Set if it is rewritten in place. */
       inode: z.number().optional(),

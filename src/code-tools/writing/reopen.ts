@@ -12,7 +12,7 @@ export async function reopen(record: EditRecord, plan: EditPlan): Promise<Transa
   const transaction = new Transaction(record, plan);
   const { staging, drafts, made } = transaction;
   await eachPaced(plan.files, (edit) => {
-    const folders = [...plan.places, edit.beside].map((place) => staging.folderIn(place));
+    const folders = [...staging.places, edit.beside].map((place) => staging.folderIn(place));
     for (const folder of folders) staging.folders.add(folder);
     if (record.phase === "staging") return;
     const paths = folders.map((folder) => join(folder, String(drafts.size)));

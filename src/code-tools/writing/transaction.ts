@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { errnoOf, messageOf } from "../../common/errors.ts";
 import { type Content, contentOf, holds, sameContent } from "../../common/user-files/content.ts";
 import type { Draft } from "../../common/user-files/draft.ts";
+import { editsFolder } from "../../common/user-files/folders.ts";
 import { merge } from "../../common/user-files/merge.ts";
 import { Staging } from "../../common/user-files/staging.ts";
 import { isOpenForWriting } from "../../common/user-files/syscalls.ts";
@@ -48,7 +49,7 @@ export class Transaction {
     readonly record: EditRecord,
     readonly plan: EditPlan,
   ) {
-    this.staging = new Staging(plan.places, record.id);
+    this.staging = new Staging([editsFolder(), plan.gitFolder ?? []].flat(), record.id);
   }
 
   /** Does all that needs room on the disk, and touches no file of the user's. */

@@ -6,9 +6,9 @@ import { coalesced } from "../../common/async.ts";
 import { messageOf } from "../../common/errors.ts";
 import { contentOf } from "../../common/user-files/content.ts";
 import { editsFolder } from "../../common/user-files/folders.ts";
-import { gitFolderOf, untilGitRests } from "../git.ts";
 import { listing, statOf } from "../tree/disk.ts";
 import { eachPaced } from "../tree/pace.ts";
+import { lockIndex, unlockIndex } from "./index-lock.ts";
 import { Notices } from "./notices.ts";
 import { planWrites, type WriteRequest } from "./plan.ts";
 import { EditRecord } from "./record.ts";
@@ -49,17 +49,14 @@ export class EditWriter {
 
   /** Throws `WriteFailure`. The signal stops it only until the first file is changed. */
   async write(request: WriteRequest, signal: AbortSignal): Promise<void> {
-    const gitFolder = gitFolderOf(request.root);
-    const plan = await planWrites(request, gitFolder).catch((cause) => Promise.reject(new WriteFailure(cause)));
+    const plan = await planWrites(request).catch((cause) => Promise.reject(new WriteFailure(cause)));
     const transaction = new Transaction(new EditRecord(), plan);
     this.open.set(transaction.record.id, undefined);
     try {
       await transaction.stage(signal);
-      await untilGitRests(gitFolder);
+      await lockIndex(plan.gitFolder, transaction.record.id);
       signal.throwIfAborted();
       await transaction.put();
-      // A git command that began meanwhile may be about to overwrite some of the files.
-      await untilGitRests(gitFolder);
       await transaction.verify();
     } catch (cause) {
       const entangled = await transaction.undo().catch((stuck) => {
@@ -80,8 +77,9 @@ export class EditWriter {
 
   /** For an edit that is whole or undone. Nothing of it is left among the user's files when this resolves. */
   private async settle(transaction: Transaction): Promise<void> {
-    const { record, staging } = transaction;
+    const { record, staging, plan } = transaction;
     try {
+      unlockIndex(plan.gitFolder, record.id);
       if (record.phase === "staging") return await this.discard(transaction);
       // Without its record, as when rig's folder has been emptied, the edit is whole all the same.
       if (existsSync(record.path)) record.enter("settled");
@@ -121,6 +119,7 @@ export class EditWriter {
   private leave({ record, plan }: Pick<Transaction, "record"> & Partial<Transaction>, error: unknown): void {
     const cause = error instanceof FileFault ? `${error.file} ${error.message}` : messageOf(error);
     this.notices.stuck(record, plan, cause);
+    unlockIndex(plan?.gitFolder, record.id);
     this.open.delete(record.id);
     this.hasLeftovers = true;
   }

@@ -1,0 +1,57 @@
+import { lstatSync, readlinkSync, symlinkSync, unlinkSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { errnoOf } from "../../common/errors.ts";
+import { checkoutAt } from "../../common/git.ts";
+import { selfAndAncestors } from "../../common/paths.ts";
+import { listing } from "../tree/disk.ts";
+
+// git takes index.lock before it reads or writes a work tree. While rig holds it, no checkout overwrites half of an
+// edit, and no stash or commit takes half of one in.
+
+/** An older lock was left by a crash, or belongs to a commit whose message is being written. */
+const LOCK_COUNTS_MS = 5000;
+/** `git stash` and `git rebase` are several commands, with no lock between them. */
+const BETWEEN_COMMANDS_MS = 50;
+const MAX_QUIET_WAIT_MS = 300;
+const POLL_MS = 5;
+const AT_WORK = /^index\.(lock$|stash\.)/;
+
+const changedAt = (path: string): number => lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const holder = (id: string): string => `held by rig for edit ${id}`;
+
+export function gitFolderOf(root: string): string | undefined {
+  return [...selfAndAncestors(root)].map(checkoutAt).find(Boolean)?.gitDir;
+}
+
+/** Waits for a git command that is under way. Where the lock cannot be had, the edit goes on without it. */
+export async function lockIndex(gitFolder: string | undefined, id: string): Promise<void> {
+  if (!gitFolder) return;
+  const began = performance.now();
+  const isRecent = (path: string, ageMs: number, waitMs: number): boolean =>
+    Math.abs(Date.now() - changedAt(path)) < ageMs && performance.now() - began < waitMs;
+  const isBusy = (): boolean =>
+    listing(gitFolder).some(
+      ({ name }) => AT_WORK.test(name) && isRecent(join(gitFolder, name), LOCK_COUNTS_MS, LOCK_COUNTS_MS),
+    ) || isRecent(gitFolder, BETWEEN_COMMANDS_MS, MAX_QUIET_WAIT_MS);
+  for (;;) {
+    try {
+      while (isBusy()) await sleep(POLL_MS);
+      // A link gets its name and its text in one step, so the next daemon can always tell that it is rig's.
+      return symlinkSync(holder(id), join(gitFolder, "index.lock"));
+    } catch (error) {
+      const isGit = errnoOf(error) === "EEXIST" && isBusy();
+      if (!isGit) return;
+    }
+  }
+}
+
+export function unlockIndex(gitFolder: string | undefined, id: string): void {
+  if (!gitFolder) return;
+  const lock = join(gitFolder, "index.lock");
+  try {
+    if (readlinkSync(lock) === holder(id)) unlinkSync(lock);
+  } catch {
+    // There is none, or it is git's own.
+  }
+}
