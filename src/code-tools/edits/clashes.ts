@@ -5,7 +5,7 @@ import type { CodeSymbol, FileChange, Place, Range } from "../provider.ts";
 import { locationLine } from "../render.ts";
 import { enclosing, isLocalOf, plainName } from "../symbols.ts";
 import { contains } from "../text.ts";
-import { eachPaced, filterPaced, pacer } from "../tree/pace.ts";
+import { eachPaced, filterPaced, pause } from "../tree/pace.ts";
 
 const QUALIFIER = /(?<!\.)\.$|::$|->$/;
 /** Follows a key or a named argument, which belongs to another scope, unless the name is declared there. */
@@ -53,7 +53,6 @@ async function unlistedClash(
   };
   const variables = await filterPaced(renamed, (range) => !isMember(range));
   if (variables.length === 0) return undefined;
-  const pause = pacer();
   for (const range of text.occurrences(newName)) {
     await pause();
     if (QUALIFIER.test(text.before(range.start)) || isMember(range)) continue;
@@ -77,7 +76,6 @@ async function clashIn(
   const keys = new Set(renamed.map(keyOf));
   const isRenamed = ({ range }: CodeSymbol): boolean => keys.has(keyOf(range));
   const scopes: [outer: CodeSymbol | undefined, symbols: readonly CodeSymbol[]][] = [[undefined, outline]];
-  const pause = pacer();
   for (const [outer, symbols] of scopes) {
     const [namesake] = await filterPaced(symbols, (symbol) => {
       if (symbol.children?.length) scopes.push([symbol, symbol.children]);

@@ -2,7 +2,7 @@ import { diffArrays } from "diff";
 import type { Inquiry } from "../inquiry.ts";
 import { counted, excerpt } from "../render.ts";
 import { decode } from "../text.ts";
-import { pacer } from "../tree/pace.ts";
+import { pause } from "../tree/pace.ts";
 import type { Rewrite } from "../writing/plan.ts";
 
 const MAX_LINES = 1000;
@@ -63,7 +63,6 @@ async function linesFor(inquiry: Inquiry, rewrite: Rewrite): Promise<string[]> {
 async function linesOf(bytes: Buffer | undefined): Promise<string[]> {
   const text = bytes ? decode(bytes) : "";
   const lines: string[] = [];
-  const pause = pacer();
   for (let from = 0; from < text.length; ) {
     const to = text.indexOf("\n", from) + 1 || text.length;
     if (lines.push(text.slice(from, to)) % STRETCH_LINES === 0) await pause();
@@ -83,7 +82,6 @@ async function replacements(old: readonly string[], now: readonly string[]): Pro
   while (oldAt < oldEnd && newAt < newEnd && old[oldEnd - 1] === now[newEnd - 1])
     [oldEnd, newEnd] = [oldEnd - 1, newEnd - 1];
   const found: Replacement[] = [];
-  const pause = pacer();
   for (let differing = 0; (oldAt < oldEnd || newAt < newEnd) && differing <= MAX_LINES; skipCommon()) {
     const [oldTo, newTo] = [Math.min(oldEnd, oldAt + STRETCH_LINES), Math.min(newEnd, newAt + STRETCH_LINES)];
     const changes = diffArrays(old.slice(oldAt, oldTo), now.slice(newAt, newTo));

@@ -2,20 +2,27 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 
 const SLICE_MS = 8;
 
-/** Synchronous file calls are several times faster than the others. This keeps a long run of them from stalling other calls. */
-export function pacer(): () => Promise<void> | undefined {
-  let since = performance.now();
-  return () => {
-    if (performance.now() - since < SLICE_MS) return undefined;
-    return nextTurn().then(() => {
-      since = performance.now();
-    });
-  };
+/** Since when the event loop has been held, as far as these loops know. Loops that follow each other share one slice. */
+let heldSince: number | undefined;
+let release: NodeJS.Immediate | undefined;
+
+function beginSlice(): void {
+  heldSince = performance.now();
+  clearImmediate(release);
+  release = setImmediate(() => {
+    heldSince = undefined;
+  });
 }
 
-/** A loop that lets other calls in, for as many items as a project may have. One step ends before the next begins. */
+/** Lets other calls in if it is time to. Synchronous file calls with pauses are several times faster than the others. */
+export function pause(): Promise<void> | undefined {
+  if (heldSince === undefined) beginSlice();
+  else if (performance.now() - heldSince >= SLICE_MS) return nextTurn().then(beginSlice);
+  return undefined;
+}
+
+/** A loop for as many items as a project may have. One step ends before the next begins. */
 export async function eachPaced<Item>(items: Iterable<Item>, step: (item: Item) => unknown): Promise<void> {
-  const pause = pacer();
   for (const item of items) {
     const result = step(item);
     if (result instanceof Promise) await result;
@@ -42,7 +49,6 @@ export async function mapPaced<Item, Value>(
   const fail = (): void => {
     hasFailed = true;
   };
-  const pause = pacer();
   for (const item of items) {
     if (hasFailed) break;
     const result = step(item);

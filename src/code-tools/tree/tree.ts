@@ -7,7 +7,7 @@ import { RigError } from "../../common/errors.ts";
 import { readSource } from "../text.ts";
 import { identityOf, isLink, listing, noteFailure, type OnUnreadable, stampOf, statOf } from "./disk.ts";
 import { Ignores, ignoreRulesOf, isForeign, trackedDespiteRules } from "./ignores.ts";
-import { eachPaced, pacer } from "./pace.ts";
+import { eachPaced, pause } from "./pace.ts";
 import { unreadableError } from "./unreadable.ts";
 import type { Watches } from "./watches.ts";
 
@@ -158,7 +158,6 @@ export class ProjectTree {
     if (!this.isListed) await this.list();
     const changes = this.changes;
     this.changes = [];
-    const pause = pacer();
     for (let from = 0; from < changes.length; from += CHANGES_AT_ONCE) {
       if (from > 0) await pause();
       this.changed.emit(changes.slice(from, from + CHANGES_AT_ONCE));

@@ -3,7 +3,7 @@ import type { CallEdge, CodeSymbol, Place, Point } from "../../../code-tools/pro
 import { someOf } from "../../../code-tools/render.ts";
 import { CALLABLE_KINDS, enclosing, keysOf, placeKey, pointAt } from "../../../code-tools/symbols.ts";
 import { type SourceText, spellings, WORD_CHARACTER } from "../../../code-tools/text.ts";
-import { eachPaced, filterPaced, mapPaced, pacer } from "../../../code-tools/tree/pace.ts";
+import { eachPaced, filterPaced, mapPaced, pause } from "../../../code-tools/tree/pace.ts";
 import type { Visit } from "./visit.ts";
 
 const MAX_PROBES = 2000;
@@ -56,7 +56,6 @@ export async function usesBehind(visit: Visit, found: readonly Place[], referenc
   const [importAt, handingOnAt] = [statements(visit, imports), statements(visit, handsOn)];
   const all = [...found];
   const seen = await keysOf(found);
-  const pause = pacer();
   for (const place of all) {
     await pause();
     const text = visit.workspace.mentions.textOf(place.file);
@@ -121,7 +120,6 @@ export async function noteUnresolved(
     return isMember ? !/\.[cm]?tsx?$/.test(place.file) : path.split("/").includes(receiver);
   };
   const doubtful: Place[] = [];
-  const pause = pacer();
   for (const place of spellings(name, files, textOf)) {
     if (isDoubtful(place) && doubtful.push(place) > MAX_PROBES) {
       visit.incomplete.push(`${name} is too common to check whether ${server.name} resolves each use.`);
@@ -129,12 +127,20 @@ export async function noteUnresolved(
     }
     await pause();
   }
-  const leads = await mapPaced(doubtful, (place) => definition(pointAt(place)));
-  // An import that cannot be resolved leads nowhere, or to itself.
-  const unresolved = doubtful.filter((place, index) =>
-    leads[index]?.every(({ file }) => file === place.file && importAt(place)),
-  );
-  if (unresolved.length === 0) return;
-  const lines = new Set(unresolved.map(({ file, range }) => `${visit.label(file)}:${range.start.line + 1}`));
-  visit.incomplete.push(`${server.name} cannot tell what ${name} means at ${someOf([...lines])}.`);
+  const byLine = new Map<string, Place[]>();
+  for (const place of doubtful) {
+    const line = `${visit.label(place.file)}:${place.range.start.line + 1}`;
+    if (!byLine.get(line)?.push(place)) byLine.set(line, [place]);
+  }
+  // One place settles a line. A minified one has hundreds, and each takes the server long.
+  const unresolved = await mapPaced(byLine, async ([line, places]) => {
+    for (const place of places) {
+      const leads = await definition(pointAt(place));
+      // An import that cannot be resolved leads nowhere, or to itself.
+      if (leads.every(({ file }) => file === place.file && importAt(place))) return [line];
+    }
+    return [];
+  });
+  const lines = unresolved.flat();
+  if (lines.length > 0) visit.incomplete.push(`${server.name} cannot tell what ${name} means at ${someOf(lines)}.`);
 }

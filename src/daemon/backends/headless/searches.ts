@@ -2,7 +2,7 @@ import type * as lsp from "vscode-languageserver-protocol";
 import type { CallEdge, CodeSymbol, Params, Place, Point } from "../../../code-tools/provider.ts";
 import { declarationsIn, placeKey, pointAt } from "../../../code-tools/symbols.ts";
 import { contains } from "../../../code-tools/text.ts";
-import { mapPaced, pacer } from "../../../code-tools/tree/pace.ts";
+import { mapPaced, pause } from "../../../code-tools/tree/pace.ts";
 import { RigError } from "../../../common/errors.ts";
 import { requiredUses } from "./commonjs.ts";
 import { type AnySymbol, fileOf, type Locations, positionAt, toPlaces, toSymbol } from "./convert.ts";
@@ -169,7 +169,6 @@ async function inEachBuild<Found>(
   const [target] = await definition(visit, point);
   const asked = new Set([buildOf(point.file, visit.workspace.mentions.textOf(point.file)?.text ?? "")]);
   let checks = 0;
-  const pause = pacer();
   for (const file of files) {
     await pause();
     const text = visit.workspace.mentions.textOf(file);
