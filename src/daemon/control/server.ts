@@ -43,6 +43,7 @@ type AnyCall = ServerUnaryCall<unknown, unknown> | ServerWritableStream<unknown,
 export class ControlServer {
   private readonly server = new Server(MESSAGE_SIZE_OPTION);
   private readonly injector = this.server.createConnectionInjector(ServerCredentials.createInsecure());
+  private readonly sockets = new Set<Socket>();
 
   constructor(
     services: readonly ControlService[],
@@ -62,12 +63,15 @@ export class ControlServer {
   }
 
   accept(socket: Socket): void {
+    this.sockets.add(socket.on("close", () => this.sockets.delete(socket)));
     this.injector.injectConnection(socket);
   }
 
   /** Lets answers that are on their way out arrive. Open streams would hold a graceful shutdown for ever. */
   async close(): Promise<void> {
-    await within(LAST_ANSWERS_MS, new Promise((resolve) => this.server.tryShutdown(resolve)));
+    // On Node 24 its callback comes before the sessions have sent what they hold, so only the sockets tell.
+    this.server.tryShutdown(() => {});
+    await within(LAST_ANSWERS_MS, Promise.allSettled([...this.sockets].map((socket) => once(socket, "close"))));
   }
 
   private async serve(handler: AnyHandler, call: AnyCall, answer: sendUnaryData<unknown> | undefined): Promise<void> {
