@@ -1,23 +1,11 @@
-import { spawn } from "node:child_process";
 import { basicEnvironment, type Environment } from "../../common/environment.ts";
 import { errnoOf, messageOf } from "../../common/errors.ts";
 import { userHome } from "../../common/home.ts";
+import { Child } from "../system/child.ts";
 import { connectStream } from "./connect.ts";
 import { LinkError } from "./errors.ts";
 import type { Link } from "./link.ts";
 import type { StreamTarget } from "./stream.ts";
-
-const STDERR_TAIL_CHARACTERS = 1000;
-const KILL_AFTER_MS = 1500;
-/** A child's last output gets this long. Its pipes may stay open for ever, held by a process that it started. */
-const DRAIN_MS = 200;
-
-const running = new Set<() => Promise<unknown>>();
-
-/** Ends every command, also one that is still in its handshake or ignores SIGTERM. */
-export async function stopCommands(): Promise<void> {
-  await Promise.all([...running].map((close) => close()));
-}
 
 export interface CommandTarget {
   command: string;
@@ -42,41 +30,12 @@ export async function connectCommand(target: CommandTarget, timeoutMs: number): 
 }
 
 export function startCommand({ command, args = [], env }: CommandTarget): StartedCommand {
-  // Its own process group, so that a wrapper such as npx goes together with the server that it started.
-  const child = spawn(command, args, { cwd: userHome(), env: { ...basicEnvironment(), ...env }, detached: true });
-  let stderr = "";
-  child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    stderr = (stderr + text).slice(-STDERR_TAIL_CHARACTERS);
-  });
-  const fate = new Promise<string | undefined>((resolve) => {
-    child.on("error", (error) => resolve(errnoOf(error) === "ENOENT" ? "was not found" : messageOf(error)));
-    child.on("close", (code) => resolve(code === null ? undefined : `exited with code ${code}`));
-  });
-  const signalGroup = (signal: NodeJS.Signals): void => {
-    try {
-      if (child.pid) process.kill(-child.pid, signal);
-    } catch {
-      // It has gone already.
-    }
-  };
-  const close = (): Promise<unknown> => {
-    child.stdin.end();
-    signalGroup("SIGTERM");
-    const timer = setTimeout(() => signalGroup("SIGKILL"), KILL_AFTER_MS);
-    return fate.then(() => clearTimeout(timer));
-  };
-  running.add(close);
-  fate.then(() => running.delete(close));
-  child.on("exit", () => {
-    child.stdin.destroy();
-    // The second step lets output that is already waiting be read first, however late the timer fires.
-    const abandon = (): unknown => setImmediate(() => child.stdio.map((stream) => stream?.destroy()));
-    setTimeout(abandon, DRAIN_MS);
-  });
+  const child = new Child(command, args, { cwd: userHome(), env: { ...basicEnvironment(), ...env } });
   const explain = async (cause: unknown): Promise<string> => {
-    const ended = await fate;
-    const output = stderr.trim() && `: ${stderr.trim()}`;
-    return `${ended ? `${command} ${ended}` : messageOf(cause)}${output}`;
+    const { code, error } = await child.ended;
+    const output = child.lastErrors && `: ${child.lastErrors}`;
+    if (error) return `${command} ${errnoOf(error) === "ENOENT" ? "was not found" : error.message}`;
+    return `${code === null ? messageOf(cause) : `${command} exited with code ${code}`}${output}`;
   };
-  return { input: child.stdout, output: child.stdin, close, explain };
+  return { input: child.stdout, output: child.stdin, close: () => child.stop(), explain };
 }

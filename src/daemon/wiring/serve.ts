@@ -5,8 +5,8 @@ import type { ParsedHello } from "../agents/agent.ts";
 import type { ControlServer } from "../control/server.ts";
 import type { DaemonSockets } from "../lifecycle/sockets.ts";
 import { watchHome } from "../lifecycle/watch-home.ts";
-import { stopCommands } from "../link/child.ts";
 import { openLog } from "../store/log.ts";
+import { stopChildren } from "../system/child.ts";
 import { wireDaemon } from "./daemon.ts";
 
 const RUNNING_CALLS_MS = 5000;
@@ -52,7 +52,7 @@ export function serve(sockets: DaemonSockets, autoStarted: boolean): { stopped: 
     await pipeline.close(RUNNING_CALLS_MS);
     await within(
       FEATURES_CLOSE_MS,
-      Promise.allSettled([...features.map(async (feature) => feature.close?.()), stopCommands()]),
+      Promise.allSettled([...features.map(async (feature) => feature.close?.()), stopChildren()]),
     );
     await (await control)?.close();
     // Last, since a successor may start as soon as this socket is gone.

@@ -1,12 +1,14 @@
-import { execFile } from "node:child_process";
 import { basename, dirname, resolve } from "node:path";
 import * as z from "zod";
 import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
 import type { Diagnostic } from "../../../../code-tools/provider.ts";
+import { abortable } from "../../../../common/async.ts";
 import { parseJson } from "../../../../common/json.ts";
 import { isInside } from "../../../../common/paths.ts";
+import { Child } from "../../../system/child.ts";
 import type { Check, Conversation, Language, Site } from "../language.ts";
 
+const MAX_OUTPUT_CHARACTERS = 2 ** 28;
 /** Offline it always warns of the standard library's own dependencies too, which no answer needs. */
 const WARNS_OF_GAPS = /Failed to (read Cargo metadata with dependencies for (?!sysroot)|run build scripts).*/;
 
@@ -49,23 +51,29 @@ async function check(files: readonly string[], server: Conversation, signal: Abo
     const shown = found.filter(({ file, severity }) => severity === "error" || files.includes(file));
     result.diagnostics.push(...shown);
     if (failed && !shown.some(({ severity }) => severity === "error")) {
-      result.incomplete.push(`cargo check failed: ${stderr.trim().slice(0, 500)}`);
+      result.incomplete.push(`cargo check failed: ${stderr}`);
     }
   }
   return result;
 }
 
-function cargo(
+async function cargo(
   args: string[],
   cwd: string,
   { env }: Conversation,
   signal: AbortSignal,
 ): Promise<{ failed: boolean; stdout: string; stderr: string }> {
-  return new Promise((done) => {
-    execFile("cargo", args, { cwd, env, signal, maxBuffer: 2 ** 28 }, (error, stdout, stderr) =>
-      done({ failed: error !== null, stdout, stderr: stderr || (error?.message ?? "") }),
-    );
+  signal.throwIfAborted();
+  const child = new Child("cargo", args, { cwd, env });
+  let stdout = "";
+  child.stdin.end();
+  child.stdout.setEncoding("utf8").on("data", (text: string) => {
+    stdout += text;
+    if (stdout.length > MAX_OUTPUT_CHARACTERS) child.kill();
   });
+  const ending = await abortable(child.ended, signal).finally(() => void child.stop());
+  const how = ending.error?.message ?? `it ended with ${ending.signal ?? `code ${ending.code}`}`;
+  return { failed: ending.code !== 0, stdout, stderr: child.lastErrors || how };
 }
 
 function diagnosticIn(line: string, folder: string): Diagnostic[] {
