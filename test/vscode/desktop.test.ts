@@ -115,3 +115,14 @@ test("what a window says is checked, and other files in the folder of sockets ar
   );
   expect(hints).toMatchObject({ vscode_list_commands: true, vscode_novel: false });
 });
+
+test("a launch that fails on a damaged record does not keep the daemon from idling out", async () => {
+  const box = desktop({ idleExitMs: 2000, ides: { onlyPaths: true, paths: ["~/bin/code-server"] } });
+  install(box, "code-server", ".local/share/code-server");
+  const agent = await box.agent();
+  await box.rigctl(["provision", "code-server", "--yes"]);
+  box.files(".rig/state", { "code-server.json": "{" });
+  expect(await agent.text("open_project", { path: box.files("shop"), ide: "code-server" })).toContain("is damaged");
+  await agent.close();
+  await until("the daemon has idled out", () => box.daemonPids().length === 0, 20_000);
+});

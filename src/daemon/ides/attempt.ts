@@ -54,7 +54,8 @@ export class Attempt {
     private readonly project: Project,
     private readonly callers: readonly SessionCaller[],
   ) {
-    this.done = this.run();
+    const release = parts.host.presence.hold();
+    this.done = this.run().finally(release);
   }
 
   get startedAnything(): boolean {
@@ -69,7 +70,6 @@ export class Attempt {
 
   private async run(): Promise<Report> {
     const { host, turns, launched } = this.parts;
-    const release = host.presence.hold();
     const limitMs = host.settings.current.ides.launchTimeoutMs;
     let timer: NodeJS.Timeout | undefined;
     try {
@@ -85,9 +85,8 @@ export class Attempt {
     } finally {
       clearTimeout(timer);
       this.ended.abort();
-      await this.adoptForkedIde();
+      await this.adoptForkedIde().catch((err) => host.log.warn({ err }, "a forked IDE could not be looked for"));
       launched.settle(this.installation, this.project.path);
-      release();
     }
   }
 
@@ -199,7 +198,8 @@ export class Attempt {
   }
 
   private async timedOut(limitMs: number): Promise<RigError> {
-    await this.findObstacle();
+    // Only this ends the launch, so it must not fail for want of a detail.
+    await this.findObstacle().catch(() => {});
     const cause = `the project did not answer within ${limitMs / 1000} s. ${this.obstacle ?? "A dialog may be waiting."}`;
     const next = `Ask the user to look at ${this.installation.product}, which rig has left running. Then call again.`;
     return this.failure(cause + (await quoted(this.started.at(-1))), next);

@@ -50,7 +50,7 @@ export class LivePresence implements Presence {
     if (this.holds === 0) return this.rescan();
     this.discovery ??= {
       scanned: this.rescan(),
-      stops: this.features.flatMap(({ feature }) => feature.watch?.() ?? []),
+      stops: this.features.flatMap(({ feature }) => this.watch(feature) ?? []),
     };
     return this.discovery.scanned;
   }
@@ -58,6 +58,16 @@ export class LivePresence implements Presence {
   async rescan(): Promise<void> {
     const failed = (err: unknown): void => this.log.error({ err }, "a scan failed");
     await Promise.all(this.features.map(({ scan }) => scan().catch(failed)));
+  }
+
+  /** One that throws must not fail the call that began discovery, nor leave the others' watches running for good. */
+  private watch(feature: Feature): Dispose | undefined {
+    try {
+      return feature.watch?.();
+    } catch (err) {
+      this.log.error({ err }, "a watch failed unexpectedly");
+      return undefined;
+    }
   }
 
   private rest(): void {

@@ -52,8 +52,8 @@ export class Driver {
         next: "Take a screenshot before you send the rest.",
       });
     } finally {
-      await Promise.all([...this.held.values()].map((release) => release()));
-      await this.spareKeys.giveBack();
+      const released = [...this.held.values()].map((release) => release());
+      await Promise.all(released).finally(() => this.spareKeys.giveBack());
     }
   }
 
