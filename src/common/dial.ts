@@ -23,12 +23,14 @@ export async function isListening(address: string): Promise<boolean> {
 
 export function unreachable(path: string, cause: unknown): RigError {
   if (cause instanceof RigError) return cause;
-  const forbidden = ["EPERM", "EACCES", "EROFS"].includes(errnoOf(cause) ?? "");
-  const reason = forbidden ? `this process may not use it (${errnoOf(cause)})` : messageOf(cause);
+  // A file's mode gives EACCES, and a read-only mount EROFS. Only a policy gives this.
+  const sandboxed = errnoOf(cause) === "EPERM";
+  const reason = sandboxed ? "this process may not use it (EPERM)" : messageOf(cause);
+  const mend = errnoOf(cause) === "EACCES" ? `Check the owner and the permissions of ${path}.` : "Run `rigctl doctor`.";
   return new RigError("daemon_unavailable", `Cannot reach rig's daemon through ${path}: ${reason}.`, {
-    next: forbidden
+    next: sandboxed
       ? "A sandbox such as Codex's shell forbids Unix sockets: use rig's MCP tools, or run this outside the sandbox."
-      : "Run `rigctl doctor`.",
+      : mend,
     cause,
   });
 }

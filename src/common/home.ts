@@ -1,6 +1,6 @@
 import { chmodSync, lstatSync, mkdirSync, realpathSync, symlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { errnoOf, RigError } from "./errors.ts";
+import { type ErrorCode, errnoOf, messageOf, RigError } from "./errors.ts";
 
 /** A socket address holds 104 bytes on macOS, and Node before 24 silently cuts a longer one. */
 export const MAX_SOCKET_PATH_BYTES = 103;
@@ -50,7 +50,7 @@ export function ensurePrivateFolder(path: string): string {
       next: "Install and run it inside WSL.",
     });
   }
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  changeOwn(path, () => mkdirSync(path, { recursive: true, mode: 0o700 }), "daemon_unavailable");
   const uid = process.getuid?.();
   const real = realpathSync.native(path);
   const { uid: owner, mode } = lstatSync(real);
@@ -65,6 +65,26 @@ export function ensurePrivateFolder(path: string): string {
     }
   }
   return real;
+}
+
+/** Makes a change to a file or folder of rig's own, and turns the system's refusal into an error that says why. */
+export function changeOwn<Result>(path: string, change: () => Result, code: ErrorCode = "invalid_file"): Result {
+  try {
+    return change();
+  } catch (cause) {
+    if (!errnoOf(cause) || cause instanceof RigError) throw cause;
+    throw new RigError(code, `${path} cannot be written: ${messageOf(cause)}.`, { next: mendForWrite(cause), cause });
+  }
+}
+
+/** What to do about a failed write in rig's home, as a sentence. */
+export function mendForWrite(cause: unknown): string {
+  const errno = errnoOf(cause);
+  if (errno === "EROFS") return "Mount its file system for writing, or set RIG_HOME to a folder that can be written.";
+  if (errno === "EACCES" || errno === "EPERM") {
+    return `Check the owner and the permissions of ${rigHome()} and of what is in it.`;
+  }
+  return ["ENOSPC", "EDQUOT", "EFBIG"].includes(errno ?? "") ? "Free some disk space." : "Mend that, and try again.";
 }
 
 function unsafe(path: string, fault: string, cure: string): RigError {

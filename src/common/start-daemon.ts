@@ -1,11 +1,11 @@
-import type { SpawnOptions } from "node:child_process";
+import type { StdioOptions } from "node:child_process";
 import { closeSync, existsSync, fstatSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
 import type { Socket } from "node:net";
 import { dirname, isAbsolute, join } from "node:path";
 import { dial, unreachable } from "./dial.ts";
 import { basicEnvironment } from "./environment.ts";
 import { errnoOf, RigError } from "./errors.ts";
-import { daemonLogFile, inRigHome, rigHome } from "./home.ts";
+import { changeOwn, daemonLogFile, inRigHome, rigHome } from "./home.ts";
 import { inPackage } from "./install.ts";
 
 /** Longer than it takes the lock of a killed starter to go stale, also on a busy machine. */
@@ -19,6 +19,8 @@ export const READY_FD = 3;
 
 /** Only spares the machine fifty starts at once; the daemon's own lock is what makes it the only one. */
 export const startClaim = (): string => inRigHome("starting");
+
+const outputFile = (): string => inRigHome("logs", "daemon-output.log");
 
 const START_AND_EXIT = `require("child_process").spawn(process.execPath, process.argv.slice(1),
   { detached: true, stdio: ["ignore", 1, 2, ${READY_FD}] }).unref()`;
@@ -47,7 +49,8 @@ export async function dialOrStart(address: () => string, holdBackMs = 0): Promis
       const waited = performance.now() - began;
       if (complaint) throw notStarted(`It said: ${complaint}`);
       if (waited > START_DEADLINE_MS) throw notStarted(`It did not answer within ${START_DEADLINE_MS / 1000} s.`);
-      if (waited >= holdBackMs && claimStart()) complaint = await startDaemon();
+      if (waited >= holdBackMs && changeOwn(rigHome(), claimStart, "daemon_unavailable"))
+        complaint = await startDaemon();
       else await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     }
   } catch (error) {
@@ -69,16 +72,14 @@ function claimStart(): boolean {
 
 /** Resolves, with whatever the daemon printed, once it listens or has died. */
 function startDaemon(): Promise<string> {
-  const outputFile = inRigHome("logs", "daemon-output.log");
-  mkdirSync(dirname(outputFile), { recursive: true, mode: 0o700 });
-  if ((statSync(outputFile, { throwIfNoEntry: false })?.size ?? 0) > MAX_OUTPUT_BYTES) rmSync(outputFile);
-  const output = openSync(outputFile, "a", 0o600);
-  const printedBefore = fstatSync(output).size;
+  const output = openOutput();
+  const printedBefore = output === undefined ? 0 : fstatSync(output).size;
+  const stdio: StdioOptions = ["ignore", output ?? "ignore", output ?? "ignore", "pipe"];
   const env = { ...basicEnvironment(), ...(process.env.RIG_HOME && { RIG_HOME: rigHome() }) };
-  const options = { cwd: "/", env, detached: true, stdio: ["ignore", output, output, "pipe"] } satisfies SpawnOptions;
+  const options = { cwd: "/", env, detached: true, stdio };
   const [command, ...args] = [...middleProcess(), inPackage("dist", "rigd.cjs"), "--auto"];
   const middle = process.getBuiltinModule("node:child_process").spawn(command as string, args, options);
-  closeSync(output);
+  if (output !== undefined) closeSync(output);
   return new Promise((resolve) => {
     const ready = middle.stdio[READY_FD] as Socket;
     const timer = setTimeout(() => ready.destroy(), START_DEADLINE_MS);
@@ -86,9 +87,21 @@ function startDaemon(): Promise<string> {
     ready.resume().on("error", () => {});
     ready.on("close", () => {
       clearTimeout(timer);
-      resolve(readFileSync(outputFile).subarray(printedBefore).toString().trim().slice(-2000));
+      const printed = output === undefined ? "" : readFileSync(outputFile()).subarray(printedBefore);
+      resolve(printed.toString().trim().slice(-2000));
     });
   });
+}
+
+/** The daemon can do without it. */
+function openOutput(): number | undefined {
+  try {
+    mkdirSync(dirname(outputFile()), { recursive: true, mode: 0o700 });
+    if ((statSync(outputFile(), { throwIfNoEntry: false })?.size ?? 0) > MAX_OUTPUT_BYTES) rmSync(outputFile());
+    return openSync(outputFile(), "a+", 0o600);
+  } catch {
+    return undefined;
+  }
 }
 
 function notStarted(cause: string): RigError {

@@ -1,8 +1,11 @@
 import * as z from "zod";
-import { RigError } from "./errors.ts";
+import { messageOf, RigError } from "./errors.ts";
 import { readIfExists, writeAtomically } from "./files.ts";
 import { inRigHome } from "./home.ts";
 import { isObject, parseJson } from "./json.ts";
+
+/** The file may be whole, but this user cannot read it. */
+export class Unreadable extends RigError {}
 
 /** One of rig's own JSON files under `state/`. It carries a format version and is replaced atomically. */
 export class StoredFile<Data extends object> {
@@ -16,9 +19,9 @@ export class StoredFile<Data extends object> {
     this.path = inRigHome("state", name);
   }
 
-  /** Undefined if there is no file yet. A damaged file, or one from a later release, throws and stays as it is. */
+  /** Undefined if there is no file yet. A damaged or unreadable file, or one from a later release, throws and stays as it is. */
   read(): Data | undefined {
-    const bytes = readIfExists(this.path);
+    const bytes = this.bytes();
     if (!bytes) return undefined;
     const stored = parseJson(bytes.toString());
     if (!isObject(stored)) throw this.damaged("it is not a JSON object");
@@ -35,6 +38,17 @@ export class StoredFile<Data extends object> {
 
   write(data: Data): void {
     writeAtomically(this.path, `${JSON.stringify({ version: this.version, ...data })}\n`);
+  }
+
+  private bytes(): Buffer | undefined {
+    try {
+      return readIfExists(this.path);
+    } catch (cause) {
+      throw new Unreadable("invalid_file", `${this.path} cannot be read: ${messageOf(cause)}.`, {
+        next: "Check its owner and its permissions, then run `rigctl restart`.",
+        cause,
+      });
+    }
   }
 
   private damaged(cause: string): RigError {

@@ -27,7 +27,8 @@ export class Launched {
 
   constructor(log: Logger) {
     this.file = new KeptFile("launches.json", 1, stateSchema, log);
-    this.state = this.file.read() ?? { paused: false, ides: [] };
+    // A file that cannot be read may hold a pause.
+    this.state = this.file.read() ?? { paused: this.file.leftAlone !== undefined, ides: [] };
   }
 
   get paused(): boolean {

@@ -1,10 +1,10 @@
-import { chmodSync, lstatSync, rmSync } from "node:fs";
+import { accessSync, chmodSync, constants, lstatSync, rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { basename, dirname, sep } from "node:path";
 import { lock } from "proper-lockfile";
 import { isListening } from "../../common/dial.ts";
 import { RigError } from "../../common/errors.ts";
-import { controlSocket, inRigHome, mcpSocket } from "../../common/home.ts";
+import { changeOwn, controlSocket, inRigHome, mcpSocket, rigHome } from "../../common/home.ts";
 import { realPath } from "../../common/paths.ts";
 
 const LOCK_OPTIONS = {
@@ -72,6 +72,8 @@ export interface DaemonSockets {
  */
 export async function claimSockets(): Promise<DaemonSockets | undefined> {
   if (await isListening(mcpSocket())) return undefined;
+  // The lock would take a refusal for contention, and keep trying.
+  changeOwn(rigHome(), () => accessSync(rigHome(), constants.W_OK));
   // Several processes can take over one stale lock together, so a second lock lines them up.
   const releaseGuard = await lock(inRigHome("guard"), LOCK_OPTIONS);
   const release = await lock(inRigHome("daemon"), LOCK_OPTIONS).finally(() => releaseGuard().catch(() => {}));

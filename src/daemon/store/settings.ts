@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { Emitter } from "../../common/async.ts";
-import { messageOf } from "../../common/errors.ts";
+import { messageOf, RigError } from "../../common/errors.ts";
+import { changeOwn, configFile } from "../../common/home.ts";
 import type { Problem } from "../../common/problem.ts";
 import { type ConfigEdit, editConfig, readConfig } from "../../config/file.ts";
 import { type Config, configSchema } from "../../config/schema.ts";
@@ -18,6 +19,13 @@ export class LiveSettings implements Settings {
     this.lastGood = new KeptFile("last-good-config.json", 1, configSchema, log);
     this.current = this.lastGood.read() ?? configSchema.parse({});
     this.reload();
+    const { leftAlone } = this.lastGood;
+    if (this.fault && leftAlone) {
+      const message = `${this.fault} The last good settings cannot stand in: ${leftAlone.message}`;
+      throw new RigError("invalid_file", message, {
+        next: "Mend either file: the defaults might allow what you deny.",
+      });
+    }
   }
 
   reload(): void {
@@ -37,14 +45,15 @@ export class LiveSettings implements Settings {
   }
 
   edit(plan: (current: Config) => ConfigEdit[]): void {
-    editConfig(plan);
+    changeOwn(configFile(), () => editConfig(plan));
     this.reload();
   }
 
   problems(): Problem[] {
-    if (!this.fault) return [];
+    const mend = "Correct it. Until then the last good settings hold.";
     return [
-      { code: "config_invalid", message: this.fault, mend: "Correct it. Until then the last good settings hold." },
+      ...(this.fault ? [{ code: "config_invalid", message: this.fault, mend }] : []),
+      ...this.lastGood.problems(),
     ];
   }
 }

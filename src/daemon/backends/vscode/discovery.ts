@@ -54,7 +54,11 @@ export class EditorWindows implements Feature {
   }
 
   watch(): Dispose {
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    try {
+      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    } catch {
+      // No window can announce itself there now, and the timer finds one that does later.
+    }
     const watcher = watchFolder(this.folder, () => this.scan());
     const timer = setInterval(() => this.scan(), SCAN_EVERY_MS);
     return () => {

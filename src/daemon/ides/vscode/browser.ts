@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import type { Environment } from "../../../common/environment.ts";
 import { RigError } from "../../../common/errors.ts";
 import { writeAtomically } from "../../../common/files.ts";
-import { inRigHome } from "../../../common/home.ts";
+import { changeOwn, inRigHome } from "../../../common/home.ts";
 import { isRunning, ownProcess, type ProcessInfo } from "../../system/processes.ts";
 import { hasDisplay } from "../../system/session.ts";
 import type { Launch } from "../family.ts";
@@ -69,11 +69,9 @@ export async function findBrowser(env: Environment): Promise<string> {
 export async function openInBrowser(launch: Launch, browser: string, login: string, password: string): Promise<void> {
   const page = inRigHome(CODE_SERVER, `${createHash("sha256").update(launch.path).digest("hex").slice(0, 16)}.html`);
   // The address is percent-encoded and the password is hexadecimal, so neither can end its attribute.
-  writeAtomically(
-    page,
-    `<!doctype html><title>code-server</title><body onload="document.forms[0].submit()">
-<form method="post" action="${login}"><input type="hidden" name="password" value="${password}"></form>\n`,
-  );
+  const html = `<!doctype html><title>code-server</title><body onload="document.forms[0].submit()">
+<form method="post" action="${login}"><input type="hidden" name="password" value="${password}"></form>\n`;
+  changeOwn(page, () => writeAtomically(page, html));
   const window = [`--app=${pathToFileURL(page).href}`, "--window-size=1280,800"];
   // With `--headless` instead, the browser would refuse a second window.
   const where = hasDisplay(launch.env)

@@ -8,7 +8,7 @@ import * as z from "zod";
 import { isListening } from "../../../common/dial.ts";
 import type { Environment } from "../../../common/environment.ts";
 import { writeAtomically } from "../../../common/files.ts";
-import { inRigHome, socketAddress, userHome } from "../../../common/home.ts";
+import { changeOwn, inRigHome, socketAddress, userHome } from "../../../common/home.ts";
 import { realPath } from "../../../common/paths.ts";
 import { StoredFile } from "../../../common/stored.ts";
 import { readMarker } from "../../system/markers.ts";
@@ -78,7 +78,8 @@ async function startServer(launch: Launch, program: (args: readonly string[]) =>
   const port = await freePort(stored().read()?.port ?? 0).catch(() => freePort(0));
   const password = randomBytes(24).toString("hex");
   // Every local user can reach a port, and can read a command line.
-  writeAtomically(configFile(), `bind-addr: 127.0.0.1:${port}\nauth: password\npassword: "${password}"\ncert: false\n`);
+  const config = `bind-addr: 127.0.0.1:${port}\nauth: password\npassword: "${password}"\ncert: false\n`;
+  changeOwn(configFile(), () => writeAtomically(configFile(), config));
   const args = [
     ...["--config", configFile(), "--session-socket", sessionSocket()],
     ...["--reconnection-grace-time", String(RECONNECTION_GRACE_S), "--disable-telemetry", "--disable-update-check"],
@@ -87,7 +88,7 @@ async function startServer(launch: Launch, program: (args: readonly string[]) =>
   const overrides = { PASSWORD: "", HASHED_PASSWORD: "", PORT: "", CODE_SERVER_HOST: "" };
   const pid = await launch.start({ ...program(args), env: overrides });
   const server = { pid, start: (await ownProcess(pid))?.start ?? "", port, password };
-  stored().write(server);
+  changeOwn(stored().path, () => stored().write(server));
   return server;
 }
 
