@@ -8,8 +8,10 @@ import type {
   MessageShape,
 } from "@bufbuild/protobuf";
 import { Client, credentials, type ServiceError, status } from "@grpc/grpc-js";
+import { recordedDaemon, Unresponsive } from "../common/daemon-record.ts";
 import { RigError } from "../common/errors.ts";
 import { ERROR_TRAILER, grpcMethod, MESSAGE_SIZE_OPTION } from "../common/grpc.ts";
+import { isRunning } from "../daemon/system/processes.ts";
 
 export interface CallOptions {
   /** No limit by default. */
@@ -90,14 +92,13 @@ function translated(error: ServiceError): RigError {
   if (error.code === status.RESOURCE_EXHAUSTED) {
     return new RigError("limit_exceeded", `${error.details}.`, { next: "Send or ask for less at once." });
   }
-  const hung = error.code === status.DEADLINE_EXCEEDED;
-  return new RigError(
-    "daemon_unavailable",
-    hung ? "rig's daemon runs but does not answer." : "The connection to rig's daemon was lost.",
-    {
-      ran: "unknown",
-      next: hung ? "If that lasts, end the rigd process; the next command starts a new one." : "Run `rigctl status`.",
-      cause: error,
-    },
-  );
+  if (error.code === status.DEADLINE_EXCEEDED) {
+    const record = recordedDaemon();
+    return new Unresponsive(record && isRunning(record) ? record.pid : undefined);
+  }
+  return new RigError("daemon_unavailable", "The connection to rig's daemon was lost.", {
+    ran: "unknown",
+    next: "Run `rigctl status`.",
+    cause: error,
+  });
 }

@@ -1,7 +1,6 @@
-import { once } from "node:events";
-import type { Socket } from "node:net";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { within } from "../common/async.ts";
+import { HANDSHAKE_MS } from "../common/daemon-record.ts";
 import { dial, isListening, unreachable } from "../common/dial.ts";
 import { sessionEnvironment } from "../common/environment.ts";
 import { RigError } from "../common/errors.ts";
@@ -16,11 +15,7 @@ import { note } from "./output.ts";
 
 // The one way from rigctl to the daemon.
 
-const HANDSHAKE_MS = 15_000;
 const REPLACE_WAIT_MS = 3000;
-const STOP_WAIT_MS = 20_000;
-/** A service manager gets this long to start its daemon again before rigctl starts one. */
-const SERVICE_RESTART_MS = 3000;
 
 export interface Reached {
   readonly daemon: Connection;
@@ -39,17 +34,18 @@ export async function connect(): Promise<Connection> {
 export async function reach(holdBackMs = 0): Promise<Reached> {
   const first = await startAndGreet(holdBackMs);
   if (!isNewer(VERSION, first.info.version)) return first;
-  const watch = await dial(mcpSocket());
+  const watch = await watchDaemon();
   await first.daemon.call(DaemonService.method.handshake, { clientVersion: VERSION }).catch(() => {});
-  if (await exited(watch, REPLACE_WAIT_MS)) return startAndGreet(0);
+  if (!watch || (await within(REPLACE_WAIT_MS, watch.gone))) return startAndGreet(0);
+  watch.close();
   note(`rigd ${first.info.version} is busy. It makes way for ${VERSION} once its calls have ended.`);
   return first;
 }
 
 /** The daemon if one runs. This never starts or replaces one. */
-export async function reachIfRunning(): Promise<Reached | undefined> {
+export async function reachIfRunning(timeoutMs = HANDSHAKE_MS): Promise<Reached | undefined> {
   try {
-    return (await isListening(controlSocket())) ? await greet() : undefined;
+    return (await isListening(controlSocket())) ? await greet(timeoutMs) : undefined;
   } catch (error) {
     throw unreachable(rigHome(), error);
   }
@@ -64,36 +60,19 @@ export async function reachRunning(): Promise<Reached> {
   });
 }
 
-export async function stop({ daemon, info }: Reached, restart: boolean): Promise<void> {
-  const watch = await dial(mcpSocket());
-  await daemon.call(DaemonService.method.shutdown, { restart });
-  daemon.close();
-  if (await exited(watch, STOP_WAIT_MS)) return;
-  throw new RigError("timeout", `rigd (pid ${info.pid}) did not stop.`, { next: `Run \`kill -9 ${info.pid}\`.` });
-}
-
-export async function restart(): Promise<Reached> {
-  const running = await reachIfRunning();
-  if (running) await stop(running, true);
-  return reach(running?.info.autoStarted === false ? SERVICE_RESTART_MS : 0);
-}
-
 /** The daemon closes its agents' connections last of all, so one of those tells when it has gone. */
-async function exited(watch: Socket | undefined, withinMs: number): Promise<boolean> {
-  if (!watch || watch.destroyed) return true;
-  const closed = await within(
-    withinMs,
-    once(watch.resume(), "close").catch(() => []),
-  );
-  watch.destroy();
-  return closed !== undefined;
+export async function watchDaemon(): Promise<{ gone: Promise<true>; close(): void } | undefined> {
+  const socket = await dial(mcpSocket());
+  if (!socket) return undefined;
+  const gone = new Promise<true>((resolve) => socket.resume().on("close", () => resolve(true)));
+  return { gone, close: () => socket.destroy() };
 }
 
 async function startAndGreet(holdBackMs: number): Promise<Reached> {
   for (let triesLeft = 2; ; triesLeft--) {
     (await dialOrStart(controlSocket, holdBackMs)).destroy();
     try {
-      return await greet();
+      return await greet(HANDSHAKE_MS);
     } catch (error) {
       // It may have idled out between the dial and the handshake.
       if (triesLeft === 0 || (await isListening(controlSocket()))) throw error;
@@ -101,9 +80,9 @@ async function startAndGreet(holdBackMs: number): Promise<Reached> {
   }
 }
 
-async function greet(): Promise<Reached> {
+async function greet(timeoutMs: number): Promise<Reached> {
   // Loaded here, so that help and wrong usage do not pay for gRPC.
   const { Connection } = await import("./connection.ts");
   const daemon = new Connection(controlSocket());
-  return { daemon, info: await daemon.call(DaemonService.method.handshake, {}, { timeoutMs: HANDSHAKE_MS }) };
+  return { daemon, info: await daemon.call(DaemonService.method.handshake, {}, { timeoutMs }) };
 }

@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import { type DaemonRecord, recordedDaemon } from "../common/daemon-record.ts";
 import { dial } from "../common/dial.ts";
 import { RigError } from "../common/errors.ts";
 import { mcpSocket } from "../common/home.ts";
@@ -10,7 +11,20 @@ import { isNewer, VERSION } from "../common/version.ts";
 const SUCCESSOR_MS = 3000;
 const FOREIGN_SOCKET_WAIT_MS = 5000;
 
-export async function connectToOwnDaemon(after: Closing | undefined): Promise<Socket> {
+/** A shim's way to a daemon. */
+export interface Route {
+  /** Gives a connection, or throws. `after` is how the last one ended, if that is known. */
+  connect(after: Closing | undefined): Promise<Socket>;
+  /** The process at the other end now, if it is this user's on this machine. */
+  daemon(): DaemonRecord | undefined;
+}
+
+export function routeTo(socket: string | undefined): Route {
+  if (socket) return { connect: () => connectToSocket(socket), daemon: () => undefined };
+  return { connect: connectToOwnDaemon, daemon: recordedDaemon };
+}
+
+async function connectToOwnDaemon(after: Closing | undefined): Promise<Socket> {
   if (after?.reason === "stop") {
     const socket = await dial(mcpSocket());
     if (socket) return socket;
@@ -23,7 +37,7 @@ export async function connectToOwnDaemon(after: Closing | undefined): Promise<So
 }
 
 /** Somebody else runs the daemon behind this socket, and may be restarting it. */
-export async function connectToSocket(path: string): Promise<Socket> {
+async function connectToSocket(path: string): Promise<Socket> {
   const deadline = performance.now() + FOREIGN_SOCKET_WAIT_MS;
   while (performance.now() < deadline) {
     const socket = await dial(path);

@@ -1,7 +1,11 @@
+import type { StopCommand } from "../common/daemon-record.ts";
+import { outcomeUnknown, RigError } from "../common/errors.ts";
 import { isObject } from "../common/json.ts";
 import type { Incoming, RequestId } from "../common/rpc.ts";
 
-/** A read that was in flight this often when a daemon died may be what kills them. */
+/** A request that was in flight at a second death may be what kills them. */
+const MAX_DEATHS = 2;
+/** Bounds the connections that end before a daemon has said a word, which tell nothing of the request. */
 const MAX_SENDS = 10;
 
 export interface Request {
@@ -11,14 +15,37 @@ export interface Request {
   /** Whether the present daemon may have received it. */
   sent: boolean;
   sends: number;
+  /** How many daemons died while they were serving it. */
+  deaths: number;
 }
 
-/** Whether a request that a dead daemon may have run can be sent to the next one. */
-export function isRepeatable({ message, sends }: Request, reads: readonly string[]): boolean {
-  if (sends >= MAX_SENDS) return false;
-  if (message.method !== "tools/call") return true;
-  const { name, arguments: input } = message.params ?? {};
-  return reads.includes((name === "call_ide_tool" && isObject(input) ? input.tool : name) as string);
+/** Why a request that a dead daemon may have run is not sent to the next one; undefined if it can be. */
+export function refusalToRepeat(
+  { message, sends, deaths }: Request,
+  reads: readonly string[],
+  killedBy: StopCommand | undefined,
+): RigError | undefined {
+  const isCall = message.method === "tools/call";
+  const fate = killedBy ? `did not answer, and \`rigctl ${killedBy}\` killed it` : "went away";
+  const lost = `rig's daemon ${fate} while this call was in flight.`;
+  if (isCall && !reads.includes(toolOf(message))) return outcomeUnknown(lost);
+  if (isCall && killedBy) return suspect(lost);
+  if (deaths >= MAX_DEATHS) return suspect("rig's daemon died twice while this call was in flight.");
+  if (sends < MAX_SENDS) return undefined;
+  const dropped = `The connection to rig's daemon ended each of the ${sends} times that this call was sent.`;
+  return new RigError("daemon_unavailable", dropped, { ran: "unknown", next: "Run `rigctl doctor`." });
+}
+
+function toolOf({ params }: Incoming): string {
+  const { name, arguments: input } = params ?? {};
+  return (name === "call_ide_tool" && isObject(input) ? input.tool : name) as string;
+}
+
+function suspect(message: string): RigError {
+  return new RigError("daemon_unavailable", message, {
+    ran: "unknown",
+    next: "It changes nothing, but may be the cause, so rig did not send it again. Ask for less, or in another way.",
+  });
 }
 
 const RESPONSE_ID = /^\{"jsonrpc":"2\.0","id":("(?:[^"\\]|\\.)*"|[-+.\de]+),/;

@@ -3,7 +3,7 @@ import { messageOf } from "../common/errors.ts";
 import { currentFolder } from "../common/paths.ts";
 import type { Hello } from "../common/shim-protocol.ts";
 import { VERSION } from "../common/version.ts";
-import { connectToOwnDaemon, connectToSocket } from "./connect.ts";
+import { routeTo } from "./connect.ts";
 import { listen } from "./listen.ts";
 import { type Options, parseOptions, USAGE } from "./options.ts";
 import { Relay } from "./relay.ts";
@@ -22,7 +22,7 @@ function serve({ socket, ...options }: Options): void {
     defaultEndpoint: process.env.JETBRAINS_MCP_URL || undefined,
   };
   const { stdin, stdout } = process;
-  const relay = new Relay(stdin, stdout, hello, socket ? () => connectToSocket(socket) : connectToOwnDaemon);
+  const relay = new Relay(stdin, stdout, hello, routeTo(socket));
   const exit = (): never => process.exit(0);
   stdout.on("error", exit);
   stdin.on("error", exit).on("end", () => {

@@ -1,6 +1,7 @@
 import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
-import { outcomeUnknown, type RigError, toRigError } from "../common/errors.ts";
+import { type DaemonRecord, HANDSHAKE_MS, killedBy, Unresponsive } from "../common/daemon-record.ts";
+import { type RigError, toRigError } from "../common/errors.ts";
 import { LIMITS } from "../common/limits.ts";
 import { joinParts, lineSplitter } from "../common/lines.ts";
 import { errorResult } from "../common/results.ts";
@@ -15,20 +16,19 @@ import {
   tooLargeLine,
 } from "../common/rpc.ts";
 import { CLOSING, type Closing, HELLO, type Hello, OWN_LINE_START, type Remember } from "../common/shim-protocol.ts";
-import { answeredId, isRepeatable, type Request } from "./in-flight.ts";
+import type { Route } from "./connect.ts";
+import { answeredId, type Request, refusalToRepeat } from "./in-flight.ts";
 
 /** A connection that ends sooner than this counts as a failed start, and the next one waits. */
 const SHORT_LIFE_MS = 1000;
 const MAX_BACKOFF_MS = 1000;
 const HEAD_BYTES = MAX_ID_BYTES * 6 + 64;
 
-/** Gives a connection to a daemon, or throws. `after` is how the last one ended, if it said goodbye. */
-export type Connect = (after: Closing | undefined) => Promise<Socket>;
-
 /** Passes lines between one client and whichever daemon is alive, so that the client never sees one die. */
 export class Relay {
   private readonly requests = new Map<RequestId, Request>();
   private socket: Socket | undefined;
+  private daemon: DaemonRecord | undefined;
   private connecting = false;
   private closing: Closing | undefined;
   private reads: readonly string[] = [];
@@ -39,7 +39,7 @@ export class Relay {
     private readonly input: Readable,
     private readonly output: Writable,
     private readonly hello: Hello,
-    private readonly connect: Connect,
+    private readonly route: Route,
   ) {
     this.redial();
     const feed = lineSplitter(LIMITS.requestBytes, {
@@ -69,7 +69,7 @@ export class Relay {
     } else if (this.requests.has(id)) {
       this.output.write(errorLine(id, RPC_ERROR.invalidRequest, "Invalid request: its id is already in use."));
     } else {
-      const request = { id, message, line, sent: false, sends: 0 };
+      const request = { id, message, line, sent: false, sends: 0, deaths: 0 };
       this.requests.set(id, request);
       if (this.socket) this.send(this.socket, request);
       else this.redial();
@@ -83,6 +83,19 @@ export class Relay {
     // A write that failed on the spot provably delivered nothing.
     request.sent = !socket.errored;
     if (!flowing) this.input.pause();
+    if (request.message.method === "initialize") this.limitHandshake(socket, request);
+  }
+
+  /** Only the handshake has a limit. An agent that is under way waits, and carries on if the daemon does. */
+  private limitHandshake(socket: Socket, request: Request): void {
+    const giveUp = (): void => {
+      if (this.socket !== socket || this.requests.get(request.id) !== request) return;
+      this.fail(request, new Unresponsive(this.daemon?.pid));
+      // A late answer would be the second to one request.
+      socket.destroy();
+    };
+    // The second step lets an answer that is already waiting be read first.
+    setTimeout(() => setImmediate(giveUp), HANDSHAKE_MS).unref();
   }
 
   private fromDaemon(parts: Buffer[]): void {
@@ -123,7 +136,7 @@ export class Relay {
     try {
       const backoffMs = Math.min(MAX_BACKOFF_MS, (this.shortLives - 1) * 100);
       if (backoffMs > 0) await new Promise((resolve) => setTimeout(resolve, backoffMs));
-      this.attach(await this.connect(this.closing));
+      this.attach(await this.route.connect(this.closing));
     } catch (error) {
       for (const request of this.requests.values()) this.fail(request, toRigError(error));
     } finally {
@@ -140,23 +153,33 @@ export class Relay {
     socket.on("drain", () => this.input.resume());
     socket.on("close", () => {
       this.shortLives = performance.now() - openedAt < SHORT_LIFE_MS ? this.shortLives + 1 : 0;
-      this.detach();
+      // A daemon answers the hello at once. A silent end may be that of a socket that was already dying.
+      this.detach(socket.bytesRead > 0);
     });
     socket.write(messageLine(HELLO, this.hello));
     for (const request of this.requests.values()) this.send(socket, request);
+    this.daemon = this.route.daemon();
   }
 
-  private detach(): void {
+  private detach(wasServed: boolean): void {
     this.socket = undefined;
     this.input.resume();
     if (this.closing?.successor === this.hello.version) this.hello.hasReplaced = true;
-    for (const request of this.requests.values()) {
-      if (request.sent && !this.closing && !isRepeatable(request, this.reads)) {
-        this.fail(request, outcomeUnknown("rig's daemon went away while this call was in flight."));
-      }
-      request.sent = false;
-    }
+    if (!this.closing) this.settleAfterDeath(wasServed);
+    for (const request of this.requests.values()) request.sent = false;
     if (this.closing?.reason !== "stop" || this.requests.size > 0) this.redial();
+  }
+
+  /** The daemon said no goodbye, so it may have run whatever it was sent. */
+  private settleAfterDeath(wasServed: boolean): void {
+    const killer = this.daemon && killedBy(this.daemon);
+    if (killer) this.closing = { reason: killer === "stop" ? "stop" : "replaced" };
+    for (const request of this.requests.values()) {
+      if (!request.sent) continue;
+      if (wasServed) request.deaths++;
+      const refusal = refusalToRepeat(request, this.reads, killer);
+      if (refusal) this.fail(request, refusal);
+    }
   }
 
   private fail(request: Request, error: RigError): void {

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { command } from "../command.ts";
-import { type Reached, reach, reachIfRunning, restart, stop } from "../daemon.ts";
+import { type Reached, reach } from "../daemon.ts";
 import { note } from "../output.ts";
+import { restart, stop } from "../stop.ts";
 
 export function addDaemonCommands(program: Command): void {
   const running = ({ info }: Reached): void => note(`rigd ${info.version} is running (pid ${info.pid}).`);
@@ -10,15 +11,11 @@ export function addDaemonCommands(program: Command): void {
     running(await reach()),
   );
 
-  command(program, "stop", "stop the daemon; running agents do not start it again", ["rigctl stop"]).action(
-    async () => {
-      const reached = await reachIfRunning();
-      if (reached) await stop(reached, false);
-      note(reached ? "rigd has stopped." : "rigd was not running.");
-    },
-  );
+  command(program, "stop", "stop the daemon, even one that hangs; running agents do not start it again", [
+    "rigctl stop",
+  ]).action(async () => note((await stop()) ? "rigd has stopped." : "rigd was not running."));
 
-  command(program, "restart", "restart the daemon; agents stay connected", ["rigctl restart"]).action(async () =>
-    running(await restart()),
-  );
+  command(program, "restart", "restart the daemon, even one that hangs; agents stay connected", [
+    "rigctl restart",
+  ]).action(async () => running(await restart()));
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import which from "which";
+import { Unresponsive } from "../../common/daemon-record.ts";
 import { basicEnvironment } from "../../common/environment.ts";
 import { RigError } from "../../common/errors.ts";
 import { reachIfRunning } from "../daemon.ts";
@@ -20,7 +21,7 @@ export interface ServiceStatus {
   readonly manager: string;
   readonly file: string;
   /** `waiting` runs, but another daemon still has the sockets. */
-  readonly state: "not_installed" | "stopped" | "waiting" | "running";
+  readonly state: "not_installed" | "stopped" | "waiting" | "unresponsive" | "running";
   readonly pid?: number;
 }
 
@@ -33,10 +34,14 @@ export async function serviceStatus(manager: ServiceManager): Promise<ServiceSta
   if (!existsSync(manager.file)) return { ...about, state: "not_installed" };
   const pid = await manager.pid();
   if (!pid) return { ...about, state: "stopped" };
-  // The old daemon may leave in the middle of the handshake.
-  const reached = await reachIfRunning().catch(() => undefined);
-  reached?.daemon.close();
-  return { ...about, state: reached?.info.pid === pid ? "running" : "waiting", pid };
+  try {
+    const reached = await reachIfRunning();
+    reached?.daemon.close();
+    return { ...about, state: reached?.info.pid === pid ? "running" : "waiting", pid };
+  } catch (error) {
+    // The old daemon may leave in the middle of the handshake.
+    return { ...about, state: error instanceof Unresponsive && error.pid === pid ? "unresponsive" : "waiting", pid };
+  }
 }
 
 export function describeService({ manager, state, pid }: ServiceStatus): string {
@@ -44,6 +49,7 @@ export function describeService({ manager, state, pid }: ServiceStatus): string 
     not_installed: "The service is not installed. Agents start the daemon when they need it.",
     stopped: `The ${manager} service is installed, but not running.`,
     waiting: `The ${manager} service (pid ${pid}) takes over once the running daemon's calls have ended.`,
+    unresponsive: `The ${manager} service (pid ${pid}) runs but does not answer. Run \`rigctl restart\`.`,
     running: `The ${manager} service is running (pid ${pid}).`,
   }[state];
 }
@@ -73,6 +79,7 @@ export async function installService(manager: ServiceManager): Promise<ServiceSt
   for (;;) {
     const status = await serviceStatus(manager);
     const waited = performance.now() - began;
+    if (status.state === "unresponsive") throw new Unresponsive(status.pid);
     if (status.pid) pids.add(status.pid);
     if (status.state === "running" || (status.state === "waiting" && waited > TAKE_OVER_MS)) return status;
     if (pids.size > 2 || (status.state === "stopped" && waited > GIVEN_UP_MS)) {

@@ -2,10 +2,12 @@ import { accessSync, chmodSync, constants, lstatSync, rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { basename, dirname, sep } from "node:path";
 import { lock } from "proper-lockfile";
+import { recordDaemon } from "../../common/daemon-record.ts";
 import { isListening } from "../../common/dial.ts";
 import { RigError } from "../../common/errors.ts";
 import { changeOwn, controlSocket, inRigHome, mcpSocket, rigHome } from "../../common/home.ts";
 import { realPath } from "../../common/paths.ts";
+import { ownProcess } from "../system/processes.ts";
 
 const LOCK_OPTIONS = {
   realpath: false,
@@ -74,11 +76,14 @@ export async function claimSockets(): Promise<DaemonSockets | undefined> {
   if (await isListening(mcpSocket())) return undefined;
   // The lock would take a refusal for contention, and keep trying.
   changeOwn(rigHome(), () => accessSync(rigHome(), constants.W_OK));
+  const self = await ownProcess(process.pid);
   // Several processes can take over one stale lock together, so a second lock lines them up.
   const releaseGuard = await lock(inRigHome("guard"), LOCK_OPTIONS);
   const release = await lock(inRigHome("daemon"), LOCK_OPTIONS).finally(() => releaseGuard().catch(() => {}));
   try {
     if (await isListening(mcpSocket())) return undefined;
+    // Before the sockets, so that whoever has connected finds this daemon's record.
+    if (self) recordDaemon(self);
     return { control: await Listener.bind(controlSocket()), mcp: await Listener.bind(mcpSocket()) };
   } finally {
     await release().catch(() => {});

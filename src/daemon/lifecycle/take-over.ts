@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { HANDSHAKE_MS, recordedDaemon, Unresponsive } from "../../common/daemon-record.ts";
 import { dial } from "../../common/dial.ts";
 import { RigError } from "../../common/errors.ts";
 import { mcpSocket } from "../../common/home.ts";
@@ -24,7 +25,12 @@ async function askToMakeWay(): Promise<void> {
   if (!socket) return;
   const closed = new Promise<undefined>((resolve) => socket.on("close", () => resolve(undefined)));
   socket.write(messageLine(TAKE_OVER, { version: VERSION }, 1));
+  const silence = setTimeout(() => {
+    const { message, next } = new Unresponsive(recordedDaemon()?.pid);
+    process.stderr.write(`rigd: Waiting, since ${message} ${next}\n`);
+  }, HANDSHAKE_MS);
   const data = await Promise.race([once(socket, "data").catch(() => undefined), closed]);
+  clearTimeout(silence);
   const answer = parseJson(String(data?.[0]).split("\n", 1)[0] as string);
   const result = isObject(answer) && isObject(answer.result) ? answer.result : undefined;
   if (result?.makingWay === false) {
