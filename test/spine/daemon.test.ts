@@ -15,8 +15,10 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { Connection } from "../../src/cli/connection.ts";
 import { VERSION } from "../../src/common/version.ts";
 import { RotatingFile } from "../../src/daemon/store/rotating-file.ts";
+import { DaemonService } from "../../src/gen/rig/v1/daemon_pb.ts";
 import { sandbox } from "../support/fixture.ts";
 import { installAs } from "../support/install.ts";
 import { startMcpServer } from "../support/mcp-server.ts";
@@ -135,6 +137,15 @@ test("status never starts the daemon, and exit codes tell what happened", async 
   expect(stdout).toMatch(
     /^rigd .*Agents \(1\).*evil\\u\{1b\}\[2J +\d+ +~\/shop.*Backends.*Projects.*Problems: none\n$/s,
   );
+});
+
+test("the daemon answers Shutdown before it leaves", async () => {
+  const box = sandbox();
+  await box.rigctl(["start"]);
+  const daemon = new Connection(box.path(".rig/control.sock"));
+  await daemon.call(DaemonService.method.handshake, {});
+  await expect(daemon.call(DaemonService.method.shutdown, {})).resolves.toBeDefined();
+  daemon.close();
 });
 
 test("an auto-started daemon exits when idle, and one run by hand takes over without dropping agents", async () => {
