@@ -110,7 +110,8 @@ class Channel extends Duplex {
   private writing: { rest: Buffer; done(): void } | undefined;
 
   constructor(private readonly send: Send) {
-    super({ allowHalfOpen: false });
+    // A frame that fits under the mark is acknowledged unread, and the default mark depends on the version of Node.
+    super({ allowHalfOpen: false, readableHighWaterMark: MAX_PAYLOAD_BYTES });
     this.on("finish", () => this.destroy());
   }
 

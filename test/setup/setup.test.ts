@@ -1,9 +1,9 @@
-import { chmodSync, copyFileSync, existsSync, lstatSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { VERSION } from "../../src/common/version.ts";
-import { installAs } from "../support/install.ts";
+import { installAs, installNode } from "../support/install.ts";
 import { installIde } from "../support/jetbrains.ts";
 import { executable } from "../support/package.ts";
 import { rigctlTerminal } from "../support/pty.ts";
@@ -254,8 +254,7 @@ test("the entry outlives a move of Node and of the package", async () => {
   const box = user({ agents: ["cursor"] });
   const versions = box.path("it's nvm/versions/node");
   const install = installAs(box, VERSION, `${versions}/v20.19.0/lib/node_modules/rigd`);
-  const node = `${box.files(`${versions}/v20.19.0/bin`)}/node`;
-  copyFileSync(process.execPath, node);
+  const node = installNode(box, `${versions}/v20.19.0`);
   expect((await box.run(node, [executable("rigctl", install), "setup", "--yes"])).code).toBe(0);
   const { rig } = serversOf(box, "cursor");
   const answers = async () => {
@@ -275,7 +274,7 @@ test("the entry outlives a move of Node and of the package", async () => {
   box.env.PATH += `:${box.path("prefix/bin")}`;
   await answers();
 
-  rmSync(box.path("prefix/lib"), { recursive: true });
+  rmSync(box.path("prefix/lib/node_modules"), { recursive: true });
   expect(await box.run(rig.command)).toMatchObject({
     code: 127,
     stderr: "rig-mcp: rig's package was not found. Install it, then run: rigctl setup\n",

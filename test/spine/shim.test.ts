@@ -1,11 +1,11 @@
 import { once } from "node:events";
-import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, test } from "vitest";
 import { TestAgent, textOf } from "../support/agent.ts";
 import { sandbox } from "../support/fixture.ts";
+import { installNode } from "../support/install.ts";
 import { startMcpServer } from "../support/mcp-server.ts";
 import { executable } from "../support/package.ts";
 import { until } from "../support/until.ts";
@@ -100,8 +100,7 @@ test("after a daemon crash a read is repeated, an edit is not, and the handshake
 
 test("a shim whose Node has been deleted starts the next daemon with the one on PATH", async () => {
   const box = sandbox();
-  const node = join(box.files("old"), "node");
-  copyFileSync(process.execPath, node);
+  const node = installNode(box, "old");
   const agent = await new TestAgent(box.spawn(node, [executable("rig-mcp")])).initialize({});
   rmSync(node);
   await box.killDaemon();
