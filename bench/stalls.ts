@@ -43,7 +43,7 @@ export const SCENES: Record<string, Scene> = {
     calls: [
       ["find_references", "find_references", { symbol: "Queue.length" }, /references? to/],
       ["find_symbol", "find_symbol", { query: "e" }, /symbols matching/],
-      ["outline of a bundle", "outline", { file: "vendor/2.min.js" }, /symbols? in/],
+      ["outline of a bundle", "outline", { file: "vendor/1.min.js" }, /symbols? in/],
     ],
   },
   "a 1 MB line with 20,000 uses": {

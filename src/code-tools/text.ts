@@ -15,6 +15,8 @@ const COMMENT_LINE = /^\s*(\/\/|\/?\*|#\s)/;
 const COMMENT_AFTER_CODE = /\s(\/\/|#)\s/;
 /** How much of a line counts as a place's surroundings. A minified line has megabytes, and thousands of places. */
 const NEARBY = 500;
+const MINIFIED_BYTES = 50_000;
+const MINIFIED_LINE_BYTES = 1000;
 
 /** The bytes of a regular file of a size that rig reads, if there is one. */
 export function readSource(file: string, onUnreadable?: OnUnreadable): Buffer | undefined {
@@ -30,6 +32,16 @@ export function readSource(file: string, onUnreadable?: OnUnreadable): Buffer | 
 export const decode = (bytes: Buffer): string => new TextDecoder().decode(bytes);
 
 export const hasByteOrderMark = (bytes: Buffer): boolean => bytes.toString("utf8", 0, 3) === "\uFEFF";
+
+/** Whether it is large, and its lines are far longer than anyone writes them. */
+export function isMinified(bytes: Buffer | undefined): boolean {
+  if (!bytes || bytes.length < MINIFIED_BYTES) return false;
+  let lines = 1;
+  for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) {
+    if (++lines * MINIFIED_LINE_BYTES > bytes.length) return false;
+  }
+  return true;
+}
 
 export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 

@@ -149,7 +149,7 @@ test("a rename that would change what a name means is refused", async () => {
   }
 });
 
-test("a minified line that spells a name 20,000 times is answered for, with a short text", async () => {
+test("a minified line that spells a name 20,000 times is owned up to, and holds no answer up", async () => {
   const bundle = Array.from({ length: 20_000 }, (_, index) => `function f${index}(a,b){return a.greet(b)+a.other}`);
   const { agent } = await shop({
     "a.ts": "export class Host {\n  greet() {}\n}\nnew Host().greet();\n",
@@ -157,5 +157,13 @@ test("a minified line that spells a name 20,000 times is answered for, with a sh
   });
   expect(await agent.text("find_references", { symbol: "Host.greet" })).toMatch(
     /^INCOMPLETE: greet is too common[^\n]*\n2 references to Host\.greet in 1 file\n/,
+  );
+});
+
+test("what a minified file declares is found by name", async () => {
+  const bundle = Array.from({ length: 3000 }, (_, index) => `export function f${index}(é){return é+1}`);
+  const { agent } = await shop({ "vendor.min.js": `${bundle.join("")}export function greet(){}` });
+  expect(await agent.text("find_definition", { symbol: "greet" })).toMatch(
+    /^2 definitions of greet\ngreet\.ts:1:17: .*\nvendor\.min\.js:1:\d+: ….*function greet\(\)\{\}\n/,
   );
 });

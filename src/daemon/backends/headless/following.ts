@@ -132,7 +132,7 @@ export async function noteUnresolved(
     const line = `${visit.label(place.file)}:${place.range.start.line + 1}`;
     if (!byLine.get(line)?.push(place)) byLine.set(line, [place]);
   }
-  // One place settles a line. A minified one has hundreds, and each takes the server long.
+  // One place settles a line, and a minified one has hundreds.
   const unresolved = await mapPaced(byLine, async ([line, places]) => {
     for (const place of places) {
       const leads = await definition(pointAt(place));

@@ -1,8 +1,9 @@
 import type * as lsp from "vscode-languageserver-protocol";
 import type { CallEdge, CodeSymbol, Params, Place, Point } from "../../../code-tools/provider.ts";
-import { declarationsIn, placeKey, pointAt } from "../../../code-tools/symbols.ts";
-import { contains } from "../../../code-tools/text.ts";
-import { mapPaced, pause } from "../../../code-tools/tree/pace.ts";
+import { someOf } from "../../../code-tools/render.ts";
+import { type Declaration, declarationsIn, placeKey, pointAt } from "../../../code-tools/symbols.ts";
+import { contains, isMinified } from "../../../code-tools/text.ts";
+import { filterPaced, mapPaced, pause } from "../../../code-tools/tree/pace.ts";
 import { RigError } from "../../../common/errors.ts";
 import { requiredUses } from "./commonjs.ts";
 import { type AnySymbol, fileOf, type Locations, positionAt, toPlaces, toSymbol } from "./convert.ts";
@@ -24,11 +25,14 @@ export async function symbols(
   const { server } = visit;
   const lowered = query.toLowerCase();
   const fits = (name: string): boolean => (exact ? name === query : name.toLowerCase().includes(lowered));
+  const indexed = async (): Promise<Declaration[]> => {
+    const found = (await visit.request<AnySymbol[] | null>("workspace/symbol", { query })) ?? [];
+    return visit.own(await declarationsIn(await mapPaced(found, (symbol) => toSymbol(symbol)), fits));
+  };
   let declaring = files;
   if (files.length > server.language.maxOpen) {
     await visit.open(files.slice(0, 1));
-    const found = (await visit.request<AnySymbol[] | null>("workspace/symbol", { query })) ?? [];
-    const fitting = await visit.own(await declarationsIn(await mapPaced(found, (symbol) => toSymbol(symbol)), fits));
+    const fitting = await indexed();
     declaring = [...new Set(fitting.map(({ file }) => file))];
     if (
       fitting.length >= SHORTEST_CUT ||
@@ -42,9 +46,23 @@ export async function symbols(
     if (declaring.length > server.language.maxOpen) return fitting;
   }
   await visit.reach(declaring);
-  const outlines = await mapPaced(declaring, (file) => visit.outlineOf(file));
+  // An outline takes time by the square of a line's length: over a minute for one bundle, in which no agent is served.
+  const { mentions } = visit.workspace;
+  const minified = new Set(
+    server.capabilities.workspaceSymbolProvider
+      ? await filterPaced(declaring, (file) => isMinified(mentions.bytesOf(file)))
+      : [],
+  );
+  const outlines = await mapPaced(declaring, (file) => (minified.has(file) ? [] : visit.outlineOf(file)));
   const found = await declarationsIn(outlines.flat(), fits);
-  return mapPaced(found, (each) => ({ ...each, container: each.containers.join(".") }));
+  const outlined = await mapPaced(found, (each) => ({ ...each, container: each.containers.join(".") }));
+  if (minified.size === 0) return outlined;
+  const fitting = await indexed();
+  if (fitting.length >= SHORTEST_CUT) {
+    const labels = [...minified].map((file) => visit.label(file));
+    visit.incomplete.push(`${server.name}'s index may not have every ${query} in the minified ${someOf(labels)}.`);
+  }
+  return [...outlined, ...fitting.filter(({ file }) => minified.has(file))];
 }
 
 export async function definition(visit: Visit, point: Point): Promise<Place[]> {
