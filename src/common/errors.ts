@@ -33,13 +33,14 @@ export const ERROR_CODES = [
 
 export type ErrorCode = (typeof ERROR_CODES)[number];
 
-/** Whether the failed call had any effect. */
-export type Ran = "no" | "yes" | "unknown" | "not_yet" | "running";
+/** Whether the failed call had any effect. `read` is a read that was under way, and gave no result. */
+export type Ran = "no" | "yes" | "unknown" | "read" | "not_yet" | "running";
 
 const RAN_SENTENCE: Record<Ran, string> = {
   no: "The call did not run.",
   yes: "The call ran.",
   unknown: "The call may or may not have run.",
+  read: "The call may have run, but it only reads.",
   not_yet: "The call has not run yet.",
   running: "The call is still running.",
 };
@@ -80,6 +81,11 @@ export function outcomeUnknown(message: string, cause?: unknown): RigError {
     next: CHECK_BEFORE_REPEATING,
     cause,
   });
+}
+
+/** The call ran, and its result cannot be passed on. */
+export function resultTooLarge(message: string): RigError {
+  return new RigError("limit_exceeded", message, { ran: "yes", next: "Ask for less at once." });
 }
 
 export function toRigError(error: unknown): RigError {

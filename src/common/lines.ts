@@ -7,28 +7,33 @@ export interface LineHandlers {
   onOverflow(head: Buffer, tail: Buffer): void;
 }
 
+/** Gives a chunk in pieces that each lie in one line. A line's last piece includes its newline. */
+export function cutAtNewlines(chunk: Buffer, onPiece: (piece: Buffer, endsLine: boolean) => void): void {
+  for (let start = 0; start < chunk.length; ) {
+    const newline = chunk.indexOf(NEWLINE, start);
+    const end = newline < 0 ? chunk.length : newline + 1;
+    onPiece(end - start === chunk.length ? chunk : chunk.subarray(start, end), newline >= 0);
+    start = end;
+  }
+}
+
 /** Splits a byte stream into lines in linear time, holding at most `maxBytes`. Returns the function to feed. */
 export function lineSplitter(maxBytes: number, handlers: LineHandlers): (chunk: Buffer) => void {
   let parts: Buffer[] = [];
   let size = 0;
-  return (chunk) => {
-    let start = 0;
-    while (start < chunk.length) {
-      const newline = chunk.indexOf(NEWLINE, start);
-      const end = newline < 0 ? chunk.length : newline + 1;
-      size += end - start;
-      parts.push(end - start === chunk.length ? chunk : chunk.subarray(start, end));
-      const overflowed = size > maxBytes;
-      if (overflowed) parts.splice(1, parts.length - 3);
-      if (newline < 0) return;
-      const line = parts;
-      parts = [];
-      size = 0;
-      start = end;
-      if (overflowed) handlers.onOverflow(line[0] as Buffer, Buffer.concat(line.slice(-2)));
-      else handlers.onLine(line);
-    }
+  const onPiece = (piece: Buffer, endsLine: boolean): void => {
+    size += piece.length;
+    parts.push(piece);
+    const overflowed = size > maxBytes;
+    if (overflowed) parts.splice(1, parts.length - 3);
+    if (!endsLine) return;
+    const line = parts;
+    parts = [];
+    size = 0;
+    if (overflowed) handlers.onOverflow(line[0] as Buffer, Buffer.concat(line.slice(-2)));
+    else handlers.onLine(line);
   };
+  return (chunk) => cutAtNewlines(chunk, onPiece);
 }
 
 export function joinParts(parts: Buffer[]): Buffer {

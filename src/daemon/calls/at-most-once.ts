@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CHECK_BEFORE_REPEATING, outcomeUnknown, RigError } from "../../common/errors.ts";
-import { LinkError, RpcError } from "../link/errors.ts";
+import { CHECK_BEFORE_REPEATING, outcomeUnknown, RigError, resultTooLarge } from "../../common/errors.ts";
+import { LinkError, OversizeError, RpcError } from "../link/errors.ts";
 import type { Backend } from "../model/backend.ts";
 import type { Reply } from "../model/reply.ts";
 import type { RunningCall } from "./running-call.ts";
@@ -18,7 +18,6 @@ export const MOVED = Symbol("moved");
 export async function atMostOnce(call: RunningCall, attempt: () => Promise<Reply | typeof MOVED>): Promise<Reply> {
   let failing: Backend | undefined;
   let failures = 0;
-  let lostReads = 0;
   for (let tries = 1; ; tries++) {
     try {
       const reply = await attempt();
@@ -27,21 +26,24 @@ export async function atMostOnce(call: RunningCall, attempt: () => Promise<Reply
       call.signal.throwIfAborted();
       const server = call.backend?.product ?? "The backend";
       if (error instanceof RpcError) throw refusedBy(server, error);
+      if (error instanceof OversizeError) throw resultTooLarge(`${server} answered, but ${error.message}.`);
       if (!(error instanceof LinkError)) throw error;
       if (error.delivered && call.class !== "read") {
         throw outcomeUnknown(`The connection to ${server} was lost during the call: ${error.message}.`, error);
       }
       call.delivered = false;
+      if (error.delivered) call.lostReads++;
       // It outlived its agent only because it seemed to be under way.
       if (call.agent.left.aborted) call.abort("cancelled", "The agent left.");
       call.signal.throwIfAborted();
-      if (error.delivered) lostReads++;
       failures = call.backend === failing ? failures + 1 : 0;
       failing = call.backend?.state === "lost" ? undefined : call.backend;
       const pause = RETRY_PAUSES_MS[failures];
-      if (pause === undefined || tries >= MAX_TRIES || lostReads >= MAX_LOST_READS) {
-        throw new RigError("backend_unavailable", `${server} failed the call ${tries} times: ${error.message}.`, {
-          next: "Run `rigctl status` to see what is wrong.",
+      const isHopeless = call.lostReads >= MAX_LOST_READS || error.cause instanceof OversizeError;
+      if (pause === undefined || tries >= MAX_TRIES || isHopeless) {
+        const times = tries > 1 ? ` ${tries} times` : "";
+        throw new RigError("backend_unavailable", `${server} failed the call${times}: ${error.message}.`, {
+          next: error.advice ?? "Run `rigctl status` to see what is wrong.",
         });
       }
       await sleep(pause);

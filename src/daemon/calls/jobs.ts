@@ -116,7 +116,7 @@ export class Jobs {
 
 function pending(call: RunningCall): RigError {
   return new RigError("pending", `${call.tool} goes on as a job, and waits for ${call.activity}.\njob_id: ${call.id}`, {
-    ran: call.delivered ? "running" : "not_yet",
+    ran: call.started ? "running" : "not_yet",
     next: "To get its result call wait_for_job with this job_id; do not repeat the call. cancel_job drops it.",
   });
 }

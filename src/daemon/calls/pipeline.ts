@@ -102,7 +102,7 @@ export class Pipeline {
     } catch (thrown) {
       const error = toRigError(call.signal.aborted && !(thrown instanceof RigError) ? call.signal.reason : thrown);
       if (error.code === "internal") this.host.log.error({ err: thrown, tool: call.tool }, "call failed unexpectedly");
-      reply = tidy(errorResult(error), call.delivered ? call.notes : []);
+      reply = tidy(errorResult(call.corrected(error)), call.delivered ? call.notes : []);
       outcome = error.code;
     }
     call.finish();

@@ -7,6 +7,7 @@ import type { Agent } from "../model/agent.ts";
 import type { Backend, Notification } from "../model/backend.ts";
 import type { RelayContext } from "../model/gateway.ts";
 import type { Registry } from "../model/host.ts";
+import { Subscriptions } from "./subscriptions.ts";
 
 /** A backend slower than this is listed as it was last time. */
 const LIST_WAIT_MS = 700;
@@ -35,7 +36,7 @@ export class ResourceRelay {
   /** Those that did not list in time, and are not waited for until they answer again. */
   private readonly late = new WeakSet<Backend>();
   private readonly known = new Map<Backend, Dispose | undefined>();
-  private readonly subscriptions = new WeakMap<Agent, Map<string, Dispose>>();
+  private readonly subscriptions = new Subscriptions();
 
   constructor(private readonly registry: Registry) {
     registry.changed.on(() => this.track());
@@ -57,8 +58,7 @@ export class ResourceRelay {
       case "resources/subscribe":
         return this.subscribe(agent, String(params.uri), context);
       case "resources/unsubscribe":
-        // The backend's subscription stays, since other agents may share it.
-        this.subscriptions.get(agent)?.get(String(params.uri))?.();
+        this.subscriptions.remove(agent, String(params.uri));
         return {};
       case "completion/complete":
         return this.complete(agent, plain, context);
@@ -153,19 +153,7 @@ export class ResourceRelay {
     const [owner] = await this.owners(agent, uri);
     if (!owner) throw notFound(uri);
     const answer = await owner.backend.request("resources/subscribe", { uri: owner.theirs }, context);
-    const own = this.subscriptions.get(agent) ?? new Map<string, Dispose>();
-    if (!this.subscriptions.has(agent)) {
-      this.subscriptions.set(agent, own);
-      agent.left.addEventListener("abort", () => {
-        for (const stop of own.values()) stop();
-      });
-    }
-    own.get(uri)?.();
-    const stop = owner.backend.notified?.on(({ method, params }) => {
-      if (method === "notifications/resources/updated" && params?.uri === owner.theirs)
-        context.notify({ method, params: { uri } });
-    });
-    if (stop) own.set(uri, stop);
+    this.subscriptions.add(agent, uri, { backend: owner.backend, theirs: owner.theirs, notify: context.notify });
     return answer;
   }
 
@@ -180,6 +168,7 @@ export class ResourceRelay {
 
   private track(): void {
     const servers: Backend[] = this.servers();
+    this.subscriptions.renewOn(servers.filter(({ state }) => state === "ready"));
     const gone = [...this.known.keys()].filter((backend) => !servers.includes(backend));
     const added = servers.filter((backend) => !this.known.has(backend));
     for (const backend of gone) {
@@ -189,6 +178,7 @@ export class ResourceRelay {
     for (const backend of added) {
       const stop = backend.notified?.on((notification) => {
         if (notification.method.endsWith("/list_changed")) this.notified.emit({ method: notification.method });
+        else this.subscriptions.pass(backend, notification);
       });
       this.known.set(backend, stop);
     }

@@ -13,6 +13,9 @@ import type { ToolClass } from "../model/tool.ts";
 const ID_PREFIX = randomBytes(3).toString("hex");
 let callsStarted = 0;
 
+/** The codes for a call that was cut short, rather than refused. */
+const INTERRUPTIONS: readonly ErrorCode[] = ["cancelled", "timeout", "backend_unavailable", "daemon_unavailable"];
+
 export class RunningCall implements Call {
   readonly id = ID_PREFIX + (++callsStarted).toString(36);
   readonly startedAt = Date.now();
@@ -27,6 +30,8 @@ export class RunningCall implements Call {
   decision?: string;
   /** Whether a backend, or one of rig's own tools, may be acting on it. */
   delivered = false;
+  /** How often it was delivered as a read, and no answer came. */
+  lostReads = 0;
   /** What it waits for, if it is held up. */
   waiting: string | undefined;
   /** Its result, once the pipeline has started it. Never rejects. */
@@ -54,6 +59,11 @@ export class RunningCall implements Call {
     return this.finishedAt !== undefined;
   }
 
+  /** Whether anything may have acted on it, now or in an earlier try. */
+  get started(): boolean {
+    return this.delivered || this.lostReads > 0;
+  }
+
   /** What it is doing, to follow "waits for". */
   get activity(): string {
     return this.waiting ?? `${this.backend?.product ?? "rig"} to finish ${this.tool}`;
@@ -74,6 +84,14 @@ export class RunningCall implements Call {
     const unsure = this.delivered && this.class !== "read";
     const next = unsure ? CHECK_BEFORE_REPEATING : "Call it again if it is still wanted.";
     this.controller.abort(new RigError(code, message, { ran: unsure ? "unknown" : "no", next }));
+  }
+
+  /** Whoever throws knows only of its own step, and may say "did not run" of a read that was under way. */
+  corrected(error: RigError): RigError {
+    const interrupted = this.delivered && this.class === "read" && INTERRUPTIONS.includes(error.code);
+    if (error.ran !== "no" || !(interrupted || this.lostReads > 0)) return error;
+    const ran = this.class === "read" ? "read" : "unknown";
+    return new RigError(error.code, error.message, { ran, next: error.next, cause: error.cause });
   }
 
   finish(): void {

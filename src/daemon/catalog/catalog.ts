@@ -33,8 +33,12 @@ export class Catalog {
   start(ownTools: readonly OwnTool[]): void {
     for (const tool of ownTools) this.own.set(tool.name, ownEntry(tool));
     this.host.registry.changed.on(() => this.refresh());
-    this.host.settings.changed.on(() => this.refresh());
-    this.refresh();
+    const configure = (): void => {
+      this.refresh();
+      this.memory.keepConfigured(this.host.settings.current);
+    };
+    this.host.settings.changed.on(configure);
+    configure();
   }
 
   find(name: string): Entry | undefined {

@@ -1,7 +1,8 @@
 import type { Logger } from "pino";
 import * as z from "zod";
 import type { Problem } from "../../common/problem.ts";
-import type { Backend } from "../model/backend.ts";
+import type { Config } from "../../config/schema.ts";
+import { type Backend, remoteBackendName } from "../model/backend.ts";
 import { KeptFile } from "../store/kept-file.ts";
 import type { ToolSource } from "./entries.ts";
 
@@ -23,7 +24,7 @@ const storedSource = z.object({
 type Remembered = ToolSource & { key: string; seenAt: number };
 
 /** Survives a restart of the IDE, and tells apart the servers inside one. */
-export function sourceKey({ kind, ide, name, product }: Backend): string {
+export function sourceKey({ kind, ide, name, product }: Pick<Backend, "kind" | "ide" | "name" | "product">): string {
   return ide ? `${kind} ${ide.id} ${product.replace(/[\d.]+/g, "").trim()}` : `${kind} ${name}`;
 }
 
@@ -50,7 +51,19 @@ export class ToolMemory {
       this.sources.set(key, { key, seenAt: Date.now(), kind, product, toolPrefix, tools });
       changed = true;
     }
-    if (changed) this.file.save({ sources: [...this.sources.values()] });
+    if (changed) this.save();
+  }
+
+  /** Forgets the endpoints and remotes that the config no longer has. Agents bring `default` with them. */
+  keepConfigured({ endpoints, remotes }: Config): void {
+    const prefixes = ["default", ...endpoints.map(({ id }) => id)];
+    const removed = this.all().filter(({ kind, key, toolPrefix = "" }) =>
+      kind === "remote"
+        ? !remotes.some(({ name }) => key === sourceKey({ kind, name: remoteBackendName(name), product: "" }))
+        : kind === "endpoint" && !prefixes.includes(toolPrefix),
+    );
+    for (const { key } of removed) this.sources.delete(key);
+    if (removed.length > 0) this.save();
   }
 
   all(): Remembered[] {
@@ -59,5 +72,9 @@ export class ToolMemory {
 
   problems(): Problem[] {
     return this.file.problems();
+  }
+
+  private save(): void {
+    this.file.save({ sources: this.all() });
   }
 }

@@ -1,19 +1,20 @@
-import { STATUS_CODES } from "node:http";
 import { urlToHttpOptions } from "node:url";
-import { createParser, type EventSourceMessage } from "eventsource-parser";
 import type { Dispatcher } from "undici";
 // The package's main module would load all of fetch as well.
 import Pool from "undici/lib/dispatcher/pool.js";
 import { errnoOf, messageOf } from "../../common/errors.ts";
-import { LIMITS, mebibytes } from "../../common/limits.ts";
-import { joinParts } from "../../common/lines.ts";
-import { LinkError } from "./errors.ts";
+import { type BodyReader, inflating } from "./body.ts";
+import { LinkError, OutOfDescriptorsError } from "./errors.ts";
+import { isRedirect, redirectError } from "./status.ts";
 import type { Delivery } from "./transport.ts";
 
 /** Under every common server's own limit: a request that meets a closing socket has an unknown outcome. */
 const IDLE_SOCKET_MS = 3000;
 /** Closing the pool does not end a socket that is still connecting. */
 const CONNECT_MS = 60_000;
+/** The redirects that keep a request's method and body. */
+const FOLLOWED = [307, 308];
+const MAX_REDIRECTS = 5;
 const ABANDONED = new Error("rig gave up on the request");
 
 export interface HttpTarget {
@@ -32,28 +33,30 @@ export interface HttpRequest {
   /** With names in lower case. */
   headers?: Record<string, string>;
   body?: string;
+  /** It does no harm if it arrives twice, so it may follow a redirect. */
+  repeatable?: boolean;
 }
 
 export interface HttpResponse {
   readonly status: number;
+  /** Where it came from, after redirects. */
+  readonly path: string;
   readonly headers: Record<string, string | string[] | undefined>;
 }
 
-/** Takes a response's body. What `data` throws fails the request. */
-export interface BodyReader {
-  data(chunk: Buffer): void;
-  end(): void;
-}
-
-/** Keep-alive requests to one server. It follows no redirect, uses no proxy, and knows whether a request left. */
+/** Keep-alive requests to one origin. It uses no proxy, and knows whether a request left. */
 export class HttpClient {
   private readonly pool: Pool;
+  private readonly origin: string;
   private readonly path: string;
+  /** Where each method and path was last redirected. Calls go straight there, and so never need a second sending. */
+  private readonly moved = new Map<string, string>();
   private readonly headers: Record<string, string> = {};
 
   constructor({ url, headers = {}, socketPath }: HttpTarget) {
     const address = new URL(url);
     const { path, auth } = urlToHttpOptions(address);
+    this.origin = address.origin;
     this.path = path as string;
     if (auth) this.headers.authorization = `Basic ${Buffer.from(auth).toString("base64")}`;
     for (const [name, value] of Object.entries(headers)) this.headers[name.toLowerCase()] = value;
@@ -74,69 +77,66 @@ export class HttpClient {
    * that is cut short, and never before this returns or after `abandon`.
    */
   send(
-    { method, path = this.path, headers, body }: HttpRequest,
+    { method, path: named = this.path, headers, body, repeatable }: HttpRequest,
     respond: (response: HttpResponse) => BodyReader | undefined,
     failed: (error: LinkError) => void,
   ): Delivery {
+    const route = `${method} ${named}`;
     let over = false;
     let exchange: Dispatcher.DispatchController | undefined;
-    let reader: BodyReader | undefined;
+    let inflation: AbortController | undefined;
     const delivery = {
       delivered: false,
       abandon(): void {
         over = true;
         exchange?.abort(ABANDONED);
+        inflation?.abort();
       },
     };
-    const fail = (cause: Error): void => {
-      const message = messageOf(cause) || (errnoOf(cause) ?? "the connection failed");
-      if (!over) failed(new LinkError(message, { delivered: delivery.delivered, cause }));
-      over = true;
+    const fail = (cause: unknown): void => {
+      if (over) return;
+      delivery.abandon();
+      failed(asLinkError(cause, delivery.delivered));
     };
-    this.pool.dispatch(
-      // The pool may send an idempotent request again.
-      { method, path, body, headers: { ...this.headers, ...headers }, idempotent: false },
-      {
-        // On a connected socket, just before the first byte is written.
-        onRequestStart(controller) {
-          exchange = controller;
-          if (over) controller.abort(ABANDONED);
-          else delivery.delivered = true;
-        },
-        onResponseStart(_controller, status, headers) {
-          if (status >= 200) reader = respond({ status, headers });
-        },
-        onResponseData: (_controller, chunk) => reader?.data(chunk),
-        onResponseEnd: () => reader?.end(),
-        onResponseError: (_controller, cause) => queueMicrotask(() => fail(cause)),
-      },
-    );
-    return delivery;
-  }
-
-  /** One whole exchange. Rejects with `LinkError`, or with the signal's reason. */
-  fetch(request: HttpRequest, signal: AbortSignal): Promise<{ status: number; body: Buffer }> {
-    return new Promise((resolve, reject) => {
-      signal.throwIfAborted();
-      const abort = (): void => {
-        delivery.abandon();
-        reject(signal.reason);
-      };
-      const settled = (): void => signal.removeEventListener("abort", abort);
-      const delivery = this.send(
-        request,
-        ({ status }) =>
-          readBody((body) => {
-            settled();
-            resolve({ status, body: joinParts(body) });
-          }),
-        (error) => {
-          settled();
-          reject(error);
+    const read = (response: HttpResponse): BodyReader | undefined => {
+      const reader = respond(response);
+      const encoding = String(response.headers["content-encoding"] || "identity").toLowerCase();
+      if (!reader || encoding === "identity") return reader;
+      inflation = new AbortController();
+      return inflating(encoding, reader, inflation.signal, fail);
+    };
+    const redirect = ({ status, path, headers }: HttpResponse, redirects: number): BodyReader => {
+      const location = headers.location ? URL.parse(String(headers.location), this.origin + path) : null;
+      const stays = location?.origin === this.origin && FOLLOWED.includes(status) && redirects < MAX_REDIRECTS;
+      if (stays) this.moved.set(route, location.pathname + location.search);
+      if (!stays || !repeatable) throw redirectError(status, location);
+      return { data() {}, end: () => dispatch(redirects + 1) };
+    };
+    const dispatch = (redirects: number): void => {
+      const path = this.moved.get(route) ?? named;
+      let reader: BodyReader | undefined;
+      this.pool.dispatch(
+        // The pool may send an idempotent request again.
+        { method, path, body, headers: { ...this.headers, ...headers }, idempotent: false },
+        {
+          // On a connected socket, just before the first byte is written.
+          onRequestStart(controller) {
+            exchange = controller;
+            if (over) controller.abort(ABANDONED);
+            else delivery.delivered = true;
+          },
+          onResponseStart(_controller, status, headers) {
+            const response = { status, path, headers };
+            if (status >= 200) reader = isRedirect(status) ? redirect(response, redirects) : read(response);
+          },
+          onResponseData: (_controller, chunk) => reader?.data(chunk),
+          onResponseEnd: () => reader?.end(),
+          onResponseError: (_controller, cause) => queueMicrotask(() => fail(cause)),
         },
       );
-      signal.addEventListener("abort", abort, { once: true });
-    });
+    };
+    dispatch(0);
+    return delivery;
   }
 
   close(): void {
@@ -144,59 +144,18 @@ export class HttpClient {
   }
 }
 
-const tooLarge = (): Error => new Error(`the answer is larger than ${mebibytes(LIMITS.backendMessageBytes)}`);
+function asLinkError(cause: unknown, delivered: boolean): LinkError {
+  if (cause instanceof LinkError) return cause;
+  if (!delivered && isOutOfDescriptors(cause)) return new OutOfDescriptorsError(cause);
+  return new LinkError(messageOf(cause) || (errnoOf(cause) ?? "the connection failed"), { delivered, cause });
+}
 
-export function readBody(done: (body: Buffer[]) => void): BodyReader {
-  const parts: Buffer[] = [];
-  let size = 0;
-  return {
-    data(chunk) {
-      parts.push(chunk);
-      size += chunk.length;
-      if (size > LIMITS.backendMessageBytes) throw tooLarge();
-    },
-    end: () => done(parts),
-  };
+/** A host with several addresses fails with one error for each. */
+function isOutOfDescriptors(error: unknown): boolean {
+  if (error instanceof AggregateError) return error.errors.some(isOutOfDescriptors);
+  return errnoOf(error) === "EMFILE" || errnoOf(error) === "ENFILE";
 }
 
 export function isEventStream({ headers }: HttpResponse): boolean {
   return String(headers["content-type"]).startsWith("text/event-stream");
-}
-
-/** Reads server-sent events. Latin-1 carries the bytes through the parser unchanged, and costs no decoding. */
-export function readEvents(onEvent: (name: string, data: Buffer) => void, end: () => void): BodyReader {
-  let unfinished = 0;
-  const parser = createParser({
-    onEvent({ event, data }: EventSourceMessage): void {
-      unfinished = 0;
-      onEvent(event ?? "message", Buffer.from(data, "latin1"));
-    },
-  });
-  return {
-    data(chunk) {
-      unfinished += chunk.length;
-      if (unfinished > LIMITS.backendMessageBytes) throw tooLarge();
-      parser.feed(chunk.toString("latin1"));
-    },
-    end,
-  };
-}
-
-/** Statuses that a server gives before it looks at what a request asks for. */
-const REFUSALS = [401, 403, 405, 406, 411, 413, 415, 429, 431];
-
-/** Servers built on the TypeScript SDK's examples answer an unknown session with 400. */
-export function isSessionGone(status: number, body: Buffer[]): boolean {
-  const text = body.join("");
-  if (status === 400) return /\b(no valid|invalid|unknown|missing) (mcp-)?session[ -]id/i.test(text);
-  return status === 404 && (!text.includes('"jsonrpc"') || /session/i.test(text));
-}
-
-/**
- * The failure that an HTTP status stands for. An empty 404 proves nothing: JetBrains IDEs end a running
- * call with one when they drop its session. The body is left out, since servers echo credentials in it.
- */
-export function statusError(status: number, body: Buffer[]): LinkError {
-  const refused = status < 400 || REFUSALS.includes(status) || (isSessionGone(status, body) && body.length > 0);
-  return new LinkError(`HTTP ${status} ${STATUS_CODES[status] ?? ""}`.trim(), { delivered: !refused, status });
 }

@@ -1,11 +1,12 @@
 import type { InitializeResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import { deferred, Emitter } from "../../common/async.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
+import { sizeOf } from "../../common/lines.ts";
 import { LATEST_PROTOCOL, RPC_ERROR } from "../../common/rpc.ts";
 import { VERSION } from "../../common/version.ts";
 import type { Notification, Progress, RequestContext } from "../model/backend.ts";
-import { parsed, type RawJson, type Reply } from "../model/reply.ts";
-import { LinkError, RpcError } from "./errors.ts";
+import { parsed, RawJson, type Reply } from "../model/reply.ts";
+import { LinkError, OversizeError, RpcError } from "./errors.ts";
 import { type Delivery, type Message, NO_ANSWER, type Transport, type TransportEvents } from "./transport.ts";
 
 /** JetBrains IDEs announce each tool on its own, in a burst. */
@@ -61,7 +62,12 @@ export class Link {
   }
 
   async request(method: string, params: JsonObject, options: RequestOptions = {}): Promise<JsonObject> {
-    return parsed(await this.exchange(method, params, options));
+    const answer = await this.exchange(method, params, options);
+    const size = answer instanceof RawJson ? sizeOf(answer.parts) : 0;
+    if (size > (options.maxBytes ?? size)) {
+      throw new RpcError(RPC_ERROR.internal, `The answer has ${size} bytes, and is too large for clients to read.`);
+    }
+    return parsed(answer);
   }
 
   callTool(name: string, input: JsonObject, options: RequestOptions = {}): Promise<Reply> {
@@ -119,7 +125,9 @@ export class Link {
   }
 
   private receive({ id, method, params, result, error }: Message): void {
-    if (method === undefined) {
+    if (result instanceof OversizeError) {
+      if (method === undefined) this.pending.get(id ?? "")?.settle(result);
+    } else if (method === undefined) {
       const failure = isObject(result)
         ? undefined
         : new RpcError(

@@ -1,9 +1,8 @@
 import type { Readable, Writable } from "node:stream";
 import { messageOf } from "../../common/errors.ts";
-import { LIMITS, mebibytes } from "../../common/limits.ts";
-import { lineSplitter } from "../../common/lines.ts";
-import { decodeMessages } from "./decode.ts";
-import { LinkError } from "./errors.ts";
+import { cutAtNewlines } from "../../common/lines.ts";
+import { Decoder, SHARED_STREAM_BYTES } from "./decode.ts";
+import { LinkError, OversizeError } from "./errors.ts";
 import type { Delivery, DeliveryEvents, Transport, TransportEvents } from "./transport.ts";
 
 /** A socket, or a child's pipes. */
@@ -21,12 +20,19 @@ export class StreamTransport implements Transport {
     events: TransportEvents,
   ) {
     const lost = (message: string): void => events.closed(new LinkError(message, { delivered: true }));
-    const feed = lineSplitter(LIMITS.backendMessageBytes, {
-      onLine: (parts) => {
-        for (const message of decodeMessages(parts)) events.message(message);
-      },
-      onOverflow: () => lost(`an answer is larger than ${mebibytes(LIMITS.backendMessageBytes)}`),
-    });
+    const decoder = new Decoder(SHARED_STREAM_BYTES);
+    const onPiece = (piece: Buffer, endsLine: boolean): void => {
+      decoder.push(piece);
+      if (endsLine) for (const message of decoder.takeMessages()) events.message(message);
+    };
+    const feed = (chunk: Buffer): void => {
+      try {
+        cutAtNewlines(chunk, onPiece);
+      } catch (error) {
+        if (!(error instanceof OversizeError)) throw error;
+        events.closed(error);
+      }
+    };
     target.input.on("data", feed).on("close", () => lost("the server closed the connection"));
     for (const stream of [target.input, target.output]) stream.on("error", (error) => lost(messageOf(error)));
   }

@@ -1,16 +1,9 @@
-import { decodeMessages } from "./decode.ts";
-import { LinkError } from "./errors.ts";
-import {
-  type BodyReader,
-  HttpClient,
-  type HttpResponse,
-  type HttpTarget,
-  isEventStream,
-  isSessionGone,
-  readBody,
-  readEvents,
-  statusError,
-} from "./http.ts";
+import { type BodyReader, readReason } from "./body.ts";
+import { Decoder, SHARED_STREAM_BYTES } from "./decode.ts";
+import { isUnreachable, LinkError } from "./errors.ts";
+import { eventSplitter } from "./events.ts";
+import { HttpClient, type HttpResponse, type HttpTarget, isEventStream } from "./http.ts";
+import { isRedirect, isSessionGone, statusError } from "./status.ts";
 import { type Delivery, type DeliveryEvents, NO_ANSWER, type Transport, type TransportEvents } from "./transport.ts";
 
 const REOPEN_STREAM_MS = 1000;
@@ -35,29 +28,28 @@ export class StreamableTransport implements Transport {
   }
 
   send(json: string, { failed, ended }: DeliveryEvents): Delivery {
+    const isOpened = "mcp-protocol-version" in this.headers;
     const respond = (response: HttpResponse): BodyReader => {
       const { status } = response;
       const hadSession = "mcp-session-id" in this.headers;
       // MCP Steroid replaces a session that it does not know, so the id in any reply counts.
       const session = response.headers["mcp-session-id"];
       if (session) this.headers["mcp-session-id"] = String(session);
-      if (status < 300 && isEventStream(response)) return this.listen(ended);
-      return readBody((body) => {
-        if (status < 300) {
-          this.receive(body);
-          ended();
-          return;
-        }
+      const decoder = new Decoder();
+      if (status < 300) return isEventStream(response) ? this.listen(decoder, ended) : this.read(decoder, ended);
+      return readReason((body) => {
         const error = statusError(status, body);
         // Some servers give a call's JSON-RPC error an HTTP error status too.
-        if (error.delivered && "mcp-protocol-version" in this.headers) this.receive(body);
+        decoder.push(body);
+        if (error.delivered && isOpened) this.receive(decoder);
         failed(error);
         if ((hadSession && isSessionGone(status, body)) || status === 401) this.events.closed(error);
       });
     };
-    return this.client.send({ method: "POST", headers: this.headers, body: json }, respond, (error) => {
+    const request = { method: "POST", headers: this.headers, body: json, repeatable: !isOpened } as const;
+    return this.client.send(request, respond, (error) => {
       failed(error);
-      if (!error.delivered) this.events.closed(error);
+      if (isUnreachable(error)) this.events.closed(error);
     });
   }
 
@@ -70,11 +62,14 @@ export class StreamableTransport implements Transport {
     this.closed = true;
     clearTimeout(this.reopenTimer);
     this.stream?.abandon();
-    const goodbye =
-      "mcp-session-id" in this.headers && this.target.isThere?.() !== false
-        ? this.client.fetch({ method: "DELETE", headers: this.headers }, AbortSignal.timeout(GOODBYE_MS))
-        : Promise.resolve();
-    goodbye.catch(() => {}).then(() => this.client.close());
+    const hangUp = (): void => this.client.close();
+    if ("mcp-session-id" in this.headers && this.target.isThere?.() !== false) {
+      setTimeout(hangUp, GOODBYE_MS).unref();
+      const respond = (): BodyReader => readReason(() => queueMicrotask(hangUp));
+      this.client.send({ method: "DELETE", headers: this.headers, repeatable: true }, respond, hangUp);
+    } else {
+      queueMicrotask(hangUp);
+    }
   }
 
   /** Asks in a way that is safe to lose, before a real call meets a session that the server has dropped. */
@@ -100,19 +95,27 @@ export class StreamableTransport implements Transport {
     const respond = (response: HttpResponse): BodyReader | undefined => {
       carried = response.status === 200;
       if (again && !carried) this.checkSession();
-      return carried && isEventStream(response) ? this.listen(reopen) : undefined;
+      return carried && isEventStream(response) ? this.listen(new Decoder(SHARED_STREAM_BYTES), reopen) : undefined;
     };
-    this.stream = this.client.send({ method: "GET", headers }, respond, (error: LinkError) => {
-      if (error.delivered) reopen();
-      else this.events.closed(error);
+    this.stream = this.client.send({ method: "GET", headers, repeatable: true }, respond, (error) => {
+      if (isUnreachable(error)) this.events.closed(error);
+      else if (!isRedirect(error.status)) reopen();
     });
   }
 
-  private listen(ended: () => void): BodyReader {
-    return readEvents((_name, data) => this.receive([data]), ended);
+  private listen(decoder: Decoder, ended: () => void): BodyReader {
+    return { data: eventSplitter({ onData: decoder.push, onEvent: () => this.receive(decoder) }), end: ended };
   }
 
-  private receive(parts: Buffer[]): void {
-    for (const message of decodeMessages(parts)) this.events.message(message);
+  private read(decoder: Decoder, ended: () => void): BodyReader {
+    const end = (): void => {
+      this.receive(decoder);
+      ended();
+    };
+    return { data: decoder.push, end };
+  }
+
+  private receive(decoder: Decoder): void {
+    for (const message of decoder.takeMessages()) this.events.message(message);
   }
 }

@@ -1,11 +1,11 @@
 import type { RawJson } from "../model/reply.ts";
-import type { LinkError } from "./errors.ts";
+import type { LinkError, OversizeError } from "./errors.ts";
 
 export interface Message {
   id?: string | number;
   method?: string;
   params?: Record<string, unknown>;
-  result?: Record<string, unknown> | RawJson;
+  result?: Record<string, unknown> | RawJson | OversizeError;
   error?: { code: number; message: string; data?: unknown };
 }
 

@@ -30,6 +30,8 @@ export interface Progress {
 export interface RequestContext {
   readonly signal: AbortSignal;
   progress(update: Progress): void;
+  /** A larger answer is of no use to the asker, so it is refused unread. */
+  readonly maxBytes?: number;
 }
 
 export interface BackendCall extends RequestContext {
@@ -55,6 +57,8 @@ export interface ProjectListing {
   current: boolean;
   backends: { name: string; kind: string; product: string; state: BackendState }[];
 }
+
+export const remoteBackendName = (remote: string): string => `remote-${remote}`;
 
 /** One live server. Its owner changes it in place, then tells the registry. */
 export interface Backend {

@@ -1,6 +1,11 @@
 import { joinParts } from "../../common/lines.ts";
 import type { ToolResult } from "../../common/results.ts";
 
+/** Below this size, parsing a message is as cheap as finding its members. */
+export const RAW_FROM_BYTES = 32 * 1024;
+/** How much of a member's value counts as its beginning. */
+export const HEAD_LENGTH = 256;
+
 /** A large JSON value that stays as the bytes it arrived in, since parsing costs more than relaying it. */
 export class RawJson {
   constructor(

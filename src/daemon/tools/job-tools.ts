@@ -24,7 +24,7 @@ export function jobTools(jobs: Jobs): OwnTool[] {
     async run({ job_id }, { agent }) {
       const call = jobs.find(agent, job_id);
       if (call.finished) return textResult(`Job ${job_id} had already finished. wait_for_job gives its result.`);
-      const effect = call.delivered ? "It had started, so it may have taken effect." : "It did not run.";
+      const effect = call.started ? "It had started, so it may have taken effect." : "It did not run.";
       call.abort("cancelled", "The job was cancelled.");
       return textResult(`Job ${job_id} is cancelled. ${effect}`);
     },

@@ -3,7 +3,9 @@ import { messageOf, RigError } from "../../../common/errors.ts";
 import type { EndpointSettings } from "../../../config/sections/endpoints.ts";
 import { connectCommand } from "../../link/child.ts";
 import { connectHttp } from "../../link/connect.ts";
+import { LinkError } from "../../link/errors.ts";
 import type { Link } from "../../link/link.ts";
+import { isRedirect } from "../../link/status.ts";
 
 /** Shorter values are words like "1" or "on", and masking those would garble the message. */
 const MIN_SECRET_LENGTH = 4;
@@ -34,6 +36,23 @@ export function describeFailure(error: unknown, { headers, env }: EndpointSettin
     .reduce((text, secret) => text.replaceAll(secret, "***"), messageOf(error).replace(/\.$/, ""));
 }
 
+/** What to do about a failure, if its cause tells. */
+export function adviceFor(error: unknown, { id }: EndpointSettings): string | undefined {
+  if (!(error instanceof LinkError)) return undefined;
+  if (error.status === 401 || error.status === 403) {
+    return (
+      "The server wants valid credentials, and rig does not do OAuth. " +
+      `Run \`rigctl endpoint remove ${id}\`, then add it again with \`--header 'Authorization: Bearer TOKEN'\`, ` +
+      `or through a stdio bridge that signs in: \`rigctl endpoint add ${id} -- npx mcp-remote URL\`.`
+    );
+  }
+  if (!isRedirect(error.status)) return error.advice;
+  return (
+    "rig follows only a few 307 or 308 redirects, within one origin. " +
+    `If the server has moved, run \`rigctl endpoint set-url ${id} URL\`; if that is a login page, give it a \`--header\`.`
+  );
+}
+
 /** Tries a connection of its own, so that the answer is about now and agents' calls are not disturbed. */
 export async function testEndpoint(settings: EndpointSettings): Promise<{ server: string; tools: Tool[] }> {
   let link: Link | undefined;
@@ -43,7 +62,8 @@ export async function testEndpoint(settings: EndpointSettings): Promise<{ server
     return { server: `${name} ${version}`.trim(), tools: await toolsOf(link, settings) };
   } catch (error) {
     const message = `${settings.id} (${describeAddress(settings)}) failed: ${describeFailure(error, settings)}.`;
-    throw new RigError("backend_unavailable", message, { next: "Check that its server runs, and the address." });
+    const next = adviceFor(error, settings) ?? "Check that its server runs, and the address.";
+    throw new RigError("backend_unavailable", message, { next });
   } finally {
     link?.close();
   }

@@ -18,7 +18,7 @@ import type {
 } from "../../model/backend.ts";
 import type { Host } from "../../model/host.ts";
 import type { Reply } from "../../model/reply.ts";
-import { connectEndpoint, describeFailure, toolsOf } from "./connect.ts";
+import { adviceFor, connectEndpoint, describeFailure, toolsOf } from "./connect.ts";
 
 const LONGEST_RETRY_MS = 15_000;
 
@@ -33,6 +33,8 @@ export class Endpoint implements Backend {
   tools: readonly BackendTool[] = [];
   /** Why it is not connected, without secrets. */
   failure: string | undefined;
+  /** What to do about that, if its cause tells. */
+  advice: string | undefined;
   /** Whether it is connected as an IDE, and so has no tools under its prefix. */
   adopted = false;
   private link: Link | undefined;
@@ -75,17 +77,17 @@ export class Endpoint implements Backend {
       "backend_unavailable",
       `The endpoint ${this.settings.id} is down: ${this.failure ?? "it was removed"}.`,
       {
-        next: `Start its server, or check it with \`rigctl endpoint test ${this.settings.id}\`.`,
+        next: this.advice ?? `Start its server, or check it with \`rigctl endpoint test ${this.settings.id}\`.`,
       },
     );
   }
 
   call(call: BackendCall): Promise<Reply> {
-    return this.openLink().callTool(call.tool, call.arguments, call);
+    return this.openLink().callTool(call.tool, call.arguments, call).catch(this.explain);
   }
 
   async request(method: string, params: JsonObject, context: RequestContext): Promise<JsonObject> {
-    return this.openLink().request(method, params, context);
+    return this.openLink().request(method, params, context).catch(this.explain);
   }
 
   close(): void {
@@ -94,6 +96,14 @@ export class Endpoint implements Backend {
     this.link?.close();
     this.host.registry.remove(this);
   }
+
+  /** A server may refuse or redirect a request on a link that it has accepted. */
+  private readonly explain = (error: unknown): never => {
+    if (!(error instanceof LinkError) || error.status === undefined) throw error;
+    const { delivered, status } = error;
+    const advice = adviceFor(error, this.settings);
+    throw new LinkError(describeFailure(error, this.settings), { delivered, status, advice });
+  };
 
   private openLink(): Link {
     if (!this.link) throw new LinkError("it is not connected", { delivered: false });
@@ -131,6 +141,7 @@ export class Endpoint implements Backend {
     });
     this.state = "ready";
     this.failure = undefined;
+    this.advice = undefined;
     this.publish();
   }
 
@@ -145,6 +156,7 @@ export class Endpoint implements Backend {
     const failure = describeFailure(error, this.settings);
     if (failure !== this.failure) this.host.log.warn({ endpoint: this.settings.id, failure }, "endpoint is down");
     this.failure = failure;
+    this.advice = adviceFor(error, this.settings);
     this.state = "lost";
     this.publish();
     if (this.retrying) this.retry.schedule(() => this.connect());

@@ -86,10 +86,10 @@ export class Endpoints implements Feature {
     const down = [...this.live.values()].filter(({ state }) => state === "lost");
     const malformed = [...this.host.presence.agents].filter((agent) => agent.defaultEndpoint && !defaultOf(agent));
     return [
-      ...down.map(({ settings, failure }) => ({
+      ...down.map(({ settings, failure, advice }) => ({
         code: "endpoint_down",
         message: `The endpoint ${settings.id} (${describeAddress(settings)}) is down: ${failure}.`,
-        mend: `Start its server, or run \`rigctl endpoint remove ${settings.id}\`.`,
+        mend: advice ?? `Start its server, or run \`rigctl endpoint remove ${settings.id}\`.`,
       })),
       ...malformed.map(({ name }) => ({
         code: "endpoint_url_invalid",

@@ -7,7 +7,15 @@ import { RigError } from "../../../common/errors.ts";
 import { type ToolResult, textOf, withNote } from "../../../common/results.ts";
 import type { RemoteSettings } from "../../../config/sections/remotes.ts";
 import { LinkError } from "../../link/errors.ts";
-import type { Backend, BackendCall, BackendState, BackendTool, Progress, ProjectListing } from "../../model/backend.ts";
+import {
+  type Backend,
+  type BackendCall,
+  type BackendState,
+  type BackendTool,
+  type Progress,
+  type ProjectListing,
+  remoteBackendName,
+} from "../../model/backend.ts";
 import type { Host } from "../../model/host.ts";
 import { isErrorReply, parsed, type Reply } from "../../model/reply.ts";
 import { mapArguments } from "../../routing/argument-paths.ts";
@@ -51,7 +59,7 @@ export class Remote implements Backend {
     private readonly host: Host,
     private readonly owner: RemoteOwner,
   ) {
-    this.name = `remote-${settings.name}`;
+    this.name = remoteBackendName(settings.name);
     this.product = `rig on ${settings.name}`;
     this.remote = { name: settings.name, projects: lastSeen };
     this.outward = new PathMap((settings.paths ?? []).map(({ local, remote }) => [local, remote]));

@@ -1,11 +1,12 @@
 import { CHECK_BEFORE_REPEATING, RigError } from "../../../common/errors.ts";
-import { isObject, type JsonObject, parseJson } from "../../../common/json.ts";
-import { LIMITS, mebibytes } from "../../../common/limits.ts";
-import { joinParts, lineSplitter } from "../../../common/lines.ts";
-import type { ToolResult } from "../../../common/results.ts";
+import { isObject, type JsonObject } from "../../../common/json.ts";
+import { cutAtNewlines } from "../../../common/lines.ts";
+import type { BodyReader } from "../../link/body.ts";
+import { Decoder } from "../../link/decode.ts";
 import { LinkError } from "../../link/errors.ts";
-import { type BodyReader, HttpClient, type HttpResponse, type HttpTarget } from "../../link/http.ts";
+import { HttpClient, type HttpResponse, type HttpTarget } from "../../link/http.ts";
 import type { Progress, RequestContext } from "../../model/backend.ts";
+import type { Reply } from "../../model/reply.ts";
 
 const HEADERS = { "content-type": "application/json", accept: "application/x-ndjson, text/event-stream, */*" };
 /** These come from the web server, before any tool is looked at. */
@@ -19,39 +20,26 @@ export class Bridge {
     this.client = new HttpClient({ url: `${url}/tools/call/stream`, headers });
   }
 
-  call(name: string, input: JsonObject, { signal, progress }: RequestContext): Promise<ToolResult> {
+  call(name: string, input: JsonObject, { signal, progress }: RequestContext): Promise<Reply> {
     let abort = (): void => {};
-    const exchange = new Promise<ToolResult>((resolve, reject) => {
+    const exchange = new Promise<Reply>((resolve, reject) => {
       signal.throwIfAborted();
       const giveUp = (reason: unknown): void => {
         delivery.abandon();
         reject(reason);
       };
-      const onLine = (parts: Buffer[]): void => {
-        // The older bridge sends the same objects as server-sent events.
-        const event = parseJson(
-          joinParts(parts)
-            .toString()
-            .replace(/^data:/, ""),
-        );
+      const onEvent = (event: unknown): void => {
         if (!isObject(event)) return;
         if (event.type === "progress") progress(event as Progress);
-        else if (event.type === "result" && isObject(event.result)) resolve(event.result as ToolResult);
+        else if (event.type === "result" && isObject(event.result)) resolve(event.result as Reply);
         else if (event.type === "error") reject(failed(name, event.message));
       };
-      const lost = (message: string): LinkError => new LinkError(message, { delivered: true });
-      const onOverflow = (): void => giveUp(lost(`the answer is larger than ${mebibytes(LIMITS.backendMessageBytes)}`));
       const respond = ({ status }: HttpResponse): BodyReader | undefined => {
         if (status !== 200) {
           giveUp(new LinkError(`HTTP ${status}`, { delivered: !REFUSALS.includes(status), status }));
           return undefined;
         }
-        const feed = lineSplitter(LIMITS.backendMessageBytes, { onLine, onOverflow });
-        const end = (): void => {
-          feed(Buffer.from("\n"));
-          reject(lost("the server sent no answer"));
-        };
-        return { data: feed, end };
+        return readLines(onEvent, () => reject(new LinkError("the server sent no answer", { delivered: true })));
       };
       const body = JSON.stringify({ name, arguments: input });
       const delivery = this.client.send({ method: "POST", headers: HEADERS, body }, respond, reject);
@@ -64,6 +52,23 @@ export class Bridge {
   close(): void {
     this.client.close();
   }
+}
+
+/** Reads the JSON object on each line. The older bridge puts `data:` before it, as for a server-sent event. */
+function readLines(onValue: (value: unknown) => void, ended: () => void): BodyReader {
+  const decoder = new Decoder();
+  let begun = false;
+  const onPiece = (piece: Buffer, endsLine: boolean): void => {
+    const from = begun ? 0 : piece.indexOf("{");
+    if (from >= 0) decoder.push(piece.subarray(from));
+    begun = from >= 0 && !endsLine;
+    if (endsLine) onValue(decoder.takeValue());
+  };
+  const end = (): void => {
+    onValue(decoder.takeValue());
+    ended();
+  };
+  return { data: (chunk) => cutAtNewlines(chunk, onPiece), end };
 }
 
 function failed(tool: string, message: unknown): RigError {
