@@ -1,13 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { configJsonSchema } from "../src/config/schema.ts";
-import { buildPrecompiled, buildShim } from "./build/executables.ts";
+import { buildDaemon, buildPrecompiled, buildShim } from "./build/executables.ts";
 import { buildExtension } from "./build/extension.ts";
 import { thirdPartyNotices } from "./build/notices.ts";
 import { buildUi } from "./build/ui.ts";
 
 const inputs = await Promise.all([
   buildShim(),
-  buildPrecompiled("rigd", "src/daemon/main.ts"),
+  buildDaemon(),
   buildPrecompiled("rigctl", "src/cli/main.ts"),
   buildUi(),
   buildExtension(),

@@ -10,13 +10,26 @@ export function buildShim(): Promise<string[]> {
   return bundle("src/shim/main.ts", "dist/rig-mcp.cjs", { banner: SHEBANG });
 }
 
+/** The daemon carries the script of its second thread as text. */
+export async function buildDaemon(): Promise<string[]> {
+  const file = ".cache/result-thread.cjs";
+  const inThread = await bundle("src/daemon/wiring/result-thread.ts", file);
+  const define = { RESULT_THREAD_SOURCE: JSON.stringify(readFileSync(file, "utf8")) };
+  return [...inThread, ...(await buildPrecompiled("rigd", "src/daemon/main.ts", define))];
+}
+
 /** A large program, in the three files that src/common/precompiled.ts describes. */
-export async function buildPrecompiled(name: string, entry: string): Promise<string[]> {
+export async function buildPrecompiled(
+  name: string,
+  entry: string,
+  define: Record<string, string> = {},
+): Promise<string[]> {
   const file = `dist/${name}.bundle.js`;
   const inputs = await bundle(entry, file, {
     banner: { js: '(function (require, __dirname, __filename) {"use strict";' },
     footer: { js: "})" },
     plugins: [reflectionProtos, zodInEnglish],
+    define,
   });
   writeFileSync(
     `dist/${name}.v8`,

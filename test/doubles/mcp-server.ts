@@ -19,12 +19,23 @@ async function gated({ until }, { signal }) {
   return text(`${label} done`);
 }
 
+const subscribed = new Set();
+
 const handlers = {
   echo: (input) => text(`${label} ${JSON.stringify(input)}`),
   read_gated: gated,
   write_gated: gated,
   reply: ({ result }) => result,
   large: ({ unit, times, extra }) => ({ ...text(unit.repeat(times)), ...extra }),
+  /** As many small items, in `content` or in `structuredContent`. */
+  many({ times, structured }) {
+    const items = Array.from({ length: times }, (_, index) => ({ type: "text", text: `item ${index}` }));
+    return structured ? { ...text("many"), structuredContent: { items } } : { content: items };
+  },
+  async touch({ uri }, _extra, server) {
+    if (subscribed.has(uri)) await server.sendResourceUpdated({ uri });
+    return text("touched");
+  },
   environment: () => text(JSON.stringify({ env: process.env, pid: process.pid })),
   fail: () => Promise.reject(new mcp.McpError(-32000, "it broke")),
   async count({ steps, until }, extra) {
@@ -41,7 +52,7 @@ const handlers = {
   },
 };
 
-const READS = ["echo", "read_gated", "large"];
+const READS = ["echo", "read_gated", "large", "many"];
 const describe = (name) => ({
   name,
   description: `The ${name} tool.`,
@@ -51,7 +62,7 @@ const describe = (name) => ({
 let tools = Object.keys(handlers).map(describe);
 
 function session(link) {
-  const capabilities = { tools: { listChanged: true }, resources: {}, prompts: {} };
+  const capabilities = { tools: { listChanged: true }, resources: { subscribe: true }, prompts: {} };
   const server = new Server({ name: label, version: "1.0" }, { capabilities });
   server.setRequestHandler(mcp.ListToolsRequestSchema, ({ params }) => {
     const from = Number(params?.cursor ?? 0);
@@ -72,6 +83,11 @@ function session(link) {
   server.setRequestHandler(mcp.ReadResourceRequestSchema, ({ params: { uri } }) => {
     if (!uri.startsWith("notes://")) throw new mcp.McpError(-32002, "Resource not found");
     return { contents: [{ uri, text: `${label} ${uri}` }] };
+  });
+  server.setRequestHandler(mcp.SubscribeRequestSchema, ({ params: { uri } }) => {
+    subscribed.add(uri);
+    record("subscribe", { uri });
+    return {};
   });
   server.setRequestHandler(mcp.ListPromptsRequestSchema, () => ({ prompts: [{ name: "greet" }] }));
   server.setRequestHandler(mcp.GetPromptRequestSchema, ({ params }) => ({

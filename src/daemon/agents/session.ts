@@ -144,17 +144,20 @@ export class Session {
     }
     const ticket = this.options.gateway.call(agent, name, input, this.progressSender(params));
     this.unanswered.set(id, { isCall: true, cancel: ticket.cancel });
-    ticket.reply.then((reply) => {
+    ticket.reply.then(async (reply) => {
       if (agent.ownProject !== this.ownProjectSent && !agent.share) {
         this.ownProjectSent = agent.ownProject;
         this.peer.notify(REMEMBER, { ownProject: agent.ownProject });
       }
-      if (!this.unanswered.delete(id)) return;
+      if (!this.unanswered.has(id)) return;
       // Another rig makes the file itself, on the machine where its agent can read it.
       const usual = agent.fromRemote ? LIMITS.backendMessageBytes : LIMITS.inlineResultBytes;
       const maxBytes = this.peer.isBacklogged && !agent.fromRemote ? BACKLOGGED_RESULT_BYTES : usual;
       // An agent behind a share could not read a file of this machine.
-      this.peer.answer(id, encodeReply(reply, maxBytes, agent.share ? tooLarge : undefined));
+      const encoding = encodeReply(reply, maxBytes, agent.share ? tooLarge : undefined);
+      const json = encoding instanceof Promise ? await encoding : encoding;
+      // Only now, or a goodbye during the wait would have the shim send the call again.
+      if (this.unanswered.delete(id)) this.peer.answer(id, json);
     });
   }
 
@@ -189,9 +192,9 @@ export class Session {
     }
     const progress = this.progressSender(params) ?? (() => {});
     const notify = (notification: Notification): void => this.announceNow(notification);
-    const json = JSON.stringify(await gateway.relay(agent, method, params, { signal, progress, notify }));
-    if (Buffer.byteLength(json) > LIMITS.inlineResultBytes)
-      throw new Error("The answer is too large for clients to read.");
+    const maxBytes = LIMITS.inlineResultBytes;
+    const json = JSON.stringify(await gateway.relay(agent, method, params, { signal, progress, notify, maxBytes }));
+    if (Buffer.byteLength(json) > maxBytes) throw new Error("The answer is too large for clients to read.");
     return json;
   }
 

@@ -7,7 +7,7 @@ import type { Progress } from "../model/backend.ts";
 import type { Ticket } from "../model/gateway.ts";
 import type { Settings } from "../model/host.ts";
 import type { Reply } from "../model/reply.ts";
-import { tidy } from "./results.ts";
+import { failureResult, tidy } from "./results.ts";
 import type { RunningCall } from "./running-call.ts";
 
 /** Finished jobs kept for each agent. They also go when it leaves. */
@@ -61,7 +61,7 @@ export class Jobs {
     if (!ticket || call.finishedAt === undefined) return ticket;
     const seconds = Math.round((Date.now() - call.finishedAt) / 1000);
     const note = `This is the result of job ${call.id}, the same call, which ended ${seconds} s ago. It was not run again; repeat the call to run it anew.`;
-    return { ...ticket, reply: ticket.reply.then((reply) => tidy(reply, [note])) };
+    return { ...ticket, reply: ticket.reply.then((reply) => tidy(reply, [note])).catch(failureResult) };
   }
 
   /** Waits for a call's result on behalf of one request, and answers `pending` if that takes too long. */

@@ -97,18 +97,18 @@ export class Pipeline {
     let reply: Reply;
     let outcome: Outcome;
     try {
-      reply = tidy(await this.dispatcher.dispatch(call), call.notes);
+      reply = await tidy(await this.dispatcher.dispatch(call), call.notes);
       outcome = isErrorReply(reply) ? "tool_error" : "ok";
     } catch (thrown) {
       const error = toRigError(call.signal.aborted && !(thrown instanceof RigError) ? call.signal.reason : thrown);
       if (error.code === "internal") this.host.log.error({ err: thrown, tool: call.tool }, "call failed unexpectedly");
-      reply = tidy(errorResult(call.corrected(error)), call.delivered ? call.notes : []);
+      reply = await tidy(errorResult(call.corrected(error)), call.delivered ? call.notes : []);
       outcome = error.code;
     }
     call.finish();
+    await this.oversight.record(call, outcome, reply);
     own.delete(call);
     if (own.size === 0) this.inFlight.delete(call.agent);
-    this.oversight.record(call, outcome, reply);
     return reply;
   }
 }

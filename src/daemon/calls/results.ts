@@ -1,21 +1,26 @@
 import { randomUUID } from "node:crypto";
-import { readdirSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, RigError } from "../../common/errors.ts";
-import { writeAtomically } from "../../common/files.ts";
+import { messageOf, resultTooLarge, toRigError } from "../../common/errors.ts";
 import { inRigHome } from "../../common/home.ts";
 import { sizeOf } from "../../common/lines.ts";
 import { errorResult, type ToolResult, textOf, textResult, withNote } from "../../common/results.ts";
-import { isErrorReply, parsed, RawJson, type Reply } from "../model/reply.ts";
+import { isErrorReply, RawJson, type Reply } from "../model/reply.ts";
+import { resultRewrite, resultTask } from "../model/result-task.ts";
 
 const KEEP_FILES_MS = 24 * 3600_000;
 const KEEP_FILES_BYTES = 1024 ** 3;
 
 /** Changes a result only where some client would otherwise fail on it or lose part of it. */
-export function tidy(reply: Reply, notes: readonly string[]): Reply {
-  if (notes.length === 0 && reply instanceof RawJson && isTidy(reply)) return reply;
-  let result = parsed<ToolResult>(reply);
-  if (!Array.isArray(result.content)) result = { ...result, content: [] };
+export async function tidy(reply: Reply, notes: readonly string[]): Promise<Reply> {
+  if (!(reply instanceof RawJson)) return tidied(reply, notes);
+  return notes.length === 0 && isTidy(reply) ? reply : tidyRaw(reply, notes);
+}
+
+const tidyRaw = resultRewrite("tidy", "light", tidied);
+
+function tidied(given: ToolResult, notes: readonly string[]): ToolResult {
+  let result = Array.isArray(given.content) ? given : { ...given, content: [] };
   const { structuredContent, ...plain } = result;
   if (structuredContent != null && result.content.length === 0) {
     plain.content = textResult(JSON.stringify(structuredContent)).content;
@@ -32,36 +37,55 @@ function isTidy(reply: RawJson): boolean {
   return hasContent && (structure === undefined || (structure !== "null" && !isErrorReply(reply)));
 }
 
-/** The result as one line of JSON. One over `maxBytes` goes to a file, and the result names that. */
-export function encodeReply(reply: Reply, maxBytes: number, instead = moveToFile): string | Buffer[] {
+export const failureResult = (error: unknown): ToolResult => errorResult(toRigError(error));
+
+type Json = string | Buffer[];
+
+/**
+ * The result as one line of JSON. One over `maxBytes` goes to a file, and the result names that. Only that case
+ * gives a promise, which never rejects.
+ */
+export function encodeReply(reply: Reply, maxBytes: number, instead = moveToFile): Json | Promise<Json> {
   const json = reply instanceof RawJson ? reply.parts : JSON.stringify(reply);
   const size = typeof json === "string" ? Buffer.byteLength(json) : sizeOf(json);
-  return size <= maxBytes ? json : JSON.stringify(instead(reply, size));
+  return size <= maxBytes ? json : instead(reply, size).catch(failureResult).then(JSON.stringify);
 }
 
-export function tooLarge(_reply: Reply, size: number): ToolResult {
-  const message = `The result has ${size} bytes, too many to send.`;
-  return errorResult(new RigError("limit_exceeded", message, { ran: "yes", next: "Ask for less at once." }));
+export async function tooLarge(_reply: Reply, size: number): Promise<ToolResult> {
+  return errorResult(resultTooLarge(`The result has ${size} bytes, too many to send.`));
 }
 
-function moveToFile(reply: Reply, size: number): ToolResult {
+const moveToFile = resultTask("moveToFile", "heavy", (result, size: number): ToolResult => {
   const folder = inRigHome("results");
+  const onlyText = result.structuredContent === undefined && result.content.every((item) => item?.type === "text");
+  const file = join(folder, `${randomUUID()}.${onlyText ? "txt" : "json"}`);
   try {
-    const result = parsed<ToolResult>(reply);
-    const onlyText = result.structuredContent === undefined && result.content.every(({ type }) => type === "text");
-    const file = join(folder, `${randomUUID()}.${onlyText ? "txt" : "json"}`);
-    writeAtomically(file, onlyText ? textOf(result) : JSON.stringify(result));
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    writeWhole(file, onlyText ? textOf(result) : JSON.stringify(result));
     removeOldFiles(folder);
-    const notice = `The result has ${size} bytes, too many to send. All of it is in the file ${file}`;
-    return result.isError ? { ...textResult(`The tool failed. ${notice}`), isError: true } : textResult(notice);
   } catch (error) {
-    const message = `The result is too large to send, and could not be saved: ${messageOf(error)}.`;
-    return errorResult(new RigError("limit_exceeded", message, { ran: "yes", next: "Ask for less at once." }));
+    return errorResult(resultTooLarge(`The result is too large to send, and could not be saved: ${messageOf(error)}.`));
+  }
+  const notice = `The result has ${size} bytes, too many to send. All of it is in the file ${file}`;
+  return result.isError ? { ...textResult(`The tool failed. ${notice}`), isError: true } : textResult(notice);
+});
+
+/** Nobody learns the name before the file is whole, so it needs no draft. */
+function writeWhole(file: string, text: string): void {
+  try {
+    writeFileSync(file, text, { mode: 0o600 });
+  } catch (error) {
+    rmSync(file, { force: true });
+    throw error;
   }
 }
 
 function removeOldFiles(folder: string): void {
-  const files = readdirSync(folder).map((name) => ({ path: join(folder, name), stats: statSync(join(folder, name)) }));
+  const files = readdirSync(folder).flatMap((name) => {
+    // Another thread may be at the same work.
+    const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+    return stats ? { path: join(folder, name), stats } : [];
+  });
   let kept = 0;
   for (const { path, stats } of files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)) {
     kept += stats.size;

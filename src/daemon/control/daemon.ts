@@ -117,8 +117,8 @@ export function daemonService(parts: DaemonParts): ControlService {
       context.signal.addEventListener("abort", ticket.cancel);
       const reply = await ticket.reply;
       context.signal.removeEventListener("abort", ticket.cancel);
+      const json = await encodeReply(reply, LIMITS.inlineResultBytes);
       leave();
-      const json = encodeReply(reply, LIMITS.inlineResultBytes);
       await context.send({
         event: { case: "resultJson", value: typeof json === "string" ? Buffer.from(json) : Buffer.concat(json) },
       });

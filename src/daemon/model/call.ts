@@ -46,8 +46,8 @@ export interface Oversight {
    * if the call moves to another backend. Returns no promise when there is nothing to wait for.
    */
   admit(call: Call): void | Promise<void>;
-  /** Never throws. */
-  record(call: Call, outcome: Outcome, reply: Reply): void;
+  /** Resolves once the call is in the log. Never rejects. */
+  record(call: Call, outcome: Outcome, reply: Reply): Promise<void>;
 }
 
 export interface LaunchRequest extends RequestContext {

@@ -24,6 +24,16 @@ export function parsed<Value>(value: Value | RawJson): Value {
   return value instanceof RawJson ? JSON.parse(joinParts(value.parts).toString()) : value;
 }
 
+/** A result that is large as JSON goes on as that, so that nobody has to serialise it again. */
+export function packed(result: ToolResult): Reply {
+  const members = Object.entries(result).flatMap(([key, value]) =>
+    value === undefined ? [] : { key, json: JSON.stringify(value) },
+  );
+  const text = `{${members.map(({ key, json }) => `${JSON.stringify(key)}:${json}`).join()}}`;
+  if (text.length < RAW_FROM_BYTES) return result;
+  return new RawJson([Buffer.from(text)], new Map(members.map(({ key, json }) => [key, json.slice(0, HEAD_LENGTH)])));
+}
+
 export function isErrorReply(reply: Reply): boolean {
   return reply instanceof RawJson ? reply.heads.get("isError") === "true" : reply.isError === true;
 }

@@ -16,7 +16,6 @@ import type { Feature, Host } from "../model/host.ts";
 import { parsed, type Reply } from "../model/reply.ts";
 import { DetailsMaker } from "./details.ts";
 import { LogFile } from "./log-file.ts";
-import { Masker } from "./mask.ts";
 
 const MAX_LABEL_LENGTH = 300;
 /** Most calls end sooner, and a file for each would cost more than the call. */
@@ -65,14 +64,15 @@ export class CallLog implements Feature {
     this.markTimer ??= setTimeout(() => this.markSlowCalls(), MARK_AFTER_MS).unref();
   }
 
-  record(call: Call, grounds: Grounds, outcome: Outcome, reply: Reply): void {
+  async record(call: Call, grounds: Grounds, outcome: Outcome, reply: Reply): Promise<void> {
     this.unmarked.delete(call);
+    const detailed = isDetailed(call, grounds);
+    const output = detailed && (await this.maker.output(reply).catch((error) => ({ output: `[${messageOf(error)}]` })));
     this.guarded(() => {
-      const detailed = isDetailed(call, grounds);
       const entry = this.entryOf(call, grounds, outcome, detailed);
       const ownError = outcome !== "ok" && outcome !== "tool_error";
       this.entries.add(ownError ? { ...entry, error: this.firstLineOf(parsed<ToolResult>(reply)) } : entry);
-      if (detailed) this.details.add(this.maker.of(call, grounds.diff, parsed<ToolResult>(reply)));
+      if (output) this.details.add(this.maker.of(call, grounds.diff, output));
       // At once, so that no kill can fall between the answer and its entry.
       this.flush();
       if (this.marked.has(call)) rmSync(unfinishedFile(call.id), { force: true });
@@ -127,7 +127,7 @@ export class CallLog implements Feature {
   }
 
   private newMaker(): DetailsMaker {
-    return new DetailsMaker(new Masker(this.host.settings.current), this.fileBytes);
+    return new DetailsMaker({ endpoints: this.host.settings.current.endpoints }, this.fileBytes);
   }
 
   private entryOf(call: Call, { by, diff }: Grounds, outcome: Outcome, detailed: boolean): LogEntry {

@@ -2,34 +2,50 @@ import { LOG_VERSION, type LogDetails } from "../../common/call-log/format.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
 import type { ToolResult } from "../../common/results.ts";
 import { scriptOf } from "../../common/script.ts";
+import type { Config } from "../../config/schema.ts";
 import type { Call } from "../model/call.ts";
-import type { Masker } from "./mask.ts";
+import type { Reply } from "../model/reply.ts";
+import { resultTask } from "../model/result-task.ts";
+import { Masker } from "./mask.ts";
 
 /** Masking sees this much past a cut, so that a secret across it is still recognised. */
 const CUT_MARGIN = 4096;
 
+export type Output = Pick<LogDetails, "output" | "images">;
+type Secrets = Pick<Config, "endpoints">;
+
+const outputOf = resultTask("logOutput", "heavy", (result, secrets: Secrets, fileBytes: number) =>
+  new DetailsMaker(secrets, fileBytes).result(result),
+);
+
 /** Makes the masked, bounded record of what a call ran and what came back. */
 export class DetailsMaker {
   private readonly maxTextLength: number;
+  private readonly masker: Masker;
 
   /** A call's details are one line, and so have to fit in one file. */
   constructor(
-    private readonly masker: Masker,
+    private readonly secrets: Secrets,
     private readonly fileBytes: number,
   ) {
+    this.masker = new Masker(secrets);
     // Half of it is for images. The other holds five texts, at up to six bytes a character.
     this.maxTextLength = Math.min(2 ** 20, Math.floor(fileBytes / 64));
   }
 
-  of(call: Call, diff: string | undefined, result?: ToolResult): LogDetails {
+  of(call: Call, diff: string | undefined, output?: Output): LogDetails {
     return {
       v: LOG_VERSION,
       id: call.id,
       projectPath: call.project?.path,
       arguments: this.arguments(call.arguments),
       diff: diff && this.text(diff),
-      ...(result && this.result(result)),
+      ...output,
     };
+  }
+
+  output(reply: Reply): Promise<Output> {
+    return outputOf(reply, this.secrets, this.fileBytes);
   }
 
   text(text: string, maxLength = this.maxTextLength): string {
@@ -48,7 +64,7 @@ export class DetailsMaker {
     };
   }
 
-  private result({ content }: ToolResult): Pick<LogDetails, "output" | "images"> {
+  result({ content }: ToolResult): Output {
     const images: { mimeType: string; data: string }[] = [];
     let room = this.fileBytes / 2;
     const lines = (content as unknown[]).filter(isObject).flatMap((item) => {

@@ -32,8 +32,8 @@ export class Gate implements Oversight {
     return verdict.action === "ask" ? this.review(call, verdict) : this.follow(call, verdict);
   }
 
-  record(call: Call, outcome: Outcome, reply: Reply): void {
-    this.log.record(call, this.grounds.get(call) ?? NO_GROUNDS, outcome, reply);
+  record(call: Call, outcome: Outcome, reply: Reply): Promise<void> {
+    return this.log.record(call, this.grounds.get(call) ?? NO_GROUNDS, outcome, reply);
   }
 
   private follow(call: Call, { action, by }: Verdict): void {

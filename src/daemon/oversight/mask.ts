@@ -43,7 +43,7 @@ const PATTERNS = [
 export class Masker {
   private readonly known: string[];
 
-  constructor({ endpoints }: Config) {
+  constructor({ endpoints }: Pick<Config, "endpoints">) {
     const values = endpoints.flatMap(({ headers = {}, env = {} }) => [
       ...Object.values(headers).map((value) => value.replace(/^(Bearer|Basic|Token) /i, "")),
       ...Object.entries(env).flatMap(([name, value]) => (/key|pass|secret|token|auth|cred/i.test(name) ? value : [])),

@@ -15,7 +15,7 @@ export class PathMap {
   private readonly atStart: RegExp;
   private readonly anywhere: RegExp;
 
-  constructor(private readonly pairs: readonly PathPair[]) {
+  constructor(readonly pairs: readonly PathPair[]) {
     const inUri = (path: string): string => pathToFileURL(path).pathname;
     this.targets = new Map(pairs);
     this.uriTargets = new Map(pairs.flatMap(([from, to]) => [from, inUri(from)].map((key) => [key, inUri(to)])));

@@ -5,9 +5,10 @@ import { RigError } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
 import { errorResult, type ToolResult, textOf, textResult } from "../../common/results.ts";
 import type { ProjectListing } from "../model/backend.ts";
+import { resultRewrite } from "../model/result-task.ts";
 import { mapResult } from "../routing/result-paths.ts";
 import { namesIn } from "../system/markers.ts";
-import type { ShareFence } from "./fence.ts";
+import { ShareBounds, type SharedFolder } from "./bounds.ts";
 
 const HIDDEN_PATH = "<outside the share>";
 const MAX_PATH_LENGTH = 4096;
@@ -22,10 +23,10 @@ const LISTS_PROJECTS =
   /^Error \[(unknown_project|ambiguous_project|project_mismatch)\]|Currently open projects|Available project|available_projects/;
 
 /** Text of the host's, with the share's paths as the agent knows them and no other path of this machine. */
-export function sharedText(fence: ShareFence, text: string): string {
+export function sharedText(bounds: ShareBounds, text: string): string {
   // "/api/users" is no path of the host's, and "/home/me" is.
   const isHosts = (path: string): boolean => path !== "/dev/null" && existsSync(`/${path.split("/", 2)[1]}`);
-  const mapped = fence.outward.text(withoutSiblings(fence.root, text), (path) => (isHosts(path) ? MARK : path));
+  const mapped = bounds.outward.text(withoutSiblings(bounds.root, text), (path) => (isHosts(path) ? MARK : path));
   return mapped.replace(QUOTED_PATH, `$1${HIDDEN_PATH}$1`).replace(BARE_PATH, HIDDEN_PATH);
 }
 
@@ -39,22 +40,23 @@ function withoutSiblings(root: string, text: string): string {
 }
 
 /** What the agent behind a share may see of a result. */
-export function sharedResult(fence: ShareFence, tool: string, result: ToolResult): ToolResult {
+export const sharedResult = resultRewrite("sharedResult", "heavy", (result, tool: string, folder: SharedFolder) => {
+  const bounds = new ShareBounds(folder);
   if (result.isError && LISTS_PROJECTS.test(textOf(result))) {
     const message = "The host cannot tell the shared project from its others, or its IDE has closed it.";
     return errorResult(new RigError("project_not_open", message, { next: "Call open_project, then try again." }));
   }
-  const visible = tool === "list_projects" && !result.isError ? onlyShared(fence, result) : result;
+  const visible = tool === "list_projects" && !result.isError ? onlyShared(bounds, result) : result;
   return mapResult(tool, visible, {
-    text: (text) => sharedText(fence, text),
+    text: (text) => sharedText(bounds, text),
     // A schema's members are named like arguments, but hold no paths.
-    keeps: tool === "search_ide_tools" ? undefined : (path) => fence.reaches(path),
+    keeps: tool === "search_ide_tools" ? undefined : (path) => bounds.reaches(path),
   });
-}
+});
 
 /** Without the host's problems and installed IDEs. */
-function onlyShared(fence: ShareFence, result: ToolResult): ToolResult {
+function onlyShared(bounds: ShareBounds, result: ToolResult): ToolResult {
   const all = parseJson(textOf(result)) as { projects: ProjectListing[] } | undefined;
-  const projects = all?.projects.filter(({ path }) => path === fence.root) ?? [];
+  const projects = all?.projects.filter(({ path }) => path === bounds.root) ?? [];
   return textResult(JSON.stringify({ projects, total: projects.length, launchable: [], problems: [] }));
 }

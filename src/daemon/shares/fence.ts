@@ -1,57 +1,40 @@
-import { lstatSync, realpathSync } from "node:fs";
-import { isAbsolute, join, relative, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { lstatSync } from "node:fs";
+import { isAbsolute, relative, resolve } from "node:path";
 import { RigError } from "../../common/errors.ts";
-import { checkoutAt } from "../../common/git.ts";
 import { rigHome, userHome } from "../../common/home.ts";
 import type { JsonObject } from "../../common/json.ts";
-import { isInside, realPath, selfAndAncestors } from "../../common/paths.ts";
+import { isInside, realPath } from "../../common/paths.ts";
 import type { ShareSettings } from "../../config/sections/remotes.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Fence } from "../model/agent.ts";
 import type { Call } from "../model/call.ts";
 import { mapArguments } from "../routing/argument-paths.ts";
-import { PathMap } from "../routing/path-map.ts";
+import type { PathMap } from "../routing/path-map.ts";
+import { destinationOf, plainPath, ShareBounds } from "./bounds.ts";
 import { isOffered, RUN_CODE } from "./offered-tools.ts";
 
-// Following a path takes system calls for each of its segments, and the daemon does nothing else meanwhile.
+/** The daemon does nothing else while it follows them. */
 const MAX_PATHS_PER_CALL = 500;
-const MAX_PATH_LENGTH = 4096;
-const MAX_PATH_SEGMENTS = 64;
-/**
- * Spellings that some IDE would read differently than the kernel does: a scheme, `~`, a `$MACRO$`, a backslash,
- * the inside of an archive, and white space that it would trim.
- */
-const DOUBTFUL = /^[a-z][\w+.-]*:\/|^~|^\$\w+\$|\\|!\/|^\s|\s$|\p{Cc}/iu;
 /** The host's git and IDEs run what these folders tell them to. */
 const STEERS_THE_HOST = /(^|\/)\.(git|idea|vscode)(\/|$)/i;
 /** Arguments that search libraries, or choose another project or window. */
 const WIDENS = /^include_?external$|^project_?path$|^window_?id$/i;
 
 /** Keeps the calls of one share's agents inside its folder. */
-export class ShareFence implements Fence {
-  /** A real path. */
-  readonly root: string;
-  /** From this machine's paths to the agent's. */
-  readonly outward: PathMap;
+export class ShareFence extends ShareBounds implements Fence {
   private readonly inward: PathMap;
 
   constructor(
     private readonly settings: ShareSettings,
     private readonly catalog: Catalog,
   ) {
-    this.root = settings.path;
-    this.outward = new PathMap([[settings.path, settings.as]]);
+    super(settings);
     this.inward = this.outward.reversed();
   }
 
   offers(tool: string): boolean {
     const entry = this.catalog.find(tool);
     return entry !== undefined && isOffered(entry, this.settings.tools);
-  }
-
-  reaches(file: string): boolean {
-    return this.leadsTo(file) !== undefined;
   }
 
   /**
@@ -114,16 +97,6 @@ export class ShareFence implements Fence {
     if (mapped && this.reaches(this.inward.path(path))) return this.inward.path(given);
     throw outside(`"${given.slice(0, 200)}"`, this.settings.as);
   }
-
-  /** Where a path really leads, if that is in this project. A linked worktree inside it is another. */
-  private leadsTo(given: string): string | undefined {
-    const path = plainPath(given);
-    const spelt = path === undefined ? undefined : resolve(this.root, path);
-    const real = spelt && isInside(spelt, this.root) ? destinationOf(spelt) : undefined;
-    if (!real || !isInside(real, this.root)) return undefined;
-    const below = [...selfAndAncestors(real)].filter((folder) => folder.length > this.root.length);
-    return below.some((folder) => checkoutAt(folder)?.kind === "worktree") ? undefined : real;
-  }
 }
 
 /** The same for what exists and what does not. */
@@ -131,32 +104,6 @@ function outside(what: string, root: string): RigError {
   return new RigError("outside_project", `${what} is not part of this share.`, {
     next: `Use a path inside ${root}, with no ".." and no link that leads out of it.`,
   });
-}
-
-/** A path or file URI as a path. Undefined if it could mean more than one thing; `..` after a link does. */
-function plainPath(given: string): string | undefined {
-  if (given.length > MAX_PATH_LENGTH || given.split("/").length > MAX_PATH_SEGMENTS) return undefined;
-  try {
-    const path = given.startsWith("file:///") && !/[?#]/.test(given) ? fileURLToPath(given) : given;
-    const climbs = /(^|[/{,!])(\.|%2e){2}($|[/},])/i.test(given);
-    return climbs || DOUBTFUL.test(path) ? undefined : path;
-  } catch {
-    return undefined;
-  }
-}
-
-/** The real path of a file that need not exist. Undefined behind a dangling link, where a write would go anywhere. */
-function destinationOf(path: string): string | undefined {
-  try {
-    for (const existing of selfAndAncestors(path)) {
-      if (lstatSync(existing, { throwIfNoEntry: false })) {
-        return join(realpathSync.native(existing), relative(existing, path));
-      }
-    }
-  } catch {
-    // A dangling link, a loop, or a folder that may not be read.
-  }
-  return undefined;
 }
 
 /** Throws unless this is the real path of a folder that holds neither the user's home nor rig's. */

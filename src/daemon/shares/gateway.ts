@@ -1,7 +1,7 @@
 import { Emitter } from "../../common/async.ts";
 import { RigError, toRigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
-import { type ToolResult, textOf } from "../../common/results.ts";
+import { textOf } from "../../common/results.ts";
 import { RPC_ERROR } from "../../common/rpc.ts";
 import { unwrap } from "../calls/arguments.ts";
 import { RpcError } from "../link/errors.ts";
@@ -9,7 +9,7 @@ import type { Agent } from "../model/agent.ts";
 import type { Notification, Progress } from "../model/backend.ts";
 import type { Gateway, Ticket } from "../model/gateway.ts";
 import type { Host } from "../model/host.ts";
-import { parsed, type Reply } from "../model/reply.ts";
+import { RawJson, type Reply } from "../model/reply.ts";
 import { parseReference } from "../routing/names.ts";
 import { sharedResult, sharedText } from "./answers.ts";
 import type { ShareFence } from "./fence.ts";
@@ -61,15 +61,15 @@ export class ShareGateway implements Gateway {
         total,
         message: typeof message === "string" ? sharedText(this.fence, message) : undefined,
       });
-    const run = async (): Promise<ToolResult> => {
+    const run = async (): Promise<Reply> => {
       const [tool, input] = unwrap(name, given);
       // Its IDE may be one that a daemon which has just started has yet to find.
       if (!this.fence.offers(tool)) await this.host.presence.scanned();
       if (cancelled || agent.left.aborted)
         throw new RigError("cancelled", "The call was cancelled.", { next: "Call it again if it is still wanted." });
       ticket = this.inner.call(agent, tool, this.confined(tool, input), onProgress && report);
-      const result = parsed<ToolResult>(await ticket.reply);
-      return sharedResult(this.fence, this.toolBehind(agent, tool, input, result), result);
+      const reply = await ticket.reply;
+      return sharedResult(reply, this.toolBehind(agent, tool, input, reply), this.fence.folder);
     };
     const cancel = (): void => {
       cancelled = true;
@@ -121,10 +121,11 @@ export class ShareGateway implements Gateway {
     return pin ? `${name}:${pin}` : name;
   }
 
-  private toolBehind(agent: Agent, tool: string, input: JsonObject, result: ToolResult): string {
+  private toolBehind(agent: Agent, tool: string, input: JsonObject, reply: Reply): string {
     const jobs = this.jobTools.get(agent);
     if (tool === "wait_for_job") return jobs?.get(String(input.job_id)) ?? tool;
-    const jobId = result.isError && /^Error \[pending\].*\njob_id: (\w+)\n/s.exec(textOf(result))?.[1];
+    if (reply instanceof RawJson) return tool;
+    const jobId = reply.isError && /^Error \[pending\].*\njob_id: (\w+)\n/s.exec(textOf(reply))?.[1];
     if (jobId) jobs?.set(jobId, tool);
     return tool;
   }

@@ -1,6 +1,7 @@
 import { isObject, type JsonObject, parseJson } from "../../../common/json.ts";
-import { type ToolResult, textOf, withNote } from "../../../common/results.ts";
-import { isErrorReply, parsed, type Reply } from "../../model/reply.ts";
+import { textOf, withNote } from "../../../common/results.ts";
+import { isErrorReply, type Reply } from "../../model/reply.ts";
+import { resultRewrite } from "../../model/result-task.ts";
 
 /** These give a file's own text, which may hold anything. */
 const READS_A_FILE = /read_file$|^get_file_text/;
@@ -15,14 +16,16 @@ const UNCHECKED = "the IDE could not check every file, so an empty or short resu
 const INDEXING = "the IDE is still indexing this project. Try again when it has finished.";
 
 /** The IDEs report a partial answer as a success, with a flag that models overlook. This puts it first. */
-export function markIfIncomplete(tool: string, reply: Reply, isIndexing: boolean): Reply {
-  if (READS_A_FILE.test(tool) || isErrorReply(reply)) return reply;
-  const result = parsed<ToolResult>(reply);
+export async function markIfIncomplete(tool: string, reply: Reply, isIndexing: boolean): Promise<Reply> {
+  return READS_A_FILE.test(tool) || isErrorReply(reply) ? reply : mark(reply, tool, isIndexing);
+}
+
+const mark = resultRewrite("markIfIncomplete", "light", (result, tool: string, isIndexing: boolean) => {
   const text = textOf(result);
   const flagged = MAY_BE_FLAGGED.test(text) ? reasonIn(text) : undefined;
   const reason = flagged ?? (isIndexing && USES_THE_INDEX.test(tool) ? INDEXING : undefined);
-  return reason ? withNote(result, `INCOMPLETE: ${reason}`, "first") : reply;
-}
+  return reason ? withNote(result, `INCOMPLETE: ${reason}`, "first") : result;
+});
 
 function reasonIn(text: string): string | undefined {
   const json = parseJson(text);

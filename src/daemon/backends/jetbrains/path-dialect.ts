@@ -1,8 +1,9 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { JsonObject } from "../../../common/json.ts";
-import { type ToolResult, textOf, withNote } from "../../../common/results.ts";
+import { type ToolResult, textOf } from "../../../common/results.ts";
 import type { BackendCall, BackendTool } from "../../model/backend.ts";
 import { isErrorReply, parsed, type Reply } from "../../model/reply.ts";
+import { noted } from "../../model/result-text.ts";
 import { deepestAround, liesInAnother } from "../shared/paths.ts";
 import { beforeSending } from "../shared/server.ts";
 import type { Connection, Dialect, OpenProject } from "../shared/server-type.ts";
@@ -81,7 +82,7 @@ export class PathDialect implements Dialect {
     if (call.tool === sync.tool || sync.except.test(call.tool) || call.arguments.cursor) return undefined;
     const reply = await this.send(sync.tool, {}, path, call).catch(beforeSending);
     if (isErrorReply(reply)) {
-      return withNote(parsed<ToolResult>(reply), `That is from ${sync.tool}, so ${call.tool} did not run.`);
+      return noted(reply, `That is from ${sync.tool}, so ${call.tool} did not run.`);
     }
     this.synced.add(call.signal);
     return undefined;

@@ -4,7 +4,6 @@ import { isDeepStrictEqual } from "node:util";
 import { abortable } from "../../../common/async.ts";
 import type { Environment } from "../../../common/environment.ts";
 import { RigError } from "../../../common/errors.ts";
-import { type ToolResult, textOf, withNote } from "../../../common/results.ts";
 import type { RemoteSettings } from "../../../config/sections/remotes.ts";
 import { LinkError } from "../../link/errors.ts";
 import {
@@ -17,14 +16,14 @@ import {
   remoteBackendName,
 } from "../../model/backend.ts";
 import type { Host } from "../../model/host.ts";
-import { isErrorReply, parsed, type Reply } from "../../model/reply.ts";
+import type { Reply } from "../../model/reply.ts";
 import { mapArguments } from "../../routing/argument-paths.ts";
 import { PathMap } from "../../routing/path-map.ts";
-import { mapResult } from "../../routing/result-paths.ts";
 import { unreachable } from "./connect.ts";
 import { Connection } from "./connection.ts";
 import type { Overview } from "./overview.ts";
 import type { Failure } from "./ssh.ts";
+import { translated } from "./translate.ts";
 
 const TRY_AGAIN_MS = 1000;
 const REMOVED: Failure = { cause: "It was removed or changed meanwhile.", mend: "Run `rigctl remote list`." };
@@ -103,7 +102,7 @@ export class Remote implements Backend {
       const reply = await live.link.callTool(tool, theirInput, { signal, progress: report });
       // The agent's next call may be for the project and the tools that this one brought.
       if (tool === "open_project") await this.connection.refresh();
-      return this.translated(tool, reply);
+      return translated(reply, tool, this.settings.name, this.inward);
     } finally {
       this.callsInFlight--;
     }
@@ -135,16 +134,6 @@ export class Remote implements Backend {
       });
     }
     return theirs + pin || "/";
-  }
-
-  private translated(tool: string, reply: Reply): Reply {
-    const mayNameProjects = tool === "open_project" || isErrorReply(reply);
-    if (this.inward.isEmpty && !mayNameProjects) return reply;
-    const result = mapResult(tool, parsed<ToolResult>(reply), { text: (text) => this.inward.text(text) });
-    if (!mayNameProjects || !/project_name|open_project/.test(tool + textOf(result))) return result;
-    // Passed back as it stands, the remote's "shop" would be this machine's.
-    const { name } = this.settings;
-    return withNote(result, `This answer is from ${name}. Put "${name}/" before a project's name or path to pass it.`);
   }
 
   private take({ projects, tools }: Overview): void {

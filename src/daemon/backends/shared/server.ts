@@ -4,7 +4,6 @@ import { abortable, coalesced } from "../../../common/async.ts";
 import { messageOf, RigError } from "../../../common/errors.ts";
 import { realPath } from "../../../common/paths.ts";
 import type { Problem } from "../../../common/problem.ts";
-import { type ToolResult, textOf } from "../../../common/results.ts";
 import { suitsFile } from "../../ides/jetbrains/products.ts";
 import { LinkError } from "../../link/errors.ts";
 import type { HttpTarget } from "../../link/http.ts";
@@ -12,7 +11,8 @@ import type { Link } from "../../link/link.ts";
 import type { Backend, BackendCall, BackendKind, BackendState, BackendTool } from "../../model/backend.ts";
 import type { Registry } from "../../model/host.ts";
 import type { Departure } from "../../model/project.ts";
-import { isErrorReply, parsed, type Reply } from "../../model/reply.ts";
+import { isErrorReply, type Reply } from "../../model/reply.ts";
+import { leadingText } from "../../model/result-text.ts";
 import { respelled } from "./paths.ts";
 import type { Dialect, Ide, OpenProject, ServerType } from "./server-type.ts";
 
@@ -161,7 +161,7 @@ export class IdeServer implements Backend {
     }
     const input = respelled(call, root, project.path);
     const reply = failure ?? (await dialect.call({ ...call, arguments: input }, project));
-    if (isErrorReply(reply) && dialect.isMiss(textOf(parsed<ToolResult>(reply))) && (await closed())) {
+    if (isErrorReply(reply) && dialect.isMiss(await leadingText(reply)) && (await closed())) {
       throw notSent("the project has been closed");
     }
     if (!isDoubtful) return reply;

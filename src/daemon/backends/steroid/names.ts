@@ -36,29 +36,6 @@ export function statesIn(text: string): Map<string | undefined, OpenProject["sta
   return states;
 }
 
-/** Its descriptions and errors point to its own tools for projects, which agents do not have. */
-export const withOurTools = (text: string): string => text.replace(/\bsteroid_(list_projects|open_project)\b/g, "$1");
-
-/** An error may quote projects by the server's names, which rig would not take. The id of a run stays whole. */
-export function errorInOurWords(
-  result: ToolResult,
-  projects: readonly SteroidProject[],
-  nameOf: (path: string) => string,
-): ToolResult {
-  const reword = (text: string): string =>
-    projects
-      .filter(({ isUnique }) => isUnique)
-      .reduce(
-        (done, { name, path }) =>
-          done.replaceAll(name, (theirs, at: number) => (/[\w-]/.test(done[at - 1] ?? "") ? theirs : nameOf(path))),
-        withOurTools(text),
-      );
-  return {
-    ...result,
-    content: result.content?.map((item) => (item.type === "text" ? { ...item, text: reword(item.text) } : item)),
-  };
-}
-
 /** Puts rig's names for projects into a list of windows, so that an agent can pass on what it reads. */
 export function withOurNames(
   result: ToolResult,

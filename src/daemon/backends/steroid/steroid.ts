@@ -14,7 +14,8 @@ import type { Connection, Dialect, OpenProject, ServerType } from "../shared/ser
 import { backendTools, names, type ToolTable, takes } from "../shared/tools.ts";
 import { Bridge } from "./bridge.ts";
 import type { SteroidClaim } from "./markers.ts";
-import { errorInOurWords, projectsIn, type SteroidProject, statesIn, withOurNames, withOurTools } from "./names.ts";
+import { projectsIn, type SteroidProject, statesIn, withOurNames } from "./names.ts";
+import { errorInOurWords, withOurTools } from "./wording.ts";
 
 const WINDOWS = "steroid_list_windows";
 const FETCH = "steroid_fetch_resource";
@@ -107,7 +108,11 @@ class SteroidDialect implements Dialect {
     if (call.tool === WINDOWS)
       return withOurNames(parsed<ToolResult>(await link.callTool(WINDOWS, {}, call)), this.open, nameOf);
     const reply = await this.send(call, { ...given, project_name: project?.name });
-    return isErrorReply(reply) ? errorInOurWords(parsed<ToolResult>(reply), this.open, nameOf) : reply;
+    if (!isErrorReply(reply)) return reply;
+    const names = this.open.flatMap(({ name, path, isUnique }) =>
+      isUnique ? { theirs: name, ours: nameOf(path) } : [],
+    );
+    return errorInOurWords(reply, names);
   }
 
   /** A script's own output always follows a line with the id of its run. */
