@@ -82,6 +82,55 @@ test("a read is sent again when its server dies", async () => {
   expect(await read).toBe("server done");
 });
 
+test("a read that was lost, and whose server stays down, is not said not to have run", async () => {
+  const { agent, events, killServer, gate } = await withEndpoint("json");
+  const read = agent.text("a__read_gated", { until: gate });
+  await until("the read runs", () => events("call").length > 0);
+  await killServer();
+  expect(await read).toMatch(/^Error \[backend_unavailable\].* is down.*\nThe call may have run, but it only reads/);
+});
+
+test("a read that is cancelled under way is not said not to have run", async () => {
+  const { agent, events, gate } = await withEndpoint("json", { jobAfterMs: 200 });
+  const [, job_id] = /job_id: (\w+)/.exec(await agent.text("a__read_gated", { until: gate }));
+  await until("the read runs", () => events("call").length > 0);
+  await agent.call("cancel_job", { job_id });
+  expect(await agent.text("wait_for_job", { job_id })).toMatch(/^Error \[cancelled\].*\nThe call may have run/);
+});
+
+test.each(
+  Object.entries({
+    "its server restarts": ({ killServer }) => killServer(),
+    "the user reconnects it": ({ box }) => box.rigctl(["endpoint", "reconnect", "a"]),
+  }),
+)("a subscription to an endpoint's resource goes on after %s", async (_, interrupt) => {
+  const setting = await withEndpoint("stdio");
+  const { agent, events } = setting;
+  const [uri, dropped] = ["notes://today", "notes://day/monday"];
+  const updates = () => agent.notifications("notifications/resources/updated").map(({ params }) => params.uri);
+  for (const each of [dropped, uri]) await agent.request("resources/subscribe", { uri: each });
+  await agent.request("resources/unsubscribe", { uri: dropped });
+  await interrupt(setting);
+  await until("the agent hears that it may have missed a change", () => updates().length > 0, 20_000);
+  await agent.call("a__touch", { uri });
+  expect(updates()).toEqual([uri, uri]);
+  expect(events("subscribe").map((event) => event.uri)).toEqual([dropped, uri, uri]);
+});
+
+test("only the endpoints that are still configured have their tools remembered", async () => {
+  const box = sandbox();
+  const endpoints = ["a", "b", "c"].map((id) => ({ id, ...stdioServer(box.path("journal")) }));
+  const remembered = () => JSON.parse(box.read(".rig/state/tools.json")).sources.map(({ toolPrefix }) => toolPrefix);
+  box.configure({ endpoints });
+  await box.agent().then((agent) => until("all are known", () => remembered().length === 3).then(() => agent.close()));
+  await box.rigctl(["endpoint", "remove", "c"]);
+  expect(remembered().sort()).toEqual(["a", "b"]);
+  await box.rigctl(["stop"]);
+  box.configure({ endpoints: [{ id: "a", command: "/no/such/server" }] });
+  await (await box.agent()).untilListed("a__echo");
+  expect(remembered()).toEqual(["a"]);
+});
+
 test("a hung, a missing and a dead endpoint delay and break nothing else", async () => {
   const box = sandbox();
   const hung = createServer((socket) => socket.on("error", () => {})).listen(0, "127.0.0.1");

@@ -1,10 +1,12 @@
+import { createParser } from "eventsource-parser";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { joinParts, lineSplitter } from "../../src/common/lines.ts";
 import { readIncoming, resultLine } from "../../src/common/rpc.ts";
 import { matchesWildcard } from "../../src/common/wildcard.ts";
-import { decodeMessages } from "../../src/daemon/link/decode.ts";
-import { outline, textAt } from "../../src/daemon/link/outline.ts";
+import { Decoder } from "../../src/daemon/link/decode.ts";
+import { eventSplitter } from "../../src/daemon/link/events.ts";
+import { Outline, partsAt } from "../../src/daemon/link/outline.ts";
 import { isErrorReply, parsed, RawJson } from "../../src/daemon/model/reply.ts";
 import { answeredId } from "../../src/shim/in-flight.ts";
 
@@ -38,6 +40,32 @@ function chunked(text, sizes) {
   return chunks;
 }
 
+function outline(parts) {
+  const found = new Outline();
+  for (const part of parts) found.scan(part);
+  return found;
+}
+
+test("events come out as a well-known parser gives them, however the bytes are cut", () => {
+  const words = ["data", "data:", "data: ", "event: ", "id:", ":", " ", "é", "x", "\n", "\n\n", "\r", "\r\n"];
+  fc.assert(
+    fc.property(fc.string({ unit: fc.constantFrom(...words), size: "medium" }), chunkSizes, (start, sizes) => {
+      const stream = `${start}\n\n`;
+      const [expected, seen, pieces] = [[], [], []];
+      createParser({ onEvent: ({ event, data }) => expected.push([event ?? "message", data]) }).feed(stream);
+      const feed = eventSplitter({
+        onData: (piece) => pieces.push(piece),
+        onEvent: (name) => seen.push([Buffer.from(name, "latin1").toString(), pieces.splice(0)]),
+      });
+      chunked(stream, sizes).forEach(feed);
+      expect(seen.map(([name, data]) => [name.slice(0, 30), Buffer.concat(data).toString()])).toEqual(
+        expected.map(([name, data]) => [name.slice(0, 30), data]),
+      );
+    }),
+    { ...SEEDED, numRuns: 2000 },
+  );
+});
+
 test("lines come out the same however the bytes are cut, and only those past the limit are refused", () => {
   const line = awkward.map((text) => text.replaceAll("\n", ""));
   fc.assert(
@@ -60,12 +88,16 @@ test("an outline finds the same members as a parser, and nothing in a message th
       const message = { ...around, result };
       const text = JSON.stringify(message, null, indent);
       const parts = chunked(text, sizes);
-      const values = (spans) =>
-        Object.fromEntries([...spans].map(([key, span]) => [key, JSON.parse(textAt(parts, span))]));
+      const read = (member) => {
+        const json = Buffer.concat(partsAt(parts, member)).toString().trim();
+        expect(member.head.slice(0, 50)).toBe(json.slice(0, 50));
+        return JSON.parse(json);
+      };
+      const values = (members) => Object.fromEntries([...members].map(([key, member]) => [key, read(member)]));
       const found = outline(parts);
       expect(values(found.envelope)).toEqual(message);
       expect(values(found.result)).toEqual(result);
-      expect(outline(chunked(text.slice(0, -1), sizes))).toBeUndefined();
+      expect(outline(chunked(text.slice(0, -1), sizes)).isWhole).toBe(false);
     }),
     SEEDED,
   );
@@ -80,7 +112,9 @@ test("a large result passes as one line with the same value", () => {
         isError,
       };
       const text = JSON.stringify({ result, jsonrpc: "2.0", id: 7 }, null, 1).replaceAll("\n", "\r\n");
-      const [message] = decodeMessages(chunked(text, [65_537, 3, 999]));
+      const decoder = new Decoder();
+      chunked(text, [65_537, 3, 999]).forEach(decoder.push);
+      const [message] = decoder.takeMessages();
       expect(message.id).toBe(7);
       expect(message.result).toBeInstanceOf(RawJson);
       expect(joinParts(message.result.parts).toString()).not.toMatch(/[\r\n]/);

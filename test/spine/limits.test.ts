@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { sandbox } from "../support/fixture.ts";
 import { startMcpServer } from "../support/mcp-server.ts";
 import { executable } from "../support/package.ts";
+import { until } from "../support/until.ts";
 
 const MIB = 2 ** 20;
 
@@ -77,6 +78,32 @@ test("a flood of requests is answered in full, most with a refusal", async () =>
   const served = (await Promise.all(answers)).filter(({ result }) => result && !result.isError);
   expect(served).toHaveLength(256);
   await expectAlive();
+});
+
+test.each([
+  ["json", "127.0.0.1"],
+  ["json", "localhost"],
+  ["sse", "127.0.0.1"],
+])("with too few descriptors, each call over %s to %s succeeds or fails alone", async (transport, host) => {
+  const box = sandbox();
+  const server = await startMcpServer(box, { transport });
+  box.configure({ endpoints: [{ id: "a", url: server.url.replace("127.0.0.1", host) }] });
+  const daemon = box.spawn("sh", ["-c", 'ulimit -n 256 && exec "$@"', "sh", process.execPath, executable("rigd")]);
+  await once(daemon.stderr, "data");
+  const agent = await box.agent();
+  await agent.untilListed("a__echo");
+  const answers = [];
+  const calls = Array.from({ length: 250 }, async (_, n) =>
+    answers.push(await agent.text("a__write_gated", { n, until: box.path("gate") })),
+  );
+  await until("each call runs or has failed", () => server.calls("write_gated").length + answers.length >= 250);
+  writeFileSync(box.path("gate"), "");
+  await Promise.all(calls);
+  const failures = answers.filter((text) => text !== "server done");
+  expect(failures.filter((text) => !/out of file descriptors.*\nThe call did not run.*ulimit/.test(text))).toEqual([]);
+  expect(failures.length).toBeLessThan(50);
+  expect(server.calls("write_gated")).toHaveLength(250 - failures.length);
+  expect(server.events("session")).toHaveLength(1);
 });
 
 test.each(["application/json", "text/event-stream"])("a backend's endless %s answer is cut off", async (type) => {

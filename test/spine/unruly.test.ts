@@ -35,6 +35,12 @@ test.each([0, 100_000, 9_000_000])(
   },
 );
 
+test("an error too large for any client ends its call with a short one", async () => {
+  const { agent } = await withUnruly("stdio");
+  const member = '"error":{"code":1,"message":"PADDING"}';
+  expect(await agent.text("a__write", { member, padding: 9_000_000 })).toMatch(/^Error \[backend_error\].*too many/);
+});
+
 test("log lines among the messages are ignored", async () => {
   const { agent } = await withUnruly("stdio");
   const before = ['{"level":"info","method":null}', '{"method":7}', "null", "Listening...", '{"id":1}', ""].join("\n");
@@ -64,7 +70,9 @@ test("call_ide_tool passes an endpoint only its own arguments, within the limits
 test("a server that dies is noticed though its child holds the pipes, and a read that kills it is given up", async () => {
   const { agent, runs } = await withUnruly("stdio");
   expect(await agent.text("a__write", { habit: "leave_child" })).toMatch(/^Error \[outcome_unknown\]/);
-  expect(await agent.text("a__read", { habit: "die" })).toMatch(/^Error \[backend_unavailable\]/);
+  expect(await agent.text("a__read", { habit: "die" })).toMatch(
+    /^Error \[backend_unavailable\].*\nThe call may have run/,
+  );
   expect(runs()).toHaveLength(5);
   expect(await agent.call("a__write")).toEqual({ content: [] });
 });

@@ -153,7 +153,8 @@ function asLinkError(cause: unknown, delivered: boolean): LinkError {
 /** A host with several addresses fails with one error for each. */
 function isOutOfDescriptors(error: unknown): boolean {
   if (error instanceof AggregateError) return error.errors.some(isOutOfDescriptors);
-  return errnoOf(error) === "EMFILE" || errnoOf(error) === "ENFILE";
+  // EBUSY is how glibc's lookup of a name says so.
+  return ["EMFILE", "ENFILE", "EBUSY"].includes(errnoOf(error) ?? "");
 }
 
 export function isEventStream({ headers }: HttpResponse): boolean {
