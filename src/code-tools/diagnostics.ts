@@ -42,7 +42,7 @@ async function readableAmong(inquiry: Inquiry, files: readonly string[], under: 
     if (!readSource(file, (cause) => unread.set(file, cause)) && !unread.has(file) && statOf(file))
       unread.set(file, "too large");
   });
-  inquiry.noteUnread(unread, under);
+  await inquiry.noteUnread(unread, under);
   return files.filter((file) => !unread.has(file));
 }
 

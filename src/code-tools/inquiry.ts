@@ -7,7 +7,7 @@ import type { CodeProvider, Params, Place, Point, Question, Value } from "./prov
 import { someOf } from "./render.ts";
 import { MAX_SOURCE_BYTES, readSource, SourceText } from "./text.ts";
 import { type OnUnreadable, statOf } from "./tree/disk.ts";
-import { unreadableError } from "./tree/unreadable.ts";
+import { type Unread, unreadableError } from "./tree/unreadable.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Their answers hold names and messages from each file, where the others only point into it. */
@@ -54,15 +54,15 @@ export class Inquiry {
 
   /** Marks the answer as incomplete for what may spell a name, and could not be searched. */
   async noteUnsearched(name: string, kind?: string): Promise<void> {
-    this.noteUnread((await this.workspace.mentions.searchForWord(name, kind)).unsearchable);
+    await this.noteUnread((await this.workspace.mentions.searchForWord(name, kind)).unsearchable);
   }
 
   /** The same for these files, and for all that cannot be looked at under a folder. */
-  noteUnread(files: Iterable<[path: string, cause: string]>, under = this.workspace.root): void {
-    const unread = [...this.workspace.unreadable.filter(([path]) => isInside(path, under)), ...files];
+  async noteUnread(files: Iterable<Unread>, under = this.workspace.root): Promise<void> {
+    const unread = [...(await this.workspace.unreadable(under)), ...files];
     if (unread.length === 0) return;
     const labels = unread.map(([path, cause]) => `${this.label(path)} (${cause})`);
-    this.incomplete.add(`${someOf(labels)} could not be read.`);
+    this.incomplete.add(`${someOf(labels)} could not be read; make it readable, or have .gitignore ignore it.`);
   }
 
   /** Whether the agent may see what is in a file. */
@@ -139,7 +139,7 @@ export class Inquiry {
     if (question === "symbols") {
       const { query, exact } = params as Params<"symbols">;
       if (exact) await this.noteUnsearched(query);
-      else this.noteUnread((await this.workspace.mentions.searchForPart(query)).unsearchable);
+      else await this.noteUnread((await this.workspace.mentions.searchForPart(query)).unsearchable);
     } else if (isAboutAllUses(question, params)) {
       const { file, position } = params as Point;
       const name = this.text(file)?.wordAt(position);

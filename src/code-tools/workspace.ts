@@ -1,18 +1,24 @@
 import { existsSync } from "node:fs";
 import pLimit from "p-limit";
 import { type Dispose, Emitter } from "../common/async.ts";
+import { isInside } from "../common/paths.ts";
+import { Manifests } from "./tree/manifests.ts";
 import { Mentions } from "./tree/mentions.ts";
 import { Scripts } from "./tree/scripts.ts";
-import { ProjectTree } from "./tree/tree.ts";
+import { ProjectTree, type Unreadable } from "./tree/tree.ts";
+import type { Unread } from "./tree/unreadable.ts";
 import { Watches } from "./tree/watches.ts";
 import type { Rewrite } from "./writing/plan.ts";
 import type { EditWriter } from "./writing/writer.ts";
 
 const FOLDER_CHECK_MS = 2000;
+/** After this many tries a read waits for its turn among the edits, or a stream of them would starve it. */
+const READS_BESIDE_EDITS = 3;
 
 export interface WorkspaceOptions {
   /** Of every file that counts as source code. */
   extensions(): ReadonlySet<string>;
+  isManifest(file: string): boolean;
   maxWatchedFolders(): number;
   idleMs(): number;
   readonly writer: EditWriter;
@@ -28,8 +34,9 @@ export class Workspace {
   readonly closed = new Emitter();
   users = 0;
   lastUsedAt = Date.now();
-  /** Rises as a write begins and as it ends, so it is odd during one. */
-  private writeMarks = 0;
+  private readonly manifests: Manifests;
+  /** Resolves when it has ended. */
+  private lastWrite: Promise<void> | undefined;
 
   constructor(
     readonly root: string,
@@ -39,34 +46,35 @@ export class Workspace {
     this.tree = new ProjectTree(root, watches);
     this.mentions = new Mentions(this.tree, options.extensions);
     this.scripts = new Scripts(this.tree);
+    this.manifests = new Manifests(this.tree, options.isManifest);
   }
 
-  /** What may be or hold source files, and cannot be looked at. */
-  get unreadable(): [path: string, cause: string][] {
-    return this.tree.unreadable.flatMap(({ path, cause, isFile }) =>
-      !isFile || this.mentions.isSource(path) ? [[path, cause]] : [],
-    );
+  /** What cannot be looked at, and may be source files, hold some, or say how to read them. */
+  async unreadable(under = this.root): Promise<Unread[]> {
+    const matters = ({ path, isFile }: Unreadable): boolean =>
+      isInside(path, under) && (!isFile || this.mentions.isSource(path) || this.options.isManifest(path));
+    const unlisted = this.tree.unreadable.filter(matters).map(({ path, cause }): Unread => [path, cause]);
+    return [...unlisted, ...(await this.manifests.unreadable())];
   }
 
   /** For an edit that has its turn. */
   async write(summary: string, rewrites: readonly Rewrite[], signal: AbortSignal): Promise<void> {
-    this.writeMarks++;
-    try {
-      await this.options.writer.write({ root: this.root, summary, rewrites }, signal);
-    } finally {
-      this.writeMarks++;
+    const writing = this.options.writer.write({ root: this.root, summary, rewrites }, signal).finally(() => {
       // A file that changed through another of its hard links raises no event.
       for (const { file } of rewrites) this.tree.suspectChange(file);
-    }
+    });
+    this.lastWrite = writing.catch(() => {});
+    await writing;
   }
 
-  /** Runs a read beside all others. If a write overlaps it, it may have seen half of that, and is run again in turn. */
+  /** Runs a read beside all others. One that a write overlaps may have seen half of it, and is run again. */
   async read<Value>(work: () => Promise<Value>): Promise<Value> {
-    const mark = this.writeMarks;
-    if (mark % 2 === 0) {
+    for (let tries = 0; tries < READS_BESIDE_EDITS; tries++) {
+      const write = this.lastWrite;
+      await write;
       const reading = work();
       await reading.catch(() => {});
-      if (mark === this.writeMarks) return reading;
+      if (write === this.lastWrite) return reading;
     }
     return this.inTurn(work);
   }

@@ -12,13 +12,14 @@ const lockedShop = (files = {}) =>
 
 test.for([
   ["a locked file", "lib/b.ts", 0o000, "lib/b.ts"],
+  ["a locked tsconfig.json", "tsconfig.json", 0o000, "tsconfig.json"],
   ["a locked folder", "lib", 0o000, "lib"],
   ["a folder that can only be listed", "lib", 0o444, "lib/b.ts"],
 ])("%s makes answers incomplete until it can be read", async ([, path, mode, named]) => {
   const { box, root, agent, users } = await lockedShop();
   expect(await users()).toEqual(["a.ts", "lib/b.ts"]);
   chmodSync(join(root, path), mode);
-  const reason = `${named} (EACCES) could not be read.`;
+  const reason = `${named} (EACCES) could not be read; make it readable, or have .gitignore ignore it.`;
   for (const [tool, input] of [
     ["find_references", { symbol: "greet", file: "greet.ts" }],
     ["call_hierarchy", { symbol: "greet", file: "greet.ts" }],

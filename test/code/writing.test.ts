@@ -155,3 +155,34 @@ test("a merge has both sides' changes, and where they changed one line, theirs a
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+test("a merge takes in lines that either side added or removed, each once", () => {
+  const step = fc.constantFrom("", "", "", "ours -", "ours +", "theirs -", "theirs +", "both -", "both +");
+  const property = fc.property(fc.array(step, { minLength: 1, maxLength: 20 }), (marks) => {
+    const version = (sides) => {
+      const lines = marks.flatMap((mark, at) => {
+        const [own, after] = [`line ${at}`, `between ${at}`];
+        if (!sides.test(mark)) return [own, after];
+        return mark.endsWith("-") ? [after] : [own, `added ${at}`, after];
+      });
+      return Buffer.from(textOf(lines));
+    };
+    const { bytes, isShared, conflicts } = merge(version(/none/), version(/ours|both/), version(/theirs|both/));
+    expect([bytes.toString(), conflicts]).toEqual([version(/./).toString(), false]);
+    if (marks.some((mark) => mark.startsWith("ours")))
+      expect(isShared).toBe(marks.some((mark) => mark.startsWith("both")));
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test.for([
+  ["a line that both put back beside another change", "a b", "a x b", "a x B", "a x B", true],
+  ["a line that they put between two of ours", "a b c", "A B c", "a x b c", "A x B c", false],
+])("a merge keeps %s once", ([, base, ours, theirs, merged, isShared]) => {
+  const bytesOf = (words) => Buffer.from(textOf(words.split(" ")));
+  expect(merge(bytesOf(base), bytesOf(ours), bytesOf(theirs))).toEqual({
+    bytes: bytesOf(merged),
+    isShared,
+    conflicts: false,
+  });
+});

@@ -23,7 +23,12 @@ const FAULTS = {
     throw Object.assign(new Error("ENOSPC: no space left on device, write"), { code: "ENOSPC" });
   },
   /** Notes a file's first line. */
-  look: ({ file }) => real.appendFileSync(`${HOME}/looked`, `${real.readFileSync(file, "utf8").split("\n")[0]}\n`),
+  look({ file }) {
+    const [line] = real.existsSync(file) ? real.readFileSync(file, "utf8").split("\n") : ["gone"];
+    real.appendFileSync(`${HOME}/looked`, `${line}\n`);
+  },
+  chmod: ({ file }) => real.chmodSync(file, 0o700),
+  link: ({ file, other }) => real.linkSync(file, other),
   append: ({ file, text }) => real.appendFileSync(file, text),
   delete: ({ file }) => real.unlinkSync(file),
   /** As git does it. */

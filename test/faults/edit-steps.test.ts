@@ -179,17 +179,67 @@ test("a write that fails in any step of an edit leaves it whole or absent, as th
   expect(outcomes.size).toBe(2);
 });
 
-/** Kills the daemon in the first step after which some files have the edit and others do not. No daemon follows it. */
-async function leaveHalfDone(shop) {
-  const look = (at) => ({ kind: "look", at, file: join(shop.root, "a.toy") });
+test("a moved file is never lost to a writer at its old path, in whichever step that comes", TIMEOUT, async () => {
+  const shop = await workshop();
+  const file = join(shop.root, "moved.toy");
+  const steps = await shop.steps(100);
+  // The second writer has the edit undone, once the file has been moved.
+  for (const at of steps.slice(-35)) {
+    const revert = { kind: "replace", at, file: join(shop.root, "b.toy"), text: body("old") };
+    const answer = await shop.rename({ kind: "append", at, file, text: LINE }, revert);
+    await shop.cleared();
+    const rescued = shop.box.path(".rig/rescued");
+    const copies = namesIn(rescued).map((name) => shop.box.read(join(rescued, name, file)));
+    const all = [
+      ...Object.entries(shop.files()).flatMap(([name, text]) => (name.endsWith("moved.toy") ? text : [])),
+      ...copies,
+    ];
+    expect(all.join(""), `in step ${at}: ${answer}`).toMatch(/^(old|newer)\nsecond line/m);
+    expect(all.join(""), `in step ${at}: ${answer}`).toContain(LINE);
+    if (copies.length > 0) expect(answer).toContain("is kept as");
+    rmSync(rescued, { recursive: true, force: true });
+  }
+});
+
+test.for(["chmod", "link"])("a %s of a file stands, in whichever step of an edit it comes", TIMEOUT, async (kind) => {
+  const shop = await workshop();
+  const [file, other] = [join(shop.root, "b.toy"), shop.box.path("other")];
+  for (const at of await shop.steps(25)) {
+    rmSync(other, { force: true });
+    const answer = await shop.rename({ kind, at, file, other });
+    await shop.cleared();
+    expect(shop.files()).toEqual(answer.startsWith("Renamed") ? NEW : OLD);
+    const { mode, nlink } = lstatSync(file);
+    expect(kind === "chmod" ? mode & 0o777 : nlink, `in step ${at}: ${answer}`).toBe(kind === "chmod" ? 0o700 : 2);
+  }
+});
+
+test("an edit that had reached every file stays, whatever has been done to them since", async () => {
+  const shop = await workshop();
+  await leaveUnfinished(shop, "moved.toy", "gone");
+  const theirs = { "a.toy": body("newer + 1") };
+  shop.box.files(shop.root, theirs);
+  rmSync(join(shop.root, "b.toy"));
+  const agent = await shop.box.agent({ cwd: shop.root });
+  expect(await agent.text("outline", { file: "c.toy" })).toContain("It is in all of its files.");
+  expect(shop.files()).toEqual({ ...NEW, ...theirs, "b.toy": undefined });
+});
+
+/** Kills the daemon in the first step before which a file begins with this line. No daemon follows it. */
+async function leaveUnfinished(shop, name, line) {
+  const look = (at) => ({ kind: "look", at, file: join(shop.root, name) });
   await shop.rename(...Array.from({ length: 100 }, (_, at) => look(at + 1)));
   await shop.cleared();
-  const at = shop.box.read("looked").split("\n").indexOf("newer") + 1;
+  const at = shop.box.read("looked").split("\n").indexOf(line) + 1;
   await shop.agent.close();
   shop.reset();
   shop.box.files(".", { "fault.json": JSON.stringify({ round: -1, faults: [{ kind: "kill", at }] }) });
   await shop.box.rigctl(["call", "rename_symbol", "symbol=old", "file=a.toy", "new_name=newer"], { cwd: shop.root });
   await shop.daemon().ended;
+}
+
+async function leaveHalfDone(shop) {
+  await leaveUnfinished(shop, "a.toy", "newer");
   expect(shop.files()).toMatchObject({ "a.toy": NEW["a.toy"], "b.toy": OLD["b.toy"] });
 }
 
@@ -234,7 +284,8 @@ test("where nothing tells of open files, what is written late to a replaced file
   writeSync(descriptor, LINE);
   closeSync(descriptor);
   await until("the line is in the file", () => shop.files()["b.toy"] === body("newer") + LINE);
-  await shop.box.killDaemon();
+  shop.daemon().kill();
+  await shop.daemon().ended;
   await shop.agent.text("outline", { file: "c.toy" });
   await shop.cleared();
   expect(shop.files()["b.toy"]).toBe(body("newer") + LINE);

@@ -46,6 +46,7 @@ export async function probedDaemon(box, env = {}, probe = "daemon-probe") {
   return {
     /** Resolves with the signal that ended it, if any. */
     ended: closed.then(([, signal]) => signal),
+    kill: () => child.kill("SIGKILL"),
     steps: () => lines("step").length,
     handles: () => ask("SIGUSR2"),
     /** The bytes of all that it keeps alive, less compiled code, which grows for as long as V8 finds more to optimise. */

@@ -1,24 +1,14 @@
-import { diffArrays } from "diff";
+import { linesIn, linesOf, type Replacement, replacements } from "../../common/line-diff.ts";
 import type { Inquiry } from "../inquiry.ts";
 import { counted, excerpt } from "../render.ts";
 import { decode } from "../text.ts";
-import { pause } from "../tree/pace.ts";
+import { collectPaced, pause } from "../tree/pace.ts";
 import type { Rewrite } from "../writing/plan.ts";
 
 const MAX_LINES = 1000;
 const MAX_CHARACTERS = 60_000;
-/** Comparing takes time by the square of the lines that differ, so long files are compared a stretch at a time. */
-const STRETCH_LINES = 250;
 /** Changes that are this close share a hunk, since each has one line of context. */
 const MAX_GAP = 2;
-
-/** Old lines that give way to new ones, counted from 0. */
-interface Replacement {
-  oldFrom: number;
-  oldTo: number;
-  newFrom: number;
-  newTo: number;
-}
 
 /** The beginning of a unified diff. Of a long line it shows only the part around the first change. */
 export async function diffOf(inquiry: Inquiry, rewrites: readonly Rewrite[]): Promise<string> {
@@ -45,12 +35,16 @@ export function shownRewrites(rewrites: readonly Rewrite[]): Rewrite[] {
 
 async function linesFor(inquiry: Inquiry, rewrite: Rewrite): Promise<string[]> {
   const { file: oldFile, before } = rewrite.origin ?? rewrite;
-  const [old, now] = [await linesOf(before), await linesOf(rewrite.after)];
+  const [old, now] = [await linesOfFile(before), await linesOfFile(rewrite.after)];
   const hunks: Replacement[][] = [];
-  for (const each of await replacements(old, now)) {
+  let differing = 0;
+  for (const each of replacements(old, now)) {
     const hunk = hunks.at(-1);
     if (hunk && each.oldFrom - (hunk.at(-1) as Replacement).oldTo <= MAX_GAP) hunk.push(each);
     else hunks.push([each]);
+    differing += linesIn(each);
+    if (differing > MAX_LINES) break;
+    await pause();
   }
   return [
     `--- ${before ? `a/${inquiry.label(oldFile)}` : "/dev/null"}`,
@@ -59,48 +53,7 @@ async function linesFor(inquiry: Inquiry, rewrite: Rewrite): Promise<string[]> {
   ];
 }
 
-/** With their line ends. */
-async function linesOf(bytes: Buffer | undefined): Promise<string[]> {
-  const text = bytes ? decode(bytes) : "";
-  const lines: string[] = [];
-  for (let from = 0; from < text.length; ) {
-    const to = text.indexOf("\n", from) + 1 || text.length;
-    if (lines.push(text.slice(from, to)) % STRETCH_LINES === 0) await pause();
-    from = to;
-  }
-  return lines;
-}
-
-/** Stops once there are more than a diff can show. */
-async function replacements(old: readonly string[], now: readonly string[]): Promise<Replacement[]> {
-  let [oldEnd, newEnd] = [old.length, now.length];
-  let [oldAt, newAt] = [0, 0];
-  const skipCommon = (): void => {
-    while (oldAt < oldEnd && newAt < newEnd && old[oldAt] === now[newAt]) [oldAt, newAt] = [oldAt + 1, newAt + 1];
-  };
-  skipCommon();
-  while (oldAt < oldEnd && newAt < newEnd && old[oldEnd - 1] === now[newEnd - 1])
-    [oldEnd, newEnd] = [oldEnd - 1, newEnd - 1];
-  const found: Replacement[] = [];
-  for (let differing = 0; (oldAt < oldEnd || newAt < newEnd) && differing <= MAX_LINES; skipCommon()) {
-    const [oldTo, newTo] = [Math.min(oldEnd, oldAt + STRETCH_LINES), Math.min(newEnd, newAt + STRETCH_LINES)];
-    const changes = diffArrays(old.slice(oldAt, oldTo), now.slice(newAt, newTo));
-    // What follows the last common line may have its counterpart in the next stretch.
-    const common = changes.findLastIndex(({ added, removed }) => !added && !removed);
-    for (const { added, removed, count } of common < 0 ? changes : changes.slice(0, common + 1)) {
-      const last = found.at(-1);
-      if ((added || removed) && (last?.oldTo !== oldAt || last.newTo !== newAt))
-        found.push({ oldFrom: oldAt, oldTo: oldAt, newFrom: newAt, newTo: newAt });
-      if (!added) oldAt += count;
-      if (!removed) newAt += count;
-      if (!added && !removed) continue;
-      Object.assign(found.at(-1) as Replacement, { oldTo: oldAt, newTo: newAt });
-      differing += count;
-    }
-    await pause();
-  }
-  return found;
-}
+const linesOfFile = (bytes: Buffer | undefined): Promise<string[]> => collectPaced(linesOf(bytes ? decode(bytes) : ""));
 
 function hunkLines(hunk: readonly Replacement[], old: readonly string[], now: readonly string[]): string[] {
   const [first, last] = [hunk[0], hunk.at(-1)] as [Replacement, Replacement];

@@ -14,18 +14,19 @@ export async function writeAll(inquiry: Inquiry, summary: string, rewrites: read
 }
 
 function refusal(inquiry: Inquiry, { cause, entangled, stuck }: WriteFailure): unknown {
-  if (!(cause instanceof FileFault)) return cause;
   const told = (fault: unknown): string =>
     fault instanceof FileFault ? `${inquiry.label(fault.file)} ${fault.message}` : messageOf(fault);
   const isClean = !stuck && entangled.length === 0;
+  if (isClean && !(cause instanceof FileFault)) return cause;
+  const isConflict = cause instanceof FileFault && cause.isConflict;
   const outcome = stuck
     ? `The edit is in only some of its files, since ${told(stuck)}. rig undoes it once that is mended.`
     : isClean
       ? "Nothing was changed."
       : `The edit was undone. ${mayHoldPart(entangled.map((file) => inquiry.label(file)))}`;
-  return new RigError(cause.isConflict ? "conflict" : "invalid_file", `${told(cause)}. ${outcome}`, {
+  return new RigError(isConflict ? "conflict" : "invalid_file", `${told(cause)}. ${outcome}`, {
     ran: isClean ? "no" : "unknown",
-    next: cause.isConflict ? "Look at the file, then call again." : "Mend the cause, then call again.",
+    next: isConflict ? "Look at the file, then call again." : "Mend the cause, then call again.",
     cause,
   });
 }

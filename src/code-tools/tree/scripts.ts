@@ -2,7 +2,7 @@ import { basename, parse } from "node:path";
 import { EXTENSIONS, extensionOf } from "../file-types.ts";
 import { decode, hasWord, readSource } from "../text.ts";
 import { statOf } from "./disk.ts";
-import { eachPaced, filterPaced } from "./pace.ts";
+import { eachPaced, filterPaced, mapPaced } from "./pace.ts";
 import type { ProjectTree } from "./tree.ts";
 
 const PAGES = [".html", ".htm"];
@@ -31,12 +31,14 @@ interface Script {
 export class Scripts {
   private readonly known = new Map<string, Script | undefined>();
   private all: Promise<[string, Script][]> | undefined;
+  private changes = 0;
 
   constructor(private readonly tree: ProjectTree) {
     tree.changed.on((changes) => {
       for (const { path } of changes.filter((change) => mayBeScript(change.path))) {
         this.known.delete(path);
         this.all = undefined;
+        this.changes++;
       }
     });
   }
@@ -52,33 +54,43 @@ export class Scripts {
   }
 
   private async readAll(): Promise<[string, Script][]> {
-    await eachPaced(this.tree.files, (file) => {
-      if (!mayBeScript(file) || this.known.has(file)) return;
+    const changesBefore = this.changes;
+    const scripts: [string, Script][] = [];
+    await eachPaced(await filterPaced(this.tree.files, mayBeScript), async (file) => {
+      const known = this.known.get(file);
+      if (known) scripts.push([file, known]);
+      if (this.known.has(file)) return;
       let unreadable: Script | undefined;
       const bytes = readSource(file, () => {
         if (extensionOf(file)) unreadable = { uses: EXTENSIONS.typescript };
         else if ((statOf(file)?.mode ?? 0) & EXECUTABLE)
           unreadable = { uses: INTERPRETERS.flatMap(([, uses]) => uses) };
       });
-      this.known.set(file, bytes ? (extensionOf(file) ? inPage(decode(bytes)) : standalone(bytes)) : unreadable);
+      const script = bytes ? await (extensionOf(file) ? inPage(decode(bytes)) : standalone(bytes)) : unreadable;
+      // It may have changed meanwhile, and a later reading must not find this one.
+      if (changesBefore === this.changes) this.known.set(file, script);
+      if (script) scripts.push([file, script]);
     });
-    return [...this.known].flatMap(([file, script]) => (script ? [[file, script]] : []));
+    return scripts;
   }
 }
 
 const mayBeScript = (file: string): boolean => !basename(file).includes(".") || PAGES.includes(extensionOf(file));
 
 /** A name that a script neither imports nor takes as a member is its own. */
-function standalone(bytes: Buffer): Script | undefined {
+async function standalone(bytes: Buffer): Promise<Script | undefined> {
   const [, uses] = INTERPRETERS.find(([line]) => line.test(decode(bytes.subarray(0, FIRST_LINE_BYTES)))) ?? [];
   if (!uses) return undefined;
   const text = decode(bytes).replace(/\\\r?\n/g, " ");
-  const borrowed = [...(text.match(IMPORTS) ?? []), ...(text.match(/\.[^\s.()[\],;]+/g) ?? [])];
+  const borrowed = [
+    ...(await mapPaced(text.matchAll(IMPORTS), ([statement]) => statement)),
+    ...(await mapPaced(text.matchAll(/\.[^\s.()[\],;]+/g), ([member]) => member)),
+  ];
   return { uses, code: EVERYTHING.test(text) ? text : borrowed.join("\n") };
 }
 
-function inPage(text: string): Script {
-  const code = [...text.matchAll(IN_PAGE)].map(([, body, handler]) => body ?? handler).join("\n");
-  const modules = [...text.matchAll(MODULE_IN_PAGE)].map(([, name, bare]) => (name ?? bare) as string);
+async function inPage(text: string): Promise<Script> {
+  const code = (await mapPaced(text.matchAll(IN_PAGE), ([, body, handler]) => body ?? handler)).join("\n");
+  const modules = await mapPaced(text.matchAll(MODULE_IN_PAGE), ([, name, bare]) => (name ?? bare) as string);
   return { uses: EXTENSIONS.typescript, code, modules };
 }

@@ -200,7 +200,7 @@ export class ProjectTree {
       if (child.name.includes("\uFFFD") && !statOf(childPath) && !isLink(childPath))
         return note("its name is not UTF-8");
       if (isFolder && !ignored && !isForeign(childPath)) return subfolders.add(childPath);
-      const stats = child.name === ".git" ? undefined : statOf(childPath, child.isFile() ? note : undefined);
+      const stats = child.name === ".git" ? undefined : statOf(childPath, note);
       if (!stats?.isFile() && !stats?.isDirectory()) return;
       const kind = stats.isDirectory() ? "left-out folder" : ignored ? "ignored file" : "file";
       const before = folder.entries.get(childPath);

@@ -5,6 +5,7 @@ import { errnoOf } from "../../common/errors.ts";
 import { checkoutAt } from "../../common/git.ts";
 import { selfAndAncestors } from "../../common/paths.ts";
 import { listing } from "../tree/disk.ts";
+import { eachPaced } from "../tree/pace.ts";
 
 // git takes index.lock before it reads or writes a work tree. While rig holds it, no checkout overwrites half of an
 // edit, and no stash or commit takes half of one in.
@@ -20,13 +21,23 @@ const AT_WORK = /^index\.(lock$|stash\.)/;
 const changedAt = (path: string): number => lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const holder = (id: string): string => `held by rig for edit ${id}`;
 
-export function gitFolderOf(root: string): string | undefined {
-  return [...selfAndAncestors(root)].map(checkoutAt).find(Boolean)?.gitDir;
+/** Those of the checkouts, submodules among them, that hold these folders. Sorted, as locks must be taken. */
+export async function gitFoldersOf(folders: readonly string[]): Promise<string[]> {
+  const found = new Set<string>();
+  const seen = new Set<string>();
+  await eachPaced(folders, (start) => {
+    for (const folder of selfAndAncestors(start)) {
+      if (seen.has(folder)) return;
+      seen.add(folder);
+      const checkout = checkoutAt(folder);
+      if (checkout) return found.add(checkout.gitDir);
+    }
+  });
+  return [...found].sort();
 }
 
 /** Waits for a git command that is under way. Where the lock cannot be had, the edit goes on without it. */
-export async function lockIndex(gitFolder: string | undefined, id: string): Promise<void> {
-  if (!gitFolder) return;
+export async function lockIndex(gitFolder: string, id: string): Promise<void> {
   const began = performance.now();
   const isRecent = (path: string, ageMs: number, waitMs: number): boolean =>
     Math.abs(Date.now() - changedAt(path)) < ageMs && performance.now() - began < waitMs;
@@ -46,8 +57,7 @@ export async function lockIndex(gitFolder: string | undefined, id: string): Prom
   }
 }
 
-export function unlockIndex(gitFolder: string | undefined, id: string): void {
-  if (!gitFolder) return;
+export function unlockIndex(gitFolder: string, id: string): void {
   const lock = join(gitFolder, "index.lock");
   try {
     if (readlinkSync(lock) === holder(id)) unlinkSync(lock);

@@ -37,8 +37,8 @@ export class Notices {
   rescued({ root, summary }: EditPlan, file: string, copy: string): void {
     this.tell(root, {
       code: "edit_collided",
-      message: `Another program wrote to ${file} just as an edit replaced it (${summary}), and the two do not merge.`,
-      mend: `Its version is kept as ${copy}; compare the two.`,
+      message: `Another program wrote to ${file} just as an edit did (${summary}), and the two do not merge.`,
+      mend: `What the file lacks is kept as ${copy}; compare the two.`,
     });
   }
 

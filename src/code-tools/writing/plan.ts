@@ -4,7 +4,7 @@ import { selfAndAncestors } from "../../common/paths.ts";
 import { type Content, sameContent } from "../../common/user-files/content.ts";
 import { mustKeepInode, nearestFolder } from "../../common/user-files/staging.ts";
 import { eachPaced } from "../tree/pace.ts";
-import { gitFolderOf } from "./index-lock.ts";
+import { gitFoldersOf } from "./index-lock.ts";
 import type { EditPlan, FileEdit } from "./record.ts";
 import { blaming, FileFault } from "./transaction.ts";
 
@@ -47,5 +47,6 @@ export async function planWrites({ root, summary, rewrites }: WriteRequest): Pro
     const inode = stats && after && mustKeepInode(stats) ? stats.ino : undefined;
     files.push({ file, before, after, inode, origin: origin?.file, beside: nearestFolder(file) });
   });
-  return { root, summary, gitFolder: gitFolderOf(root), createdFolders: [...createdFolders], files };
+  const gitFolders = await gitFoldersOf(files.map(({ beside }) => beside));
+  return { root, summary, gitFolders, createdFolders: [...createdFolders], files };
 }

@@ -17,7 +17,8 @@ const headSchema = z.object({
   version: z.literal(VERSION),
   root: z.string(),
   summary: z.string(),
-  gitFolder: z.string().optional(),
+  /** Of each checkout that it touches. */
+  gitFolders: z.array(z.string()),
   /** Outermost first. */
   createdFolders: z.array(z.string()),
   files: z.array(

@@ -2,6 +2,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { type Content, contentOf, holds } from "../../common/user-files/content.ts";
 import { Draft, inTransit, trade } from "../../common/user-files/draft.ts";
+import { startsWith } from "../../common/user-files/merge.ts";
 import { carriedOver } from "../../common/user-files/staging.ts";
 import { eachPaced } from "../tree/pace.ts";
 import type { EditPlan, EditRecord, FileEdit } from "./record.ts";
@@ -22,12 +23,20 @@ export async function reopen(record: EditRecord, plan: EditPlan): Promise<Transa
     const found = contentOf(path);
     const isOwn = found !== undefined && hasEdit(found, edit);
     draft.content = found && (contentOf(carriedOver(path)) ?? (isOwn ? edit.after : edit.before));
+    if (found && isTailInFile(draft, found)) draft.content = found;
     drafts.set(edit, staging.adopt(draft));
     // A draft that is still in its folder has replaced nothing, unless it only stood in, or was linked into place.
     const onlyFileTells = !found || draft.keepsInode || !edit.before;
     if (onlyFileTells ? hasEdit(contentOf(edit.file), edit) : !isOwn) made.add(edit);
   });
   return transaction;
+}
+
+/** The daemon may have died between carrying an appended text over and noting that it had. */
+function isTailInFile({ file, content }: Draft, found: Buffer): boolean {
+  if (!content || found.length === content.length || !startsWith(found, content)) return false;
+  const tail = found.subarray(content.length);
+  return contentOf(file)?.subarray(-tail.length).equals(tail) ?? false;
 }
 
 /** The file was being rewritten in place, and its draft still stands in for it. */

@@ -32,10 +32,16 @@ export class FileFault extends Error {
 
 const changed = (file: string): FileFault => new FileFault(file, true, "changed while the edit was being written");
 
-/** Whether bytes have all of one file's edit, whatever else has been written into them since. */
+/** False only on evidence: some of the old text is in these bytes, or the file exists where it should not, or the reverse. */
 export function hasEdit(bytes: Content, { before, after }: FileEdit): boolean {
-  if (!bytes || !after) return bytes === after;
-  return !before || bytes.equals(after) || !merge(after, before, bytes).overlaps;
+  if (!before || !after) return Boolean(bytes) === Boolean(after);
+  return !bytes || bytes.equals(after) || !merge(after, before, bytes).isShared;
+}
+
+/** Any other change to a file that has had the edit simply came after it. */
+function isReverted(edit: FileEdit): boolean {
+  const { file, before, after } = edit;
+  return before !== undefined && (after ? !hasEdit(contentOf(file), edit) : holds(file, before));
 }
 
 /** The steps of one edit to several files. Each may meet another writer, and any may be the daemon's last. */
@@ -49,7 +55,7 @@ export class Transaction {
     readonly record: EditRecord,
     readonly plan: EditPlan,
   ) {
-    this.staging = new Staging([editsFolder(), plan.gitFolder ?? []].flat(), record.id);
+    this.staging = new Staging([editsFolder(), ...plan.gitFolders], record.id);
   }
 
   /** Does all that needs room on the disk, and touches no file of the user's. */
@@ -81,7 +87,7 @@ export class Transaction {
     });
   }
 
-  /** Throws unless every file has the edit, and nobody has written, or still can write, to one that was replaced. */
+  /** Throws if a file has got its old text back, or if somebody has written, or still can write, to one that was replaced. */
   async verify(): Promise<void> {
     const deadline = performance.now() + CLOSE_WAIT_MS;
     await eachPaced(this.plan.files, async (edit) => {
@@ -90,7 +96,7 @@ export class Transaction {
         if (performance.now() > deadline) throw new FileFault(file, true, "is open for writing in another program");
         await sleep(POLL_MS);
       }
-      if (!blaming(file, () => holds(path, content) && hasEdit(contentOf(file), edit))) throw changed(file);
+      if (!blaming(file, () => holds(path, content) && !isReverted(edit))) throw changed(file);
     });
   }
 
@@ -132,8 +138,11 @@ export class Transaction {
     // The file that was replaced goes back itself if it can, which needs no room on the disk.
     if ((draft.keepsInode || sameContent(draft.content, before)) && draft.put(after, before)) return true;
     if (!before || !after) {
-      const isBack = holds(file, after) && this.staging.replace(file, after, before);
-      return isBack || !after || holds(file, before);
+      if (holds(file, after)) return this.staging.replace(file, after, before) || !existsSync(dirname(file));
+      if (holds(file, before)) return true;
+      // Somebody has made a file where one was removed, and the place that it was moved to goes as well.
+      if (before) this.staging.rescue(draft, contentOf(draft.path) ?? before);
+      return false;
     }
     let isClean = true;
     const isAmended = this.staging.amend(file, (current) => {

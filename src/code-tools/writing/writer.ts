@@ -7,11 +7,11 @@ import { messageOf } from "../../common/errors.ts";
 import { contentOf } from "../../common/user-files/content.ts";
 import { editsFolder } from "../../common/user-files/folders.ts";
 import { listing, statOf } from "../tree/disk.ts";
-import { eachPaced } from "../tree/pace.ts";
+import { filterPaced } from "../tree/pace.ts";
 import { lockIndex, unlockIndex } from "./index-lock.ts";
 import { Notices } from "./notices.ts";
 import { planWrites, type WriteRequest } from "./plan.ts";
-import { EditRecord } from "./record.ts";
+import { EditRecord, type FileEdit } from "./record.ts";
 import { reopen } from "./reopen.ts";
 import { FileFault, hasEdit, Transaction } from "./transaction.ts";
 
@@ -54,7 +54,7 @@ export class EditWriter {
     this.open.set(transaction.record.id, undefined);
     try {
       await transaction.stage(signal);
-      await lockIndex(plan.gitFolder, transaction.record.id);
+      for (const folder of plan.gitFolders) await lockIndex(folder, transaction.record.id);
       signal.throwIfAborted();
       await transaction.put();
       await transaction.verify();
@@ -79,7 +79,7 @@ export class EditWriter {
   private async settle(transaction: Transaction): Promise<void> {
     const { record, staging, plan } = transaction;
     try {
-      unlockIndex(plan.gitFolder, record.id);
+      for (const folder of plan.gitFolders) unlockIndex(folder, record.id);
       if (record.phase === "staging") return await this.discard(transaction);
       // Without its record, as when rig's folder has been emptied, the edit is whole all the same.
       if (existsSync(record.path)) record.enter("settled");
@@ -119,7 +119,7 @@ export class EditWriter {
   private leave({ record, plan }: Pick<Transaction, "record"> & Partial<Transaction>, error: unknown): void {
     const cause = error instanceof FileFault ? `${error.file} ${error.message}` : messageOf(error);
     this.notices.stuck(record, plan, cause);
-    unlockIndex(plan?.gitFolder, record.id);
+    for (const folder of plan?.gitFolders ?? []) unlockIndex(folder, record.id);
     this.open.delete(record.id);
     this.hasLeftovers = true;
   }
@@ -147,15 +147,16 @@ export class EditWriter {
     if (!plan) return record.remove();
     if (record.phase === "writing" && !existsSync(plan.root) && plan.ageMs < AWAIT_PROJECT_MS) {
       this.absent.push(plan.root);
+      for (const folder of plan.gitFolders) unlockIndex(folder, record.id);
+      this.notices.stuck(record, plan, `that folder is not there. If it has gone for good, remove ${record.path}`);
       return;
     }
     const transaction = await reopen(record, plan);
     try {
       if (record.phase === "writing") {
-        let isWhole = true;
-        await eachPaced(plan.files, (edit) => {
-          isWhole &&= hasEdit(contentOf(edit.file), edit);
-        });
+        // What has become of a file since it got the edit is a later change. The user may also have finished by hand.
+        const lacks = (edit: FileEdit): boolean => !transaction.made.has(edit) && !hasEdit(contentOf(edit.file), edit);
+        const isWhole = (await filterPaced(plan.files, lacks)).length === 0 && transaction.made.size > 0;
         this.notices.recovered(plan, isWhole ? "whole" : await transaction.undo());
       }
     } catch (error) {

@@ -8,6 +8,7 @@ import {
   lstatSync,
   openSync,
   renameSync,
+  type Stats,
   unlinkSync,
   writeFileSync,
 } from "node:fs";
@@ -17,6 +18,9 @@ import { isMissing } from "../files.ts";
 import { realPath } from "../paths.ts";
 import { type Content, contentOf, holds } from "./content.ts";
 import { exchange, isOpenForWriting } from "./syscalls.ts";
+
+export const accessOf = (stats: Stats | undefined): string | undefined =>
+  stats && `${stats.mode} ${stats.uid} ${stats.gid} ${stats.nlink}`;
 
 /**
  * A file of rig's that trades places with a user's. Nothing is overwritten: what was replaced lies at `path`
@@ -30,6 +34,8 @@ export class Draft {
     public content: Content,
     /** The file has other names or another owner, which a new one in its place would lose. */
     readonly keepsInode = false,
+    /** The file's `accessOf` when the draft was made like it. A change of that is another writer's too. */
+    private access?: string,
   ) {}
 
   /** Changes the file from `expected` to `next`. False if it holds something else, which then stays. */
@@ -41,9 +47,13 @@ export class Draft {
     const { path, file, content } = this;
     // A folder on the way may have become a link to somewhere else.
     if (realPath(dirname(file)) !== dirname(file) || !holds(file, expected)) return false;
+    const own = accessOf(lstatSync(path, { throwIfNoEntry: false }));
     if (!trade(path, file, content, expected)) return false;
     this.content = expected;
-    if (holds(path, expected)) return true;
+    if (holds(path, expected) && (this.keepsInode || !this.access || this.access === accessOf(lstatSync(path)))) {
+      this.access = own;
+      return true;
+    }
     if (trade(path, file, expected, content)) this.content = content;
     return false;
   }

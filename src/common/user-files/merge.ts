@@ -1,19 +1,19 @@
-import { diffLines } from "diff";
+import { linesIn, linesOf, replacements } from "../line-diff.ts";
 
-/** Comparing takes time by the square of this. */
-const MAX_DIFFERING_LINES = 1000;
+/** Past this many changed lines, a side is taken for another text altogether. */
+const MAX_DIFFERING_LINES = 4000;
 
 /** Lines `from` up to `to` of the base give way to `text`. */
 interface Hunk {
-  from: number;
-  to: number;
-  text: string;
+  readonly from: number;
+  readonly to: number;
+  readonly text: string;
 }
 
 export interface Merge {
   readonly bytes: Buffer;
-  /** Both sides changed some line, perhaps alike. */
-  readonly overlaps: boolean;
+  /** Theirs had some of our change already. */
+  readonly isShared: boolean;
   /** Some of our change is not in `bytes`. */
   readonly conflicts: boolean;
 }
@@ -26,19 +26,14 @@ export function startsWith(bytes: Buffer, start: Buffer): boolean {
 export function merge(base: Buffer, ours: Buffer, theirs: Buffer): Merge {
   // Appending is common, and needs no comparison. Nothing can be told from a side that was only cut short.
   if (theirs.equals(ours) || (startsWith(theirs, ours) && !startsWith(base, ours)))
-    return { bytes: theirs, overlaps: true, conflicts: false };
+    return { bytes: theirs, isShared: true, conflicts: false };
   if (startsWith(theirs, base))
-    return { bytes: Buffer.concat([ours, theirs.subarray(base.length)]), overlaps: false, conflicts: false };
-  // Latin-1 carries the bytes of any encoding through unchanged.
-  const text = base.toString("latin1");
-  const [own, others] = [ours, theirs].map((side) => hunksOf(text, side.toString("latin1")));
-  if (!own || !others) return { bytes: theirs, overlaps: true, conflicts: true };
-  const rivalsOf = (hunk: Hunk): Hunk[] =>
-    others.filter(({ from, to }) => (from < hunk.to && hunk.from < to) || (from === hunk.from && to === hunk.to));
-  const free = own.filter((hunk) => rivalsOf(hunk).length === 0);
-  const isMade = (hunk: Hunk): boolean =>
-    rivalsOf(hunk).some((rival) => rival.from <= hunk.from && hunk.to <= rival.to && rival.text.includes(hunk.text));
-  const lines = text.split(/(?<=\n)/);
+    return { bytes: Buffer.concat([ours, theirs.subarray(base.length)]), isShared: false, conflicts: false };
+  const lines = linesIn8Bit(base);
+  const [own, others] = [ours, theirs].map((side) => hunksOf(lines, linesIn8Bit(side)));
+  if (!own || !others) return { bytes: theirs, isShared: false, conflicts: true };
+  const lacking = own.filter((hunk) => !others.some((other) => includes(other, hunk)));
+  const free = lacking.filter((hunk) => !others.some((other) => collide(other, hunk)));
   const parts: string[] = [];
   let at = 0;
   for (const hunk of [...free, ...others].sort((a, b) => a.from - b.from || a.to - b.to)) {
@@ -47,22 +42,31 @@ export function merge(base: Buffer, ours: Buffer, theirs: Buffer): Merge {
   }
   return {
     bytes: Buffer.from(parts.join("") + lines.slice(at).join(""), "latin1"),
-    overlaps: free.length < own.length,
-    conflicts: own.some((hunk) => !free.includes(hunk) && !isMade(hunk)),
+    isShared: lacking.length < own.length,
+    conflicts: free.length < lacking.length,
   };
 }
 
-function hunksOf(base: string, changed: string): Hunk[] | undefined {
-  const changes = diffLines(base, changed, { maxEditLength: MAX_DIFFERING_LINES });
-  if (!changes) return undefined;
+/** Latin-1 carries the bytes of any encoding through unchanged. */
+const linesIn8Bit = (bytes: Buffer): string[] => [...linesOf(bytes.toString("latin1"))];
+
+const includes = (outer: Hunk, { from, to, text }: Hunk): boolean =>
+  outer.from <= from && to <= outer.to && (text ? `\n${outer.text}`.includes(`\n${text}`) : !outer.text);
+
+const collide = (a: Hunk, b: Hunk): boolean => (a.from < b.to && b.from < a.to) || (a.from === b.from && a.to === b.to);
+
+function hunksOf(base: readonly string[], changed: readonly string[]): Hunk[] | undefined {
   const hunks: Hunk[] = [];
-  let line = 0;
-  for (const { added, removed, count, value } of changes) {
-    if ((added || removed) && hunks.at(-1)?.to !== line) hunks.push({ from: line, to: line, text: "" });
-    if (!added) line += count;
-    const hunk = hunks.at(-1) as Hunk;
-    if (added) hunk.text += value;
-    else if (removed) hunk.to = line;
+  let differing = 0;
+  for (const each of replacements(base, changed)) {
+    differing += linesIn(each);
+    if (differing > MAX_DIFFERING_LINES) return undefined;
+    const lines = changed.slice(each.newFrom, each.newTo);
+    const { oldFrom: from, oldTo: to } = each;
+    // Lines that each took the place of one do not depend on their neighbours.
+    if (lines.length === to - from)
+      hunks.push(...lines.map((text, at) => ({ from: from + at, to: from + at + 1, text })));
+    else hunks.push({ from, to, text: lines.join("") });
   }
   return hunks;
 }

@@ -20,7 +20,7 @@ import { basename, dirname, join } from "node:path";
 import { writeAtomically } from "../files.ts";
 import { selfAndAncestors } from "../paths.ts";
 import { type Content, contentOf, holds, sameContent } from "./content.ts";
-import { Draft } from "./draft.ts";
+import { accessOf, Draft } from "./draft.ts";
 import { editsFolder, rescuedFolder } from "./folders.ts";
 import { merge, startsWith } from "./merge.ts";
 import { copyAttributes, isOpenForWriting } from "./syscalls.ts";
@@ -85,7 +85,7 @@ export class Staging {
       copyAttributes(like, path);
       if (given !== model.mode) chmodSync(path, model.mode);
     }
-    return this.adopt(new Draft(path, file, content, replaced && mustKeepInode(replaced)));
+    return this.adopt(new Draft(path, file, content, replaced && mustKeepInode(replaced), accessOf(replaced)));
   }
 
   adopt(draft: Draft): Draft {
@@ -133,13 +133,16 @@ export class Staging {
     if (this.amend(file, withLateBytes)) {
       draft.content = found;
       writeAtomically(carriedOver(path), found);
-    } else if (!holds(file, found)) {
-      const copy = join(rescuedFolder(), `${this.id}-${basename(path)}`, file);
-      writeAtomically(copy, found);
-      if (!this.unmerged.has(draft)) this.rescued.push({ file, copy });
-      this.unmerged.set(draft, found);
-    }
+    } else if (!holds(file, found)) this.rescue(draft, found);
     return isClosed;
+  }
+
+  /** Keeps bytes that have no place in their file. */
+  rescue(draft: Draft, bytes: Buffer): void {
+    const copy = join(rescuedFolder(), `${this.id}-${basename(draft.path)}`, draft.file);
+    writeAtomically(copy, bytes);
+    if (!this.unmerged.has(draft)) this.rescued.push({ file: draft.file, copy });
+    this.unmerged.set(draft, bytes);
   }
 
   /** Those of its folders that lie among the user's files. */

@@ -12,6 +12,7 @@ const EXCHANGE = 2;
 const [F_SETSIG, F_SETLEASE, F_RDLCK] = [10, 1024, 0];
 /** Ignored by default, whereas the SIGIO that a broken lease sends would end the process. */
 const SIGWINCH = 28;
+const [COPYFILE_ACL, COPYFILE_XATTR] = [1, 4];
 const MAX_ATTRIBUTE_BYTES = 65_536;
 const NO_EXCHANGE = ["EINVAL", "ENOSYS", "ENOTSUP"];
 
@@ -40,6 +41,8 @@ const fcntl = systemCall("int fcntl(int, int, ...)");
 const listxattr = systemCall("long listxattr(const char *, void *, size_t)");
 const getxattr = systemCall("long getxattr(const char *, const char *, void *, size_t)");
 const setxattr = systemCall("int setxattr(const char *, const char *, const void *, size_t, int)");
+const removexattr = systemCall("int removexattr(const char *, const char *)");
+const copyfile = systemCall("int copyfile(const char *, const char *, void *, unsigned int)");
 
 /** Has two files trade names in one step. False if their file system cannot, as NFS and FAT cannot. */
 export function exchange(a: string, b: string): boolean {
@@ -64,13 +67,22 @@ export function isOpenForWriting(path: string): boolean | undefined {
 
 let scratch: Buffer | undefined;
 
-/** On Linux a file's access list and its SELinux label are extended attributes. One that cannot be set is left out. */
+/**
+ * Gives a file another's access list and extended attributes, such as its SELinux label, in place of those that it
+ * inherited. One that cannot be set is left out.
+ */
 export function copyAttributes(from: string, to: string): void {
-  if (!isLinux) return;
+  if (!isLinux) return void copyfile(from, to, null, COPYFILE_ACL | COPYFILE_XATTR);
   scratch ??= Buffer.allocUnsafe(MAX_ATTRIBUTE_BYTES);
-  const listed = listxattr(from, scratch, scratch.length);
-  for (const name of typeof listed === "number" ? scratch.toString("utf8", 0, listed).split("\0").slice(0, -1) : []) {
-    const size = getxattr(from, name, scratch, scratch.length);
-    if (typeof size === "number") setxattr(to, name, scratch, size, 0);
+  const buffer = scratch;
+  const namesOf = (path: string): string[] => {
+    const size = listxattr(path, buffer, buffer.length);
+    return typeof size === "number" ? buffer.toString("utf8", 0, size).split("\0").slice(0, -1) : [];
+  };
+  const wanted = namesOf(from);
+  for (const name of namesOf(to)) if (!wanted.includes(name)) removexattr(to, name);
+  for (const name of wanted) {
+    const size = getxattr(from, name, buffer, buffer.length);
+    if (typeof size === "number") setxattr(to, name, buffer, size, 0);
   }
 }

@@ -63,7 +63,7 @@ export class Allowances {
     if (!unsaved) return revoked;
     throw new RigError("invalid_file", `Revoked only until the daemon restarts. ${unsaved.message}`, {
       ran: "yes",
-      next: "Free some disk space, then run `rigctl allow --revoke all`.",
+      next: `${unsaved.mend} Then run \`rigctl allow --revoke all\`.`,
     });
   }
 

@@ -9,6 +9,7 @@ import {
 } from "../../common/call-log/files.ts";
 import { type Decision, LOG_VERSION, type LogEntry, type Unfinished } from "../../common/call-log/format.ts";
 import { messageOf } from "../../common/errors.ts";
+import { mendForWrite } from "../../common/home.ts";
 import type { Problem } from "../../common/problem.ts";
 import { type ToolResult, textOf } from "../../common/results.ts";
 import type { Call, Outcome } from "../model/call.ts";
@@ -87,7 +88,7 @@ export class CallLog implements Feature {
     const state = failure ? `cannot be written: ${messageOf(failure)}` : "could not be written for a time";
     const message = `The call log ${state}.${lost > 0 ? ` ${lost} records are lost.` : ""}`;
     const mend = failure
-      ? "Free some disk space; the records kept in memory are then written."
+      ? `${mendForWrite(failure)} The records kept in memory are then written.`
       : "`rigctl restart` clears this.";
     return [{ code: "call_log_unwritten", message, mend }];
   }

@@ -28,6 +28,7 @@ export function wireCodeEngine(host: Host): CodeEngine {
   const workspaces = new Workspaces({
     writer,
     extensions: () => table().sourceExtensions,
+    isManifest: (file) => table().isManifest(file),
     maxWatchedFolders: () => settings.current.maxWatchedFolders,
     idleMs: () => settings.current.languageServerIdleMs,
   });

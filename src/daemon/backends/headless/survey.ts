@@ -1,9 +1,7 @@
-import { accessSync, constants } from "node:fs";
 import { relative } from "node:path";
 import { someOf } from "../../../code-tools/render.ts";
-import { noteFailure } from "../../../code-tools/tree/disk.ts";
-import { eachPaced } from "../../../code-tools/tree/pace.ts";
-import { MAKE_READABLE } from "../../../code-tools/tree/unreadable.ts";
+import { eachPaced, filterPaced } from "../../../code-tools/tree/pace.ts";
+import { MAKE_READABLE, unreadableAmong } from "../../../code-tools/tree/unreadable.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { type RigError, toRigError } from "../../../common/errors.ts";
 import type { Problem } from "../../../common/problem.ts";
@@ -28,14 +26,8 @@ export interface Survey {
 export async function surveyProject(table: LanguageTable, workspace: Workspace, seeker: Seeker): Promise<Survey> {
   const { tree, mentions, root } = workspace;
   await tree.refresh();
-  const unreadable = workspace.unreadable;
-  await eachPaced(tree.files, (file) => {
-    try {
-      if (mentions.isSource(file)) accessSync(file, constants.R_OK);
-    } catch (error) {
-      noteFailure(error, (cause) => unreadable.push([file, cause]));
-    }
-  });
+  const sources = await filterPaced(tree.files, (file) => mentions.isSource(file));
+  const unreadable = [...(await workspace.unreadable()), ...(await unreadableAmong(sources))];
   const labels = unreadable.map(([path, cause]) => `${relative(root, path)} (${cause})`);
   const problem = {
     code: "unreadable_files",

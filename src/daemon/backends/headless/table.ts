@@ -22,6 +22,7 @@ export interface ConfiguredLanguage extends Language {
 export class LanguageTable {
   readonly sourceExtensions: ReadonlySet<string>;
   private readonly byExtension = new Map<string, ConfiguredLanguage>();
+  private readonly manifests: RegExp[] = [];
 
   private static readonly built = new WeakMap<Config, LanguageTable>();
 
@@ -35,9 +36,15 @@ export class LanguageTable {
     // The config's come last, so that they can take an extension over.
     for (const id of new Set([...BUILT_IN.map((each) => each.id), ...Object.keys(configured)])) {
       const language = withSettings(BUILT_IN.find((each) => each.id === id) ?? ownLanguage(id), configured[id] ?? {});
+      if (language.manifests) this.manifests.push(language.manifests);
       for (const extension of language.extensions) this.byExtension.set(extension, language);
     }
     this.sourceExtensions = new Set([...SOURCE_EXTENSIONS, ...this.byExtension.keys()]);
+  }
+
+  isManifest(file: string): boolean {
+    const name = file.slice(file.lastIndexOf("/") + 1);
+    return this.manifests.some((pattern) => pattern.test(name));
   }
 
   languageOf(file: string): ConfiguredLanguage | undefined {

@@ -14,7 +14,7 @@ const MANIFESTS = /^(pom\.xml|(build|settings)\.gradle(\.kts)?|\.classpath)$/;
 /** The folders at which the packages start. Without a build file, jdtls guesses one and then faults every package. */
 function sourceRoots(root: string, sources: readonly string[]): string[] {
   const roots = [...new Map(sources.map((file) => [dirname(file), file]))].map(([folder, file]) => {
-    const name = /^\s*package\s+([\w.]+)/m.exec(SourceText.of(file)?.text ?? "")?.[1];
+    const name = /^[ \t]*package\s+([\w.]+)/m.exec(SourceText.of(file)?.text ?? "")?.[1];
     const tail = `/${name?.replaceAll(".", "/")}`;
     return relative(root, folder.endsWith(tail) ? folder.slice(0, -tail.length) : folder);
   });

@@ -30,7 +30,7 @@ const preferences = {
 const HANDING_ON = [
   /\bexport\s+(?:type\s+)?\{(?=[^{}]*\sas\s)[^{}]*\}/,
   /\bexport default [\w$]+;?$/,
-  /^([ \t]*)(?:exports = )?module\.exports\s*=\s*(?:[\w.]+\()?\{(?:[^{}]*\}|.*\}\)?;?$|[\s\S]*?^\1\})/,
+  /^([ \t]*)(?:exports = )?module\.exports\s*=\s*(?:[\w.]+\()?\{(?:[^{}]*\}|.*\}\)?;?$|(?:(?!module\.exports\s*=)[\s\S])*?^\1\})/,
   /\bexports(?:\.[\w$]+)?\s*=\s*[\w$.]+;?$/,
   /^(?:const|let|var) \{[^{}]*\} = [\w$]+;?$/,
   /\{[^{}]*\}\s*=\s*(?:await import|require)\(/,
