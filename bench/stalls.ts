@@ -34,7 +34,7 @@ const importer = (index: number): string =>
 
 const rename = (symbol: string): object => ({ symbol, new_name: "renamed" });
 
-export const SCENES: Record<string, Scene> = {
+const SCENES: Record<string, Scene> = {
   "three real minified bundles": {
     prepare(_box, root) {
       for (const [index, bundle] of BUNDLES.entries())
@@ -45,6 +45,11 @@ export const SCENES: Record<string, Scene> = {
       ["find_symbol", "find_symbol", { query: "e" }, /symbols matching/],
       ["outline of a bundle", "outline", { file: "vendor/1.min.js" }, /symbols? in/],
     ],
+  },
+  "a real source file of 9 MB": {
+    prepare: (_box, root) =>
+      cpSync(inTestTools("bench-bundles/node_modules/typescript/lib/typescript.js"), join(root, "typescript.js")),
+    calls: [["find_references", "find_references", { symbol: "Queue.length" }, /references? to/]],
   },
   "a 1 MB line with 20,000 uses": {
     prepare(box, root) {
@@ -79,7 +84,7 @@ export const SCENES: Record<string, Scene> = {
   },
 };
 
-export async function measure({ prepare, calls }: Scene): Promise<{ call: number; worst: number }[]> {
+async function measure({ prepare, calls }: Scene): Promise<{ call: number; worst: number }[]> {
   return inSandbox(async (box) => {
     const root = box.repository("project", { "tsconfig.json": TSCONFIG, "queue.ts": QUEUE });
     box.configure(CONFIG);

@@ -18,6 +18,9 @@ const MAX_QUIET_WAIT_MS = 300;
 const POLL_MS = 5;
 const AT_WORK = /^index\.(lock$|stash\.)/;
 
+/** When rig last changed a git folder itself, which is no sign of git at work. */
+let ownChangeAt = 0;
+
 const changedAt = (path: string): number => lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const holder = (id: string): string => `held by rig for edit ${id}`;
 
@@ -44,7 +47,8 @@ export async function lockIndex(gitFolder: string, id: string): Promise<void> {
   const isBusy = (): boolean =>
     listing(gitFolder).some(
       ({ name }) => AT_WORK.test(name) && isRecent(join(gitFolder, name), LOCK_COUNTS_MS, LOCK_COUNTS_MS),
-    ) || isRecent(gitFolder, BETWEEN_COMMANDS_MS, MAX_QUIET_WAIT_MS);
+    ) ||
+    (changedAt(gitFolder) !== ownChangeAt && isRecent(gitFolder, BETWEEN_COMMANDS_MS, MAX_QUIET_WAIT_MS));
   for (;;) {
     try {
       while (isBusy()) await sleep(POLL_MS);
@@ -60,7 +64,9 @@ export async function lockIndex(gitFolder: string, id: string): Promise<void> {
 export function unlockIndex(gitFolder: string, id: string): void {
   const lock = join(gitFolder, "index.lock");
   try {
-    if (readlinkSync(lock) === holder(id)) unlinkSync(lock);
+    if (readlinkSync(lock) !== holder(id)) return;
+    unlinkSync(lock);
+    ownChangeAt = changedAt(gitFolder);
   } catch {
     // There is none, or it is git's own.
   }

@@ -1,5 +1,5 @@
 import { mkdirSync, renameSync, rmSync } from "node:fs";
-import { open, readFile, stat } from "node:fs/promises";
+import { open, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { parseJson } from "../../common/json.ts";
@@ -8,6 +8,7 @@ import { editsFolder } from "../../common/user-files/folders.ts";
 import { newStagingId } from "../../common/user-files/staging.ts";
 
 const VERSION = 1;
+const BATCH_BYTES = 1024 * 1024;
 const RECORD_NAME = /^([0-9a-f]+)\.(staging|writing|settled)$/;
 
 /** `staging` has touched no file of the user's. `writing` may have changed some. `settled` is whole, or undone. */
@@ -76,7 +77,7 @@ export class EditRecord {
     mkdirSync(editsFolder(), { recursive: true, mode: 0o700 });
     const handle = await open(this.path, "wx", 0o600);
     try {
-      await handle.writeFile(Buffer.concat(parts));
+      await writeFile(handle, inBatches(parts));
       await handle.sync();
     } finally {
       await handle.close();
@@ -105,5 +106,16 @@ export class EditRecord {
 
   remove(): void {
     rmSync(this.path, { force: true });
+  }
+}
+
+/** One write for each small part would be slow, and joining all of them would hold up other calls. */
+function* inBatches(parts: readonly Buffer[]): Generator<Buffer> {
+  let [from, size] = [0, 0];
+  for (const [index, { length }] of parts.entries()) {
+    size += length;
+    if (size < BATCH_BYTES && index < parts.length - 1) continue;
+    yield Buffer.concat(parts.slice(from, index + 1));
+    [from, size] = [index + 1, 0];
   }
 }
