@@ -27,6 +27,7 @@ const FAULTS = {
     const [line] = real.existsSync(file) ? real.readFileSync(file, "utf8").split("\n") : ["gone"];
     real.appendFileSync(`${HOME}/looked`, `${line}\n`);
   },
+  wipe: ({ file }) => real.rmSync(file, { recursive: true }),
   chmod: ({ file }) => real.chmodSync(file, 0o700),
   link: ({ file, other }) => real.linkSync(file, other),
   append: ({ file, text }) => real.appendFileSync(file, text),

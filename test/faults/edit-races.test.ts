@@ -111,3 +111,23 @@ test(
     expect(existsSync(box.path(".rig/rescued"))).toBe(false);
   },
 );
+
+test(`a worktree that is removed during a rename goes, and stays gone (seed ${SEED})`, TIMEOUT, async () => {
+  const { box, root, agent } = await shop(MAIN);
+  const random = seeded(1);
+  for (let round = 0; round < (FULL ? 40 : 6); round++) {
+    const worktree = box.worktree(root, `worktree${round}`);
+    await agent.text("find_references", { symbol: "greet", project_name: worktree });
+    let answer = "";
+    const answering = agent.text("rename_symbol", { symbol: "greet", new_name: "hello", project_name: worktree });
+    answering.then((text) => {
+      answer = text;
+    });
+    while (!answer && namesIn(box.path(".rig/edits")).length === 0) await sleep(1);
+    await sleep(random(30));
+    box.git(root, "worktree", "remove", "--force", worktree);
+    expect(await answering).toMatch(/^Renamed|^Error \[conflict\]/);
+    await until("the edit is cleared away", () => namesIn(box.path(".rig/edits")).length === 0);
+    expect(existsSync(worktree)).toBe(false);
+  }
+});

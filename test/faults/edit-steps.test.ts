@@ -179,6 +179,17 @@ test("a write that fails in any step of an edit leaves it whole or absent, as th
   expect(outcomes.size).toBe(2);
 });
 
+test("an edit is whole or absent though its drafts are deleted in any step", TIMEOUT, async () => {
+  const shop = await workshop();
+  for (const at of await shop.steps(25)) {
+    const answer = await shop.rename({ kind: "wipe", at, file: shop.box.path(".rig/edits") });
+    await shop.cleared();
+    const { "twin.txt": _twin, ...expected } = answer.startsWith("Renamed") ? NEW : OLD;
+    const { "twin.txt": _found, ...files } = shop.files();
+    expect(files, `in step ${at}: ${answer}`).toEqual(expected);
+  }
+});
+
 test("a moved file is never lost to a writer at its old path, in whichever step that comes", TIMEOUT, async () => {
   const shop = await workshop();
   const file = join(shop.root, "moved.toy");

@@ -2,6 +2,7 @@ import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { open, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
+import { isMissing } from "../../common/files.ts";
 import { parseJson } from "../../common/json.ts";
 import type { Content } from "../../common/user-files/content.ts";
 import { editsFolder } from "../../common/user-files/folders.ts";
@@ -100,7 +101,12 @@ export class EditRecord {
   }
 
   enter(phase: Phase): void {
-    renameSync(this.path, new EditRecord(this.id, phase).path);
+    try {
+      renameSync(this.path, new EditRecord(this.id, phase).path);
+    } catch (error) {
+      // Somebody may empty rig's folder. An edit that is over needs no record.
+      if (phase !== "settled" || !isMissing(error)) throw error;
+    }
     this.phase = phase;
   }
 

@@ -65,6 +65,7 @@ export class Transaction {
     });
     await this.forEach(this.plan.files, (edit) => {
       signal.throwIfAborted();
+      if (edit.before && !existsSync(edit.file)) throw changed(edit.file);
       const options = { name: String(this.drafts.size), like: edit.origin };
       this.drafts.set(edit, this.staging.stage(edit.file, edit.after, options));
     });
@@ -76,14 +77,20 @@ export class Transaction {
   }
 
   async put(): Promise<void> {
-    this.record.enter("writing");
+    blaming(this.record.path, () => this.record.enter("writing"));
     for (const folder of this.plan.createdFolders) {
       // One by one, so that a folder which somebody has just deleted is not made again.
       blaming(folder, () => existsSync(folder) || mkdirSync(folder));
     }
     await this.forEach(this.plan.files, (edit) => {
-      if (!this.draftOf(edit).put(edit.before, edit.after)) throw changed(edit.file);
-      this.made.add(edit);
+      const draft = this.draftOf(edit);
+      try {
+        if (!draft.put(edit.before, edit.after)) throw changed(edit.file);
+        this.made.add(edit);
+      } finally {
+        // A step that failed after the exchange may have left the draft in the file's place.
+        if (draft.isOut) this.made.add(edit);
+      }
     });
   }
 
@@ -136,7 +143,8 @@ export class Transaction {
     const { file, before, after } = edit;
     const draft = this.draftOf(edit);
     // The file that was replaced goes back itself if it can, which needs no room on the disk.
-    if ((draft.keepsInode || sameContent(draft.content, before)) && draft.put(after, before)) return true;
+    const canGoBack = draft.keepsInode ? !draft.isOut && existsSync(draft.path) : sameContent(draft.content, before);
+    if (canGoBack && draft.put(after, before)) return true;
     if (!before || !after) {
       if (holds(file, after)) return this.staging.replace(file, after, before) || !existsSync(dirname(file));
       if (holds(file, before)) return true;

@@ -81,8 +81,7 @@ export class EditWriter {
     try {
       for (const folder of plan.gitFolders) unlockIndex(folder, record.id);
       if (record.phase === "staging") return await this.discard(transaction);
-      // Without its record, as when rig's folder has been emptied, the edit is whole all the same.
-      if (existsSync(record.path)) record.enter("settled");
+      record.enter("settled");
       if (staging.inWorkTree.length > 0 || transaction.made.size === 0) await this.carryOver(transaction);
       await transaction.remove(staging.inWorkTree);
     } catch (error) {

@@ -27,6 +27,9 @@ export const accessOf = (stats: Stats | undefined): string | undefined =>
  * afterwards, where it is compared once more, and from where it can go back.
  */
 export class Draft {
+  /** It went to the file's place, and has not come back. */
+  isOut = false;
+
   constructor(
     readonly path: string,
     readonly file: string,
@@ -50,12 +53,19 @@ export class Draft {
     const own = accessOf(lstatSync(path, { throwIfNoEntry: false }));
     if (!trade(path, file, content, expected)) return false;
     this.content = expected;
+    this.isOut = true;
     if (holds(path, expected) && (this.keepsInode || !this.access || this.access === accessOf(lstatSync(path)))) {
       this.access = own;
       return true;
     }
-    if (trade(path, file, expected, content)) this.content = content;
+    this.comeBack(expected, content);
     return false;
+  }
+
+  private comeBack(replaced: Content, own: Content): void {
+    if (!trade(this.path, this.file, replaced, own)) return;
+    this.content = own;
+    this.isOut = false;
   }
 
   /** The draft stands in while the file itself is rewritten out of everyone's way. */
@@ -71,7 +81,7 @@ export class Draft {
       this.overwrite(expected);
       return false;
     } finally {
-      if (isUndisturbed() && trade(path, file, expected, expected)) this.content = standIn;
+      if (isUndisturbed()) this.comeBack(expected, standIn);
     }
   }
 

@@ -166,12 +166,13 @@ export class Staging {
   /** Only a try shows it: mounts, quotas and encryption all keep files apart that have one device number. */
   private reaches(place: string, file: string): boolean {
     try {
-      if (place === editsFolder()) mkdirSync(place, { recursive: true, mode: 0o700 });
       const link = join(this.made(place), "link");
       linkSync(file, link);
       unlinkSync(link);
       return true;
-    } catch {
+    } catch (error) {
+      // Its folder may be in the course of deletion, which a draft made beside it would hold up.
+      if (!existsSync(file)) throw error;
       return false;
     }
   }
@@ -180,7 +181,7 @@ export class Staging {
     const folder = this.folderIn(place);
     if (existsSync(folder)) return folder;
     this.folders.add(folder);
-    mkdirSync(folder, { mode: 0o700 });
+    mkdirSync(folder, { mode: 0o700, recursive: place === editsFolder() });
     if (!this.places.includes(place)) writeFileSync(join(folder, ".gitignore"), "*\n");
     return folder;
   }

@@ -2,6 +2,7 @@ import { closeSync, constants, openSync } from "node:fs";
 import { createRequire } from "node:module";
 import { getSystemErrorMap } from "node:util";
 import type * as Koffi from "koffi";
+import { isMissing } from "../files.ts";
 import { inPackage } from "../install.ts";
 
 // The few calls into the C library that Node has no binding for.
@@ -55,13 +56,17 @@ export function exchange(a: string, b: string): boolean {
 /** Whether any process has a file open for writing. Only Linux tells, by refusing a lease, and only its owner. */
 export function isOpenForWriting(path: string): boolean | undefined {
   if (!isLinux) return undefined;
-  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  let descriptor: number | undefined;
   try {
+    descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     fcntl(descriptor, F_SETSIG, "int", SIGWINCH);
     const code = fcntl(descriptor, F_SETLEASE, "int", F_RDLCK);
     return typeof code === "number" ? false : code === "EAGAIN" ? true : undefined;
+  } catch (error) {
+    if (isMissing(error)) return false;
+    throw error;
   } finally {
-    closeSync(descriptor);
+    if (descriptor !== undefined) closeSync(descriptor);
   }
 }
 
