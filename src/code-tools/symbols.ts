@@ -1,6 +1,6 @@
 import type { CodeSymbol, Place, Point, Position } from "./provider.ts";
 import { comparePositions, contains } from "./text.ts";
-import { eachPaced } from "./tree/pace.ts";
+import { eachPaced, groupPaced } from "./tree/pace.ts";
 
 export const CALLABLE_KINDS = new Set(["function", "method", "constructor"]);
 const VALUE_KINDS = new Set(["variable", "constant"]);
@@ -96,8 +96,7 @@ export function comparePlaces(a: Place, b: Place): number {
 
 /** Sorted, with one item for each place. */
 export async function distinct<Item extends Place>(places: readonly Item[]): Promise<Item[]> {
-  const byFile = new Map<string, Item[]>();
-  await eachPaced(places, (place) => byFile.get(place.file)?.push(place) ?? byFile.set(place.file, [place]));
+  const byFile = await groupPaced(places, ({ file }) => file);
   const sorted: Item[] = [];
   await eachPaced([...byFile.keys()].sort(), (file) => {
     const own = (byFile.get(file) as Item[]).sort((a, b) => comparePositions(a.range.start, b.range.start));

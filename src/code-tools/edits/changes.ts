@@ -1,4 +1,5 @@
 import type { FileChange, Place, TextEdit } from "../provider.ts";
+import { groupPaced } from "../tree/pace.ts";
 
 export type PlacedEdit = TextEdit & Place;
 
@@ -9,9 +10,8 @@ export function editsIn(changes: readonly FileChange[]): PlacedEdit[] {
 }
 
 /** `changes` with these edits in place of its own. They come first, since a file may be moved afterwards. */
-export function withEdits(changes: readonly FileChange[], edits: readonly PlacedEdit[]): FileChange[] {
-  const byFile = new Map<string, PlacedEdit[]>();
-  for (const edit of edits) if (!byFile.get(edit.file)?.push(edit)) byFile.set(edit.file, [edit]);
+export async function withEdits(changes: readonly FileChange[], edits: readonly PlacedEdit[]): Promise<FileChange[]> {
+  const byFile = await groupPaced(edits, ({ file }) => file);
   return [
     ...[...byFile].map(([file, own]): FileChange => ({ kind: "edit", file, edits: own })),
     ...changes.filter(({ kind }) => kind !== "edit"),

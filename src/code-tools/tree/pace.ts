@@ -39,6 +39,18 @@ export async function filterPaced<Item>(items: Iterable<Item>, fits: (item: Item
 
 export const collectPaced = <Item>(items: Iterable<Item>): Promise<Item[]> => filterPaced(items, () => true);
 
+export async function groupPaced<Item>(
+  items: Iterable<Item>,
+  keyOf: (item: Item) => string,
+): Promise<Map<string, Item[]>> {
+  const groups = new Map<string, Item[]>();
+  await eachPaced(items, (item) => {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  });
+  return groups;
+}
+
 /** As `Promise.all` over `map`: the steps overlap, and only their starts are spread out. */
 export async function mapPaced<Item, Value>(
   items: Iterable<Item>,

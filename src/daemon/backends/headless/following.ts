@@ -3,7 +3,7 @@ import type { CallEdge, CodeSymbol, Place, Point } from "../../../code-tools/pro
 import { someOf } from "../../../code-tools/render.ts";
 import { CALLABLE_KINDS, enclosing, keysOf, placeKey, pointAt } from "../../../code-tools/symbols.ts";
 import { type SourceText, spellings, WORD_CHARACTER } from "../../../code-tools/text.ts";
-import { eachPaced, filterPaced, mapPaced, pause } from "../../../code-tools/tree/pace.ts";
+import { eachPaced, filterPaced, groupPaced, mapPaced, pause } from "../../../code-tools/tree/pace.ts";
 import type { Visit } from "./visit.ts";
 
 const MAX_PROBES = 2000;
@@ -127,11 +127,7 @@ export async function noteUnresolved(
     }
     await pause();
   }
-  const byLine = new Map<string, Place[]>();
-  for (const place of doubtful) {
-    const line = `${visit.label(place.file)}:${place.range.start.line + 1}`;
-    if (!byLine.get(line)?.push(place)) byLine.set(line, [place]);
-  }
+  const byLine = await groupPaced(doubtful, ({ file, range }) => `${visit.label(file)}:${range.start.line + 1}`);
   // One place settles a line, and a minified one has hundreds.
   const unresolved = await mapPaced(byLine, async ([line, places]) => {
     for (const place of places) {

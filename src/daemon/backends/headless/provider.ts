@@ -1,7 +1,7 @@
 import type * as lsp from "vscode-languageserver-protocol";
 import { extensionOf } from "../../../code-tools/file-types.ts";
 import type { Answer, CodeProvider, Params, Question, Value } from "../../../code-tools/provider.ts";
-import { eachPaced } from "../../../code-tools/tree/pace.ts";
+import { groupPaced } from "../../../code-tools/tree/pace.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { RigError } from "../../../common/errors.ts";
 import type { ProjectToolContext } from "../../model/tool.ts";
@@ -96,11 +96,7 @@ export class HeadlessProvider implements CodeProvider {
     work: (visit: Visit, files: readonly string[]) => Promise<Found[]>,
     options?: UseOptions,
   ): Promise<Answer<Found[]>> {
-    const groups = new Map<string, string[]>();
-    await eachPaced(files, (file) => {
-      const key = this.table.languageOf(file)?.title ?? extensionOf(file);
-      if (!groups.get(key)?.push(file)) groups.set(key, [file]);
-    });
+    const groups = await groupPaced(files, (file) => this.table.languageOf(file)?.title ?? extensionOf(file));
     const failures: RigError[] = [];
     const answers = await Promise.all(
       [...groups].map(async ([title, own]): Promise<Answer<Found[]>> => {
