@@ -77,7 +77,9 @@ test("when its home turns read-only, a running daemon names the folder and its p
   expect((await problemsOf(box)).find(({ code }) => code === "state_unsaved").mend).toContain("permissions");
   expect(await box.rigctl(["endpoint", "add", "a", "http://127.0.0.1:1/mcp"])).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/^Error \[invalid_file\]: \S+config\.json cannot be written: .*EACCES/),
+    stderr: expect.stringMatching(
+      /^Error \[invalid_file\]: \S+config\.json could not be written: it is read-only.*permissions/s,
+    ),
   });
 });
 

@@ -1,7 +1,6 @@
 import type { Logger } from "pino";
 import { Emitter } from "../../common/async.ts";
 import { messageOf, RigError } from "../../common/errors.ts";
-import { changeOwn, configFile } from "../../common/home.ts";
 import type { Problem } from "../../common/problem.ts";
 import { type ConfigEdit, editConfig, readConfig } from "../../config/file.ts";
 import { type Config, configSchema } from "../../config/schema.ts";
@@ -45,7 +44,7 @@ export class LiveSettings implements Settings {
   }
 
   edit(plan: (current: Config) => ConfigEdit[]): void {
-    changeOwn(configFile(), () => editConfig(plan));
+    editConfig(plan);
     this.reload();
   }
 
