@@ -8,6 +8,7 @@ const NEED_ROOM = ["writeFile", "mkdir", "link", "symlink", "fsync"];
 const { HOME, NO_EXCHANGE } = process.env;
 const real = { ...fs };
 const EINVAL = 22;
+const descriptors = new Set();
 let fault = {};
 let steps = 0;
 let isInside = false;
@@ -49,8 +50,12 @@ const FAULTS = {
   },
 };
 
+/** The daemon's state and its log are written at times of their own, and must not shift the count. */
+const isOfEdit = ([first, second]) =>
+  descriptors.has(first) || [first, second].some((path) => /^\/[^\n]*\/(shop\/|edits\b)/.test(String(path)));
+
 function step(call, args) {
-  if (isInside || !(typeof args[0] === "number" || /\/shop\/|\/edits\b/.test(args.join()))) return;
+  if (isInside || !isOfEdit(args)) return;
   isInside = true;
   try {
     if (call === "mkdir" && String(args[0]).endsWith("/edits")) {
@@ -72,7 +77,9 @@ for (const call of CALLS) {
     const wasInside = isInside;
     isInside = true;
     try {
-      return real[`${call}Sync`](...args);
+      const result = real[`${call}Sync`](...args);
+      if (call === "open") descriptors[isOfEdit(args) ? "add" : "delete"](result);
+      return result;
     } finally {
       isInside = wasInside;
     }
@@ -87,7 +94,11 @@ Module._load = (name, ...rest) => {
   const func = (prototype) => {
     const bound = loaded.load(null).func(prototype);
     return (...args) => {
-      if (prototype.includes("rename")) step("exchange", ["", ...args]);
+      if (prototype.includes("rename"))
+        step(
+          "exchange",
+          args.filter((arg) => typeof arg === "string"),
+        );
       if (!NO_EXCHANGE || prototype.includes("xattr")) return bound(...args);
       loaded.errno(EINVAL);
       return -1;

@@ -44,6 +44,7 @@ async function workshop(env = {}) {
     documentChanges: [...["a.toy", "linked.toy", "b.toy", "moved.toy"].map((file) => edit(file, "newer")), move],
   });
   let round = 0;
+  const plan = (faults) => box.files(".", { "fault.json": JSON.stringify({ round: ++round, faults }) });
   const cleared = () => until("the edit is cleared away", () => namesIn(box.path(".rig/edits")).length === 0);
   const shop = {
     box,
@@ -75,8 +76,15 @@ async function workshop(env = {}) {
       return shop.renameAsItIs(...faults);
     },
     renameAsItIs(...faults) {
-      box.files(".", { "fault.json": JSON.stringify({ round: ++round, faults }) });
+      plan(faults);
       return agent.text("rename_symbol", { ...RENAME, new_name: "newer" });
+    },
+    /** With no agent connected, since one would start a daemon of its own after a kill, at a time of its own. */
+    async renameAtShell(...faults) {
+      await agent.close();
+      shop.reset();
+      plan(faults);
+      await box.rigctl(["call", "rename_symbol", "symbol=old", "file=a.toy", "new_name=newer"], { cwd: root });
     },
     /** The steps of an edit that meets only these faults: all of them in the full suite, else about `sample`. */
     async steps(sample, ...faults) {
@@ -106,9 +114,9 @@ describe.for([
     const steps = await shop.steps(6, ...earlier);
     for (const at of steps) {
       await shop.restart();
-      await shop.rename(...earlier, { kind: "kill", at });
+      await shop.renameAtShell(...earlier, { kind: "kill", at });
       await shop.box.rigctl(["stop"]);
-      expect(await shop.daemon().ended).toBe("SIGKILL");
+      expect(await shop.daemon().ended, `step ${at} of ${shop.box.read("steps")}`).toBe("SIGKILL");
       const agent = await shop.box.agent({ cwd: shop.root });
       check(`killed in step ${at}: ${await agent.text("outline", { file: "c.toy" })}`);
       expect(lstatSync(join(shop.root, "linked.toy")).ino).toBe(lstatSync(join(shop.root, "twin.txt")).ino);
@@ -242,10 +250,7 @@ async function leaveUnfinished(shop, name, line) {
   await shop.rename(...Array.from({ length: 100 }, (_, at) => look(at + 1)));
   await shop.cleared();
   const at = shop.box.read("looked").split("\n").indexOf(line) + 1;
-  await shop.agent.close();
-  shop.reset();
-  shop.box.files(".", { "fault.json": JSON.stringify({ round: -1, faults: [{ kind: "kill", at }] }) });
-  await shop.box.rigctl(["call", "rename_symbol", "symbol=old", "file=a.toy", "new_name=newer"], { cwd: shop.root });
+  await shop.renameAtShell({ kind: "kill", at });
   await shop.daemon().ended;
 }
 
