@@ -28,6 +28,14 @@ export interface Conversation {
   request<Result>(method: string, params: unknown): Promise<Result>;
 }
 
+/** What a server says is wrong with the project as a whole. */
+export interface Complaint {
+  readonly message?: string;
+  readonly fatal?: boolean;
+  /** The message of a fatal one, if the server turns out to have no sources. */
+  readonly ifNoSources?: string;
+}
+
 export interface Check {
   readonly diagnostics: Diagnostic[];
   readonly incomplete: string[];
@@ -71,7 +79,9 @@ export interface Language {
   /** Says from a notification whether the server has loaded the project. Absent: it has when it reports no work. */
   readonly isLoaded?: (method: string, params: JsonObject) => boolean | undefined;
   /** Says from a notification what is wrong with the project as a whole; nothing, if it is well again. */
-  readonly complaintIn?: (method: string, params: JsonObject) => { message?: string; fatal?: boolean } | undefined;
+  readonly complaintIn?: (method: string, params: JsonObject) => Complaint | undefined;
+  /** Whether it has loaded anything at all, for a complaint that leaves this open. */
+  readonly hasSources?: (server: Conversation) => Promise<boolean>;
   /** Its requests wait for loading by themselves, so its progress need not be followed. */
   readonly answersWhenReady?: boolean;
   /** It finds every file by itself. Otherwise the files that spell a name are opened, up to `maxOpen`. */

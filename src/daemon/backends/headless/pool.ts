@@ -38,15 +38,12 @@ export class ServerPool {
         const server = await abortable(slot.started, context.signal);
         if (!server.isReady) context.waitingFor(`${server.name} to load ${context.project.name}`);
         await abortable(server.untilReady(), context.signal);
-        if (server.complaint.fatal) {
+        const failure = await abortable(server.loadFailure(), context.signal);
+        if (failure !== undefined) {
           slot.spent = true;
-          throw new RigError(
-            "backend_unavailable",
-            `${server.name} could not load the project: ${server.complaint.message}.`,
-            {
-              next: `Build the project once. If the server lacks something to download, ask the user to set languages.${language.id}.online in rig's config.json.`,
-            },
-          );
+          throw new RigError("backend_unavailable", `${server.name} could not load the project: ${failure}.`, {
+            next: `Build the project once. If the server lacks something to download, ask the user to set languages.${language.id}.online in rig's config.json.`,
+          });
         }
         if (checksCode) await slot.noteGenerated();
         await abortable(slot.sync(), context.signal);

@@ -10,7 +10,7 @@ import { isObject, type JsonObject } from "../../../common/json.ts";
 import { clientCapabilities } from "./capabilities.ts";
 import { fileOf, uriOf } from "./convert.ts";
 import { Documents } from "./documents.ts";
-import type { Conversation, Language, Launch, Site } from "./language.ts";
+import type { Complaint, Conversation, Language, Launch, Site } from "./language.ts";
 import { type ServerProcess, startProcess } from "./process.ts";
 
 /** LSP's ContentModified, ServerCancelled and RequestCancelled: the server wants to be asked again. */
@@ -45,8 +45,7 @@ export class LanguageServer implements Conversation {
   capabilities: lsp.ServerCapabilities = {};
   /** How it ended, once it has. */
   fate: string | undefined;
-  /** What it says is wrong with the project as a whole. */
-  complaint: { message?: string; fatal?: boolean } = {};
+  complaint: Complaint = {};
   private loaded: boolean;
   /** When it started, or was last known to be ready. */
   private readyAt = performance.now();
@@ -132,6 +131,13 @@ export class LanguageServer implements Conversation {
     return this.until(() => this.isReady, Math.max(0, this.readyAt + this.waitMs() - performance.now()));
   }
 
+  /** Why it could not load the project, if it could not. */
+  async loadFailure(): Promise<string | undefined> {
+    const { ifNoSources: message } = this.complaint;
+    if (message) this.complaint = (await this.language.hasSources?.(this)) ? {} : { message, fatal: true };
+    return this.complaint.fatal ? this.complaint.message : undefined;
+  }
+
   /** Whether `condition` came to hold within `ms`. */
   async until(condition: () => boolean, ms: number): Promise<boolean> {
     if (!condition() && !this.fate) {
@@ -209,7 +215,7 @@ export class LanguageServer implements Conversation {
   private hear(method: string, params: JsonObject): void {
     if (this.isReady) this.readyAt = performance.now();
     this.loaded = this.language.isLoaded?.(method, params) ?? this.loaded;
-    this.complaint = this.language.complaintIn?.(method, params) ?? this.complaint;
+    if (!this.complaint.fatal) this.complaint = this.language.complaintIn?.(method, params) ?? this.complaint;
     if (method === "textDocument/publishDiagnostics") {
       const { uri, version, diagnostics } = params as unknown as lsp.PublishDiagnosticsParams;
       const document = this.documents.get(fileOf(uri));

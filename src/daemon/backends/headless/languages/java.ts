@@ -7,7 +7,7 @@ import type { Environment } from "../../../../common/environment.ts";
 import type { JsonObject } from "../../../../common/json.ts";
 import { isInside } from "../../../../common/paths.ts";
 import { fileOf, uriOf } from "../convert.ts";
-import type { Language, Site } from "../language.ts";
+import type { Conversation, Language, Site } from "../language.ts";
 
 const MANIFESTS = /^(pom\.xml|(build|settings)\.gradle(\.kts)?|\.classpath)$/;
 
@@ -47,6 +47,11 @@ function localHosts(dataFolder: string): string {
   return file;
 }
 
+async function sourcePaths(server: Conversation): Promise<{ path: string }[]> {
+  const params = { command: "java.project.listSourcePaths" };
+  return (await server.request<{ data?: { path: string }[] }>("workspace/executeCommand", params)).data ?? [];
+}
+
 export const java: Language = {
   id: "java",
   title: "Java",
@@ -72,13 +77,14 @@ export const java: Language = {
   manifests: MANIFESTS,
   isLoaded: (method, { type }) => (method === "language/status" && type === "ServiceReady") || undefined,
   // After a failed import it calls itself ready, and finds nothing.
-  complaintIn: (method, { type, message }) =>
-    method === "language/status" && type === "Error" ? { message: String(message), fatal: true } : undefined,
-  async isBuilt(server, uri) {
-    const params = { command: "java.project.listSourcePaths" };
-    const { data = [] } = await server.request<{ data?: { path: string }[] }>("workspace/executeCommand", params);
-    return data.some(({ path }) => isInside(fileOf(uri), path));
+  complaintIn(method, { type, message }) {
+    if (method !== "language/status") return undefined;
+    if (type === "Error") return { message: String(message), fatal: true };
+    // With an empty Maven repository it only warns, as it does of one missing dependency.
+    return type === "ProjectStatus" && message === "WARNING" ? { ifNoSources: "its build has errors" } : undefined;
   },
+  hasSources: async (server) => (await sourcePaths(server)).length > 0,
+  isBuilt: async (server, uri) => (await sourcePaths(server)).some(({ path }) => isInside(fileOf(uri), path)),
   loadsAll: true,
   maxOpen: 100,
   opensChanged: true,
