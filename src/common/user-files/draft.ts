@@ -120,7 +120,7 @@ export function trade(path: string, file: string, atPath: Content, atFile: Conte
     else if (!atFile) {
       duplicate(path, file);
       unlinkSync(path);
-    } else if (!exchange(path, file)) {
+    } else if (!exchange(file, path)) {
       duplicate(file, inTransit(path));
       renameSync(path, file);
       renameSync(inTransit(path), path);

@@ -45,9 +45,12 @@ const setxattr = systemCall("int setxattr(const char *, const char *, const void
 const removexattr = systemCall("int removexattr(const char *, const char *)");
 const copyfile = systemCall("int copyfile(const char *, const char *, void *, unsigned int)");
 
-/** Has two files trade names in one step. False if their file system cannot, as NFS and FAT cannot. */
-export function exchange(a: string, b: string): boolean {
-  const code = isLinux ? renameat2(AT_FDCWD, a, AT_FDCWD, b, EXCHANGE) : renamex(a, b, EXCHANGE);
+/**
+ * Has two files trade names in one step. False if their file system cannot, as NFS and FAT cannot. Watchers hear that
+ * `watched` left and then came. The other way round, editors take it for deleted.
+ */
+export function exchange(watched: string, other: string): boolean {
+  const code = isLinux ? renameat2(AT_FDCWD, watched, AT_FDCWD, other, EXCHANGE) : renamex(watched, other, EXCHANGE);
   if (typeof code === "number") return true;
   if (NO_EXCHANGE.includes(code)) return false;
   throw Object.assign(new Error(`${code}: the file could not be replaced`), { code });
