@@ -10,11 +10,12 @@ export function buildShim(): Promise<string[]> {
   return bundle("src/shim/main.ts", "dist/rig-mcp.cjs", { banner: SHEBANG });
 }
 
-/** The daemon carries the script of its second thread as text. */
+/** The daemon carries the script of its second thread as text. What confines a child is a program of its own. */
 export async function buildDaemon(): Promise<string[]> {
   const file = ".cache/result-thread.cjs";
   const inThread = await bundle("src/daemon/wiring/result-thread.ts", file);
   const define = { RESULT_THREAD_SOURCE: JSON.stringify(readFileSync(file, "utf8")) };
+  await bundle("src/daemon/system/landlock.ts", "dist/rig-landlock.cjs");
   return [...inThread, ...(await buildPrecompiled("rigd", "src/daemon/main.ts", define))];
 }
 

@@ -7,7 +7,6 @@ import type { Inquiry } from "./inquiry.ts";
 import type { Diagnostic } from "./provider.ts";
 import { counted, location, type Page, paged } from "./render.ts";
 import { comparePlaces } from "./symbols.ts";
-import { readSource } from "./text.ts";
 import { statOf } from "./tree/disk.ts";
 import { eachPaced, filterPaced } from "./tree/pace.ts";
 
@@ -39,7 +38,7 @@ export async function diagnostics(inquiry: Inquiry, input: { file?: string } & P
 async function readableAmong(inquiry: Inquiry, files: readonly string[], under: string): Promise<string[]> {
   const unread = new Map<string, string>();
   await eachPaced(files, (file) => {
-    if (!readSource(file, (cause) => unread.set(file, cause)) && !unread.has(file) && statOf(file))
+    if (!inquiry.workspace.tree.read(file, (cause) => unread.set(file, cause)) && !unread.has(file) && statOf(file))
       unread.set(file, "too large");
   });
   await inquiry.noteUnread(unread, under);

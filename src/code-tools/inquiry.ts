@@ -5,7 +5,7 @@ import { didYouMean } from "../common/suggest.ts";
 import { extensionOf } from "./file-types.ts";
 import type { CodeProvider, Params, Place, Point, Question, Value } from "./provider.ts";
 import { someOf } from "./render.ts";
-import { MAX_SOURCE_BYTES, readSource, SourceText } from "./text.ts";
+import { MAX_SOURCE_BYTES, SourceText } from "./text.ts";
 import { type OnUnreadable, statOf } from "./tree/disk.ts";
 import { type Unread, unreadableError } from "./tree/unreadable.ts";
 import type { Workspace } from "./workspace.ts";
@@ -120,7 +120,7 @@ export class Inquiry {
     const file = this.path(given);
     const text = this.text(file);
     if (text) return { file, text };
-    readSource(file, refusing(given));
+    this.workspace.tree.read(file, refusing(given));
     throw new RigError("invalid_file", `${given} is not a readable file of at most ${MAX_SOURCE_BYTES} bytes.`, {
       next: "Pass a source file.",
     });

@@ -18,6 +18,8 @@ const NEARBY = 500;
 const MINIFIED_BYTES = 50_000;
 const MINIFIED_LINE_BYTES = 1000;
 
+export type ReadSource = typeof readSource;
+
 /** The bytes of a regular file of a size that rig reads, if there is one. */
 export function readSource(file: string, onUnreadable?: OnUnreadable): Buffer | undefined {
   try {
@@ -70,8 +72,8 @@ export class SourceText {
     this.document = TextDocument.create("", "", 0, text);
   }
 
-  static of(file: string): SourceText | undefined {
-    const bytes = readSource(file);
+  static of(file: string, read: ReadSource = readSource): SourceText | undefined {
+    const bytes = read(file);
     return bytes && new SourceText(decode(bytes));
   }
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import pLimit from "p-limit";
 import { type Dispose, Emitter } from "../common/async.ts";
 import { isInside } from "../common/paths.ts";
+import { EditTurns } from "./edit-turns.ts";
 import { Manifests } from "./tree/manifests.ts";
 import { Mentions } from "./tree/mentions.ts";
 import { Scripts } from "./tree/scripts.ts";
@@ -12,8 +12,6 @@ import type { Rewrite } from "./writing/plan.ts";
 import type { EditWriter } from "./writing/writer.ts";
 
 const FOLDER_CHECK_MS = 2000;
-/** After this many tries a read waits for its turn among the edits, or a stream of them would starve it. */
-const READS_BESIDE_EDITS = 3;
 
 export interface WorkspaceOptions {
   /** Of every file that counts as source code. */
@@ -24,26 +22,24 @@ export interface WorkspaceOptions {
   readonly writer: EditWriter;
 }
 
-/** What rig knows of one project's files, shared by all agents and backends. */
+/** What rig knows of one project's files, shared by all agents and backends. A share's agents have a confined one. */
 export class Workspace {
   readonly tree: ProjectTree;
   readonly mentions: Mentions;
   readonly scripts: Scripts;
-  /** Edits take turns. */
-  readonly inTurn = pLimit(1);
   readonly closed = new Emitter();
   users = 0;
   lastUsedAt = Date.now();
   private readonly manifests: Manifests;
-  /** Resolves when it has ended. */
-  private lastWrite: Promise<void> | undefined;
 
   constructor(
     readonly root: string,
+    isConfined: boolean,
+    readonly turns: EditTurns,
     watches: Watches,
     private readonly options: WorkspaceOptions,
   ) {
-    this.tree = new ProjectTree(root, watches);
+    this.tree = new ProjectTree(root, watches, isConfined);
     this.mentions = new Mentions(this.tree, options.extensions);
     this.scripts = new Scripts(this.tree);
     this.manifests = new Manifests(this.tree, options.isManifest);
@@ -63,26 +59,14 @@ export class Workspace {
       // A file that changed through another of its hard links raises no event.
       for (const { file } of rewrites) this.tree.suspectChange(file);
     });
-    this.lastWrite = writing.catch(() => {});
+    this.turns.noteWrite(writing);
     await writing;
-  }
-
-  /** Runs a read beside all others. One that a write overlaps may have seen half of it, and is run again. */
-  async read<Value>(work: () => Promise<Value>): Promise<Value> {
-    for (let tries = 0; tries < READS_BESIDE_EDITS; tries++) {
-      const write = this.lastWrite;
-      await write;
-      const reading = work();
-      await reading.catch(() => {});
-      if (write === this.lastWrite) return reading;
-    }
-    return this.inTurn(work);
   }
 }
 
 /** Keeps a workspace from its first use until it is idle or its folder is gone. */
 export class Workspaces {
-  private readonly open = new Map<string, Workspace>();
+  private readonly open = new Set<Workspace>();
   private readonly watches: Watches;
   private timer: NodeJS.Timeout | undefined;
 
@@ -90,9 +74,12 @@ export class Workspaces {
     this.watches = new Watches(options.maxWatchedFolders);
   }
 
-  hold(root: string): [Workspace, release: Dispose] {
-    const workspace = this.open.get(root) ?? new Workspace(root, this.watches, this.options);
-    this.open.set(root, workspace);
+  hold(root: string, isConfined = false): [Workspace, release: Dispose] {
+    const views = [...this.open].filter((each) => each.root === root);
+    const workspace =
+      views.find(({ tree }) => tree.isConfined === isConfined) ??
+      new Workspace(root, isConfined, views[0]?.turns ?? new EditTurns(), this.watches, this.options);
+    this.open.add(workspace);
     this.timer ??= setInterval(() => this.closeUnused(), FOLDER_CHECK_MS).unref();
 
     workspace.users++;
@@ -104,10 +91,10 @@ export class Workspaces {
   }
 
   private closeUnused(): void {
-    for (const [root, workspace] of this.open) {
+    for (const workspace of this.open) {
       const idle = workspace.users === 0 && Date.now() - workspace.lastUsedAt > this.options.idleMs();
-      if (!idle && existsSync(root)) continue;
-      this.open.delete(root);
+      if (!idle && existsSync(workspace.root)) continue;
+      this.open.delete(workspace);
       workspace.tree.close();
       workspace.closed.emit();
     }

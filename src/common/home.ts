@@ -16,6 +16,8 @@ export function rigHome(): string {
   return resolve(process.env.RIG_HOME || join(userHome(), ".rig"));
 }
 
+export const inUserHome = (path: string): string => join(userHome(), path);
+
 export function inRigHome(...segments: string[]): string {
   return join(rigHome(), ...segments);
 }

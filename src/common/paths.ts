@@ -1,5 +1,7 @@
-import { realpathSync } from "node:fs";
+import { closeSync, constants, openSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+
+const O_NOFOLLOW_ANY = process.platform === "darwin" ? 0x20000000 : 0;
 
 /** Whether `path` is `folder` or lies below it, on whole segments. Both are absolute and normalised. */
 export function isInside(path: string, folder: string): boolean {
@@ -14,6 +16,15 @@ export function realPath(path: string): string {
     const parent = dirname(resolve(path));
     return parent === path ? path : join(realPath(parent), basename(resolve(path)));
   }
+}
+
+/** Opens a real path for reading. Undefined if a part of it has become a link: the kernel decides, so there is no race. */
+export function openWithoutLinks(path: string): number | undefined {
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | O_NOFOLLOW_ANY);
+  if (O_NOFOLLOW_ANY || readlinkSync(`/proc/self/fd/${descriptor}`).replace(/ \(deleted\)$/, "") === path)
+    return descriptor;
+  closeSync(descriptor);
+  return undefined;
 }
 
 /** The path itself, then each folder above it up to `/`. */

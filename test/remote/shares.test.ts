@@ -11,8 +11,16 @@ import { approveWaiting, untilWaiting } from "../support/review.ts";
 import { until } from "../support/until.ts";
 import { copiedShim, NEVER_ASK, untilOpen } from "./support.ts";
 
-/** A host whose IDE has shop and vault open, with an endpoint besides. Only shop is shared. */
-async function sharedShop({ config = {}, as = "/workspace", options = [], ide: ideOptions = {} } = {}) {
+const FILE_TOOLS = ["read_file", "get_file_text_by_path", "create_new_file", "lint_files", "search_*"];
+
+/** A host whose IDE has shop and vault open, with an endpoint besides. Only shop is shared, with the IDE's file tools. */
+async function sharedShop({
+  config = {},
+  as = "/workspace",
+  tools = FILE_TOOLS,
+  options = [],
+  ide: ideOptions = {},
+} = {}) {
   const box = sandbox({
     config: { ...NEVER_ASK, endpoints: [{ id: "mail", ...stdioServer("/dev/null") }], ...config },
   });
@@ -21,7 +29,8 @@ async function sharedShop({ config = {}, as = "/workspace", options = [], ide: i
   const ide = await startIde(box, { projects: [shop, vault], ...ideOptions });
   const host = await box.agent({ cwd: vault });
   await untilOpen(host, "shop");
-  const { socket } = await box.rigctlJson(["share", "shop", "--as", as, ...options]);
+  const added = tools.flatMap((tool) => ["--tool", tool]);
+  const { socket } = await box.rigctlJson(["share", "shop", "--as", as, ...added, ...options]);
   const guest = (more = {}) => box.agent({ cwd: vault, ...more, args: ["--socket", socket, ...(more.args ?? [])] });
   return { box, shop, vault, ide, host, socket, guest, agent: await guest() };
 }
@@ -44,6 +53,21 @@ describe("through a share", () => {
     expect(await agent.text("create_new_file", { pathInProject: "b" })).toContain("already exists: /workspace/b");
     expect(await agent.text("open_project", { path: "/workspace" })).not.toMatch(new RegExp(`^Error|${box.home}`));
     expect(new Set(ide.calls("read_file").map(({ project }) => project))).toEqual(new Set([shop]));
+  });
+
+  test("no IDE tool that takes or shows a file is offered unasked", async () => {
+    const { agent } = await sharedShop({ tools: [] });
+    const names = (await agent.json("search_ide_tools", { limit: 500 })).tools.map(({ name }) => name);
+    expect(names).toContain("get_project_modules");
+    expect(names.filter((name) => /file|search_(text|regex|symbol)/.test(name))).toEqual([]);
+    expect(await agent.text("get_file_problems", { filePath: "a.txt" })).toMatch(/^Error \[unknown_tool\]/);
+  });
+
+  test("an IDE that has the project open answers no code tool", async () => {
+    const { box, host, agent } = await sharedShop();
+    box.files("shop", { "tsconfig.json": "{}", "a.ts": "export function one() {}\n" });
+    expect(await host.text("find_symbol", { project_name: "shop", query: "one" })).toContain("Answered by GoLand");
+    expect(await agent.text("find_symbol", { query: "one" })).toContain("Answered by headless");
   });
 
   test("no argument leads out of the folder", async () => {
@@ -238,6 +262,18 @@ describe("through a share", () => {
     expect(ide.calls("rename_refactoring")).toHaveLength(1);
     expect(await agent.text("rename_symbol", { symbol: "two", new_name: "three" })).toContain("+export function three");
     expect(ide.calls("rename_refactoring")).toHaveLength(1);
+  });
+
+  test("no agent has an IDE open a trusted folder in which a share's agents can write", async () => {
+    const box = sandbox({ env: { DISPLAY: ":99" } });
+    const shop = box.repository("shop");
+    await startIde(box, { folder: ".local/share/JetBrains/Toolbox/apps/goland", projects: [box.repository("other")] });
+    await rigctlAtTerminal(box, ["trust", shop]);
+    const { socket } = await box.rigctlJson(["share", shop]);
+    for (const agent of [await box.agent({ args: ["--socket", socket] }), await box.agent({ cwd: shop })]) {
+      expect(await agent.text("open_project", { path: shop })).toMatch(/^Error \[untrusted\].*the share shop/);
+    }
+    expect((await box.rigctl(["open", shop])).stdout).toContain("Opened");
   });
 
   test("a launch does not name the other worktree that decided which IDE", async () => {

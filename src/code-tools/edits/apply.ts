@@ -58,8 +58,6 @@ export async function performEdit(
   summary: string,
   files: readonly string[],
 ): Promise<string> {
-  // An IDE changes every file that it has a reference in, also outside a share.
-  if (inquiry.reaches) throw new Declined();
   const before = new Map<string, Buffer | undefined>();
   await eachPaced(files, (file) => {
     const bytes = readSource(file);

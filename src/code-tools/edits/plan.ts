@@ -6,7 +6,7 @@ import { isInside, realPath } from "../../common/paths.ts";
 import { sameContent } from "../../common/user-files/content.ts";
 import type { Inquiry } from "../inquiry.ts";
 import type { FileChange, TextEdit } from "../provider.ts";
-import { decode, hasByteOrderMark, readSource, SourceText } from "../text.ts";
+import { decode, hasByteOrderMark, SourceText } from "../text.ts";
 import { isLink, statOf } from "../tree/disk.ts";
 import { eachPaced } from "../tree/pace.ts";
 import type { Rewrite } from "../writing/plan.ts";
@@ -78,7 +78,7 @@ export function checkUtf8(label: string, bytes: Buffer): void {
 }
 
 function unchanged(inquiry: Inquiry, file: string): Rewrite {
-  const [stats, before] = [statOf(file), readSource(file)];
+  const [stats, before] = [statOf(file), inquiry.workspace.tree.read(file)];
   if (stats && !before) throw unsupported(`${inquiry.label(file)}, which is a folder, unreadable or too large`);
   return { file, before, after: before };
 }

@@ -5,7 +5,6 @@ import type { FileChange, Point, TextEdit } from "../provider.ts";
 import { someOf } from "../render.ts";
 import { findTarget, type SymbolInput, type Target } from "../resolve.ts";
 import { placeKey } from "../symbols.ts";
-import { readSource } from "../text.ts";
 import { eachPaced, filterPaced } from "../tree/pace.ts";
 import { applyEdit, performEdit } from "./apply.ts";
 import { editsIn, type PlacedEdit, withEdits } from "./changes.ts";
@@ -129,7 +128,7 @@ function checkReplaces(
 ): void {
   const replaced = inquiry.text(file)?.document.getText(range);
   if (newText !== newName || !replaced || replaced.includes(name)) return;
-  checkUtf8(inquiry.label(file), readSource(file) ?? Buffer.alloc(0));
+  checkUtf8(inquiry.label(file), inquiry.workspace.tree.read(file) ?? Buffer.alloc(0));
   throw conflict(
     `The rename would replace "${replaced}" at ${inquiry.label(file)}:${range.start.line + 1}, where ${name} was expected.`,
   );

@@ -4,7 +4,7 @@ import ignore, { type Ignore } from "ignore";
 import { checkoutAt } from "../../common/git.ts";
 import { selfAndAncestors } from "../../common/paths.ts";
 import { gitList } from "../git.ts";
-import { decode, readSource } from "../text.ts";
+import { decode, type ReadSource } from "../text.ts";
 
 const NEVER_SOURCE = new Set([".git", ".hg", ".svn", ".jj", ".cache", "node_modules", "__pycache__"]);
 /** A folder with one of these is a Python environment, a conda environment or a build cache. */
@@ -26,10 +26,16 @@ export async function trackedDespiteRules(root: string): Promise<Set<string>> {
   return new Set(files.flatMap((file) => [...selfAndAncestors(join(root, file))]));
 }
 
+export function rulesIn(files: readonly string[], read: ReadSource): string {
+  return files.map((file) => decode(read(file) ?? Buffer.alloc(0))).join("\n");
+}
+
 /** The text of the ignore files that a folder adds to those above it. */
-export function ignoreRulesOf(folder: string): string {
-  const files = [join(folder, ".git", "info", "exclude"), join(folder, ".gitignore")];
-  return files.map((file) => decode(readSource(file) ?? Buffer.alloc(0))).join("\n");
+export function ignoreRulesOf(folder: string, read: ReadSource): string {
+  const checkout = checkoutAt(folder);
+  // A worktree's record lies in `worktrees/`, inside the folder that all checkouts share.
+  const excludes = checkout ? [join(checkout.gitDir, checkout.kind === "main" ? "." : "../..", "info", "exclude")] : [];
+  return rulesIn([...excludes, join(folder, ".gitignore")], read);
 }
 
 /** The ignore rules in force in one folder. The deepest file that has a word on a path decides, as in git. */

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { extensionOf } from "../file-types.ts";
-import { hasWord, literally, MAX_SOURCE_BYTES, readSource, SourceText } from "../text.ts";
+import { hasWord, literally, MAX_SOURCE_BYTES, SourceText } from "../text.ts";
 import { noteFailure, type OnUnreadable, statOf } from "./disk.ts";
 import { eachPaced } from "./pace.ts";
 import type { ProjectTree } from "./tree.ts";
@@ -78,8 +78,8 @@ export class Mentions {
 
   /** A file's text as of the tree's last refresh, or later. */
   textOf(file: string): SourceText | undefined {
-    if (!this.tree.tracks(file)) return SourceText.of(file);
-    const text = this.texts.get(file) ?? SourceText.of(file);
+    if (!this.tree.tracks(file)) return SourceText.of(file, this.tree.read);
+    const text = this.texts.get(file) ?? SourceText.of(file, this.tree.read);
     // The least recently used goes, so that a large file that is asked for again and again is read once.
     this.texts.delete(file);
     this.texts.set(file, text);
@@ -88,7 +88,7 @@ export class Mentions {
   }
 
   bytesOf(file: string, onUnreadable?: OnUnreadable): Buffer | undefined {
-    const bytes = this.contents.get(file) ?? readSource(file, onUnreadable);
+    const bytes = this.contents.get(file) ?? this.tree.read(file, onUnreadable);
     if (bytes && !this.contents.has(file) && this.cachedBytes + bytes.length <= CACHED_BYTES) {
       this.contents.set(file, bytes);
       this.cachedBytes += bytes.length;
@@ -117,6 +117,8 @@ export class Mentions {
       };
       const bytes = this.bytesOf(file, onUnreadable);
       if (!bytes && (statOf(file)?.size ?? 0) > MAX_SOURCE_BYTES) {
+        // Read by its path, it could be any file by now.
+        if (this.tree.isConfined) return unsearchable.set(file, "too large");
         return matchesInPieces(file, matches).then(
           (isMatch) => isMatch && unsearchable.set(file, "too large"),
           (error) => noteFailure(error, onUnreadable),

@@ -1,6 +1,6 @@
 import { basename, parse } from "node:path";
 import { EXTENSIONS, extensionOf } from "../file-types.ts";
-import { decode, hasWord, readSource } from "../text.ts";
+import { decode, hasWord } from "../text.ts";
 import { statOf } from "./disk.ts";
 import { eachPaced, filterPaced, mapPaced } from "./pace.ts";
 import type { ProjectTree } from "./tree.ts";
@@ -61,7 +61,7 @@ export class Scripts {
       if (known) scripts.push([file, known]);
       if (this.known.has(file)) return;
       let unreadable: Script | undefined;
-      const bytes = readSource(file, () => {
+      const bytes = this.tree.read(file, () => {
         if (extensionOf(file)) unreadable = { uses: EXTENSIONS.typescript };
         else if ((statOf(file)?.mode ?? 0) & EXECUTABLE)
           unreadable = { uses: INTERPRETERS.flatMap(([, uses]) => uses) };

@@ -4,9 +4,12 @@ import { readdir } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import { coalesced, Emitter } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
-import { readSource } from "../text.ts";
+import { isInside, realPath } from "../../common/paths.ts";
+import { type ReadSource, readSource } from "../text.ts";
 import { identityOf, isLink, listing, noteFailure, type OnUnreadable, stampOf, statOf } from "./disk.ts";
 import { Ignores, ignoreRulesOf, isForeign, trackedDespiteRules } from "./ignores.ts";
+import { readInside } from "./inside.ts";
+import { OuterRules } from "./outer-rules.ts";
 import { eachPaced, pause } from "./pace.ts";
 import { unreadableError } from "./unreadable.ts";
 import type { Watches } from "./watches.ts";
@@ -55,6 +58,10 @@ export class ProjectTree {
   /** Brings the tree up to the disk as it was at the moment of the call, or later. */
   readonly refresh = coalesced(() => this.catchUp());
 
+  /** Whatever reads this project's files reads them through this. */
+  readonly read: ReadSource;
+
+  private readonly outerRules: OuterRules | undefined;
   private readonly folders = new Map<string, Folder>();
   private readonly suspect = new Set<string>();
   /** Folders whose changes raise no event here. */
@@ -76,7 +83,12 @@ export class ProjectTree {
   constructor(
     readonly root: string,
     private readonly watches: Watches,
-  ) {}
+    /** Nothing outside the root exists for it, wherever a link leads. */
+    readonly isConfined: boolean,
+  ) {
+    this.read = isConfined ? (file, onUnreadable) => readInside(root, file, onUnreadable) : readSource;
+    this.outerRules = isConfined ? undefined : new OuterRules(root);
+  }
 
   /** Every file that is searched. */
   get files(): readonly string[] {
@@ -133,16 +145,20 @@ export class ProjectTree {
   private async catchUp(): Promise<void> {
     await this.watches.drained();
     const { floods } = this.watches;
-    if (floods !== this.swept.floods || Date.now() - this.swept.at > SWEEP_EVERY_MS) {
+    const sweeps = floods !== this.swept.floods || Date.now() - this.swept.at > SWEEP_EVERY_MS;
+    if (await this.outerRules?.refresh(sweeps)) await this.forget(this.root);
+    if (sweeps) {
       this.swept = { at: Date.now(), floods };
       for (const path of this.folders.keys()) this.suspect.add(path);
     }
     for (const [path, stamp] of this.silent) if (stampOf(statOf(path)) !== stamp) this.suspect.add(dirname(path));
-    // A folder above the root can be moved without an event.
-    if (this.folders.get(this.root)?.identity !== identityOf(statOf(this.root))) this.suspect.add(this.root);
+    // No event comes when a folder above the root is moved, or git's `info/exclude` is changed.
+    const top = this.folders.get(this.root);
+    if (top?.identity !== identityOf(statOf(this.root)) || top.ignores.rules !== ignoreRulesOf(this.root, this.read))
+      this.suspect.add(this.root);
     await eachPaced(this.retried, (file) => {
       if (!this.tracks(file)) this.retried.delete(file);
-      else if (readSource(file) && this.retried.delete(file)) this.note(file, "changed");
+      else if (this.read(file) && this.retried.delete(file)) this.note(file, "changed");
     });
     const unreadable = [...this.withUnreadable].map(({ path }) => path);
     const suspects = [...this.suspect, ...this.unwatched, ...unreadable];
@@ -193,6 +209,7 @@ export class ProjectTree {
     await eachPaced(children, (child) => {
       if (this.entryCount > MAX_FILES) return this.refuseAsTooLarge();
       const childPath = `${path}/${child.name}`;
+      if (this.isConfined && child.isSymbolicLink() && !isInside(realPath(childPath), this.root)) return;
       const isFolder = child.isDirectory();
       const ignored = !this.tracked.has(childPath) && folder.ignores.ignores(isFolder ? `${childPath}/` : childPath);
       const note: OnUnreadable = (cause) => ignored || unreadable.push({ path: childPath, cause, isFile: !isFolder });
@@ -228,7 +245,7 @@ export class ProjectTree {
   /** The record of a folder; a new one if the folder was replaced or its rules changed. */
   private async enter(path: string, identity: string, outer: Folder | undefined): Promise<Folder> {
     const known = this.folders.get(path);
-    if (known?.identity === identity && known.ignores.rules === ignoreRulesOf(path)) return known;
+    if (known?.identity === identity && known.ignores.rules === ignoreRulesOf(path, this.read)) return known;
     await this.forget(path);
     // Watched before it is read, so that no change falls between the two.
     const watcher = this.watches.add(path, (mayBeGone) => {
@@ -236,7 +253,7 @@ export class ProjectTree {
       if (mayBeGone) folder.identity = "";
     });
     if (!watcher) this.unwatched.add(path);
-    const ignores = new Ignores(path, ignoreRulesOf(path), outer?.ignores);
+    const ignores = new Ignores(path, ignoreRulesOf(path, this.read), outer?.ignores ?? this.outerRules?.ignores);
     const folder: Folder = {
       path,
       identity,
@@ -253,7 +270,7 @@ export class ProjectTree {
   private compare(path: string, before: Entry | undefined, stats: Stats, kind: Entry["kind"]): Entry {
     const stamp = stampOf(stats);
     const young = Date.now() - stats.ctimeMs < STAMP_GRAIN_MS;
-    const bytes = young || before?.digest ? readSource(path) : undefined;
+    const bytes = young || before?.digest ? this.read(path) : undefined;
     const digest = bytes && hash("sha1", bytes);
     if (before && before.kind !== kind) this.isListed = false;
     if (!before) this.note(path, "created");

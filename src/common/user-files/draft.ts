@@ -2,6 +2,7 @@ import {
   closeSync,
   constants,
   copyFileSync,
+  existsSync,
   fsyncSync,
   ftruncateSync,
   linkSync,
@@ -12,10 +13,10 @@ import {
   unlinkSync,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { errnoOf } from "../errors.ts";
 import { isMissing } from "../files.ts";
-import { realPath } from "../paths.ts";
+import { openWithoutLinks, realPath } from "../paths.ts";
 import { type Content, contentOf, holds } from "./content.ts";
 import { exchange, isOpenForWriting } from "./syscalls.ts";
 
@@ -43,13 +44,14 @@ export class Draft {
 
   /** Changes the file from `expected` to `next`. False if it holds something else, which then stays. */
   put(expected: Content, next: Content): boolean {
-    return this.keepsInode && expected && next ? this.rewrite(expected, next) : this.swap(expected);
+    const change = (file: string): boolean =>
+      this.keepsInode && expected && next ? this.rewrite(file, expected, next) : this.swap(file, expected);
+    return inPinnedFolder(this.file, change);
   }
 
-  private swap(expected: Content): boolean {
-    const { path, file, content } = this;
-    // A folder on the way may have become a link to somewhere else.
-    if (realPath(dirname(file)) !== dirname(file) || !holds(file, expected)) return false;
+  private swap(file: string, expected: Content): boolean {
+    const { path, content } = this;
+    if (!holds(file, expected)) return false;
     const own = accessOf(lstatSync(path, { throwIfNoEntry: false }));
     if (!trade(path, file, content, expected)) return false;
     this.content = expected;
@@ -58,21 +60,21 @@ export class Draft {
       this.access = own;
       return true;
     }
-    this.comeBack(expected, content);
+    this.comeBack(file, expected, content);
     return false;
   }
 
-  private comeBack(replaced: Content, own: Content): void {
-    if (!trade(this.path, this.file, replaced, own)) return;
+  private comeBack(file: string, replaced: Content, own: Content): void {
+    if (!trade(this.path, file, replaced, own)) return;
     this.content = own;
     this.isOut = false;
   }
 
   /** The draft stands in while the file itself is rewritten out of everyone's way. */
-  private rewrite(expected: Buffer, next: Buffer): boolean {
-    const { path, file, content: standIn } = this;
+  private rewrite(file: string, expected: Buffer, next: Buffer): boolean {
+    const { path, content: standIn } = this;
     const { ino } = lstatSync(path);
-    if (!this.swap(expected)) return false;
+    if (!this.swap(file, expected)) return false;
     const isUndisturbed = (): boolean => lstatSync(file, { throwIfNoEntry: false })?.ino === ino;
     try {
       if (isOpenForWriting(path) || !holds(path, expected)) return false;
@@ -81,7 +83,7 @@ export class Draft {
       this.overwrite(expected);
       return false;
     } finally {
-      if (isUndisturbed()) this.comeBack(expected, standIn);
+      if (isUndisturbed()) this.comeBack(file, expected, standIn);
     }
   }
 
@@ -96,6 +98,22 @@ export class Draft {
     } finally {
       this.content = contentOf(this.path);
     }
+  }
+}
+
+/**
+ * Gives `change` a name for a file that leads into its present folder, even if that is replaced by a link meanwhile.
+ * Only Linux has such a name. False if the folder is gone, or is reached through a link already.
+ */
+function inPinnedFolder(file: string, change: (name: string) => boolean): boolean {
+  const folder = dirname(file);
+  if (process.platform !== "linux") return realPath(folder) === folder && change(file);
+  const descriptor = existsSync(folder) ? openWithoutLinks(folder) : undefined;
+  if (descriptor === undefined) return false;
+  try {
+    return change(`/proc/self/fd/${descriptor}/${basename(file)}`);
+  } finally {
+    closeSync(descriptor);
   }
 }
 

@@ -1,11 +1,6 @@
 import { closeSync, constants, openSync } from "node:fs";
-import { createRequire } from "node:module";
-import { getSystemErrorMap } from "node:util";
-import type * as Koffi from "koffi";
 import { isMissing } from "../files.ts";
-import { inPackage } from "../install.ts";
-
-// The few calls into the C library that Node has no binding for.
+import { libcFunction } from "../libc.ts";
 
 const AT_FDCWD = -100;
 /** Linux's RENAME_EXCHANGE and macOS's RENAME_SWAP. */
@@ -18,32 +13,15 @@ const MAX_ATTRIBUTE_BYTES = 65_536;
 const NO_EXCHANGE = ["EINVAL", "ENOSYS", "ENOTSUP"];
 
 const isLinux = process.platform === "linux";
-let koffi: typeof Koffi | undefined;
 
-/** Bound on first use. Where the system lacks it, it fails with ENOSYS. */
-function systemCall(prototype: string): (...args: unknown[]) => number | string {
-  let bound: ((...args: unknown[]) => number) | null | undefined;
-  return (...args) => {
-    try {
-      koffi ??= createRequire(inPackage("package.json"))("koffi") as typeof Koffi;
-      if (bound === undefined) bound = koffi.load(null).func(prototype);
-    } catch {
-      bound = null;
-    }
-    if (!bound || !koffi) return "ENOSYS";
-    const result = bound(...args);
-    return result >= 0 ? Number(result) : (getSystemErrorMap().get(-koffi.errno())?.[0] ?? "EIO");
-  };
-}
-
-const renameat2 = systemCall("int renameat2(int, const char *, int, const char *, unsigned int)");
-const renamex = systemCall("int renamex_np(const char *, const char *, unsigned int)");
-const fcntl = systemCall("int fcntl(int, int, ...)");
-const listxattr = systemCall("long listxattr(const char *, void *, size_t)");
-const getxattr = systemCall("long getxattr(const char *, const char *, void *, size_t)");
-const setxattr = systemCall("int setxattr(const char *, const char *, const void *, size_t, int)");
-const removexattr = systemCall("int removexattr(const char *, const char *)");
-const copyfile = systemCall("int copyfile(const char *, const char *, void *, unsigned int)");
+const renameat2 = libcFunction("int renameat2(int, const char *, int, const char *, unsigned int)");
+const renamex = libcFunction("int renamex_np(const char *, const char *, unsigned int)");
+const fcntl = libcFunction("int fcntl(int, int, ...)");
+const listxattr = libcFunction("long listxattr(const char *, void *, size_t)");
+const getxattr = libcFunction("long getxattr(const char *, const char *, void *, size_t)");
+const setxattr = libcFunction("int setxattr(const char *, const char *, const void *, size_t, int)");
+const removexattr = libcFunction("int removexattr(const char *, const char *)");
+const copyfile = libcFunction("int copyfile(const char *, const char *, void *, unsigned int)");
 
 /**
  * Has two files trade names in one step. False if their file system cannot, as NFS and FAT cannot. Watchers hear that

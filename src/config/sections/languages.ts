@@ -29,6 +29,10 @@ const languageSchema = z.strictObject({
     .describe("Names of the files, such as Gemfile, whose change restarts the server."),
   initializationOptions: json.optional().describe("Merged into those that rig sends."),
   settings: json.optional().describe("Merged into the settings that the server asks for, nested by section."),
+  libraries: z
+    .array(z.string().startsWith("/", "must be an absolute path"))
+    .optional()
+    .describe("Folders outside a share that its server may read, beside those that rig knows as the toolchain's."),
   online: z
     .boolean()
     .optional()

@@ -9,6 +9,7 @@ import type { Installation, Launching } from "./family.ts";
 import { holders } from "./holders.ts";
 import { INSTALL_ONE, type Installations, notInstalled, onePerId } from "./installations.ts";
 import type { Report } from "./provisioner.ts";
+import type { TrustedFolders } from "./trust.ts";
 
 const CRASH_LOOP_WINDOW_MS = 10 * 60_000;
 
@@ -33,6 +34,7 @@ export class IdeLauncher implements Launcher {
   constructor(
     private readonly parts: AttemptParts,
     private readonly installations: Installations,
+    private readonly trust: TrustedFolders,
   ) {}
 
   async launchable(): Promise<{ ide: string; product: string }[]> {
@@ -69,7 +71,14 @@ export class IdeLauncher implements Launcher {
     return pids.length > 0 ? { ide: attempt.installation.id, pids } : undefined;
   }
 
-  private async choose({ project, ide, kinds }: Request): Promise<IdeChoice> {
+  private async choose({ project, ide, kinds, agent }: Request): Promise<IdeChoice> {
+    const share = this.trust.suspendedBy(project.path);
+    if (share && !agent.fromCommand && this.trust.isChosen(project.path)) {
+      const cause = `an IDE that trusts it would run build scripts which agents of the share ${share} can write`;
+      throw new RigError("untrusted", `rig does not open ${project.name} for an agent, since ${cause}.`, {
+        next: "Ask the user to look at its changes and open it. The code tools need no IDE.",
+      });
+    }
     const { registry, settings } = this.parts.host;
     const all = await this.installations.search();
     const named = all.filter(({ id }) => ide === undefined || id === ide);

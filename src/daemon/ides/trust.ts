@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { join, relative } from "node:path";
 import * as z from "zod";
+import { Emitter } from "../../common/async.ts";
 import { RigError, toRigError } from "../../common/errors.ts";
 import { checkoutAt } from "../../common/git.ts";
 import { userHome } from "../../common/home.ts";
@@ -8,19 +9,36 @@ import { isInside, realPath, selfAndAncestors } from "../../common/paths.ts";
 import type { Problem } from "../../common/problem.ts";
 import { StoredFile } from "../../common/stored.ts";
 import { writing } from "../../common/user-files/write.ts";
-import type { Trust } from "../model/host.ts";
+import type { Settings, Trust } from "../model/host.ts";
 import { worktreesOf } from "./choose.ts";
 import type { IdeFamily } from "./family.ts";
 
 /** The folders that the user trusts: by `rigctl trust`, or by their own choice in an IDE. */
 export class TrustedFolders implements Trust {
+  readonly changed = new Emitter();
   private readonly file = new StoredFile("trust.json", 1, z.object({ folders: z.array(z.string()) }));
   private folders: ReadonlySet<string> | undefined;
   private damage: RigError | undefined;
 
-  constructor(private readonly families: readonly IdeFamily[]) {}
+  constructor(
+    private readonly families: readonly IdeFamily[],
+    private readonly settings: Settings,
+  ) {
+    settings.changed.on(() => this.changed.emit());
+  }
 
   isTrusted(path: string): boolean {
+    return this.suspendedBy(path) === undefined && this.isChosen(path);
+  }
+
+  suspendedBy(path: string): string | undefined {
+    return this.settings.current.shares.find(
+      (share) => !share.readOnly && (isInside(path, share.path) || isInside(share.path, path)),
+    )?.name;
+  }
+
+  /** What the user chose, and so what an IDE may hold true, whatever is shared. */
+  isChosen(path: string): boolean {
     const choice = this.nearestChoice(path);
     if (choice !== undefined) return choice;
     for (const folder of selfAndAncestors(path)) {
@@ -97,5 +115,6 @@ export class TrustedFolders implements Trust {
     const sorted = new Set(folders.toSorted());
     writing(this.file.path, () => this.file.write({ folders: [...sorted] }));
     this.folders = sorted;
+    this.changed.emit();
   }
 }

@@ -52,8 +52,11 @@ export interface Presence {
 }
 
 export interface Trust {
-  /** Whether the user trusts this real path, through rig or in an IDE. Worktrees inherit it. */
+  /** Whether the user trusts this real path, through rig or in an IDE, and no share suspends that. Worktrees inherit it. */
   isTrusted(path: string): boolean;
+  /** The name of a share whose agents can write in this folder, and so could put their code into its build. */
+  suspendedBy(path: string): string | undefined;
+  readonly changed: Emitter;
 }
 
 /** What the daemon's core gives to each feature. */

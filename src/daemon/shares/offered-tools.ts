@@ -10,12 +10,12 @@ const OWN = new Set([
   "format_file",
 ]);
 
-/** IDEs' tools that touch only the files which they are given, or name the file of each finding. */
+/**
+ * IDEs' tools that take no file and show none. Nothing keeps an IDE from following an import out of the share, or a
+ * link that the agent makes after rig has checked the path.
+ */
 const STAY_INSIDE = new Set([
-  ...["get_file_problems", "lint_files", "get_project_modules", "get_project_dependencies", "get_run_configurations"],
-  ...["read_file", "get_file_text_by_path", "create_new_file", "replace_text_in_file", "reformat_file"],
-  ...["search_text", "search_regex", "search_file", "search_symbol", "find_files_by_glob"],
-  ...["find_files_by_name_keyword", "search_in_files_by_text", "search_in_files_by_regex"],
+  ...["get_project_modules", "get_project_dependencies", "get_run_configurations"],
   ...["vscode_list_commands", "vscode_recipes"],
 ]);
 

@@ -44,14 +44,14 @@ export class CodeRunner {
 
   async run(context: ProjectToolContext, toolClass: ToolClass, work: Work): Promise<ToolResult> {
     const { project, signal } = context;
-    const [workspace, release] = this.workspaces.hold(project.path);
+    const [workspace, release] = this.workspaces.hold(project.path, context.agent.fence !== undefined);
     let hasBegun = false;
     const answer = (): Promise<Answered> => {
       signal.throwIfAborted();
       hasBegun = true;
       return this.answer(context, workspace, work);
     };
-    const answering = toolClass === "read" ? workspace.read(answer) : workspace.inTurn(answer);
+    const answering = toolClass === "read" ? workspace.turns.read(answer) : workspace.turns.edit(answer);
     try {
       const { body, source } = await abortable(answering, signal).catch((error) => {
         // An edit is never abandoned halfway: it looks at the signal itself, before it writes.
@@ -99,7 +99,9 @@ export class CodeRunner {
     await workspace.tree.refresh();
     const unsavedFiles = (): Promise<string[]> => this.unsavedFiles(context, workspace);
     const { fence } = context.agent;
-    const candidates = this.candidatesOf(context.backends, context, workspace);
+    // An IDE knows what lies outside a share, and its types and messages would tell.
+    const backends = fence ? context.backends.filter(({ ide }) => !ide) : context.backends;
+    const candidates = this.candidatesOf(backends, context, workspace);
     for (const [index, { backend, provider }] of candidates.entries()) {
       const inquiry = new Inquiry(workspace, provider, context.signal, unsavedFiles, fence?.reaches.bind(fence));
       context.servedBy(backend, context.pin ? "pinned" : index === 0 ? "first in rank" : "those before it declined");

@@ -25,11 +25,11 @@ export function wireIdes(host: Omit<Host, "trust">): IdesPart {
   const families: IdeFamily[] = [jetBrainsFamily()];
   const dialogFinders: DialogFinder[] = [];
   const installations = new Installations(host.settings, families);
-  const trust = new TrustedFolders(families);
+  const trust = new TrustedFolders(families, host.settings);
   const launched = new Launched(host.log);
   const turns = new Turns();
   const provisioning = new Provisioning(host, installations, new Provisioner(host, trust, launched), turns);
-  const launcher = new IdeLauncher({ host, launched, provisioning, turns, dialogFinders }, installations);
+  const launcher = new IdeLauncher({ host, launched, provisioning, turns, dialogFinders }, installations, trust);
   const problems = (): Problem[] => [...launched.problems(), ...trust.problems()];
   return {
     features: [provisioning, { tools: [openProjectTool(host, launcher)], problems }],

@@ -1,7 +1,7 @@
 import type * as lsp from "vscode-languageserver-protocol";
 import { extensionOf } from "../../../code-tools/file-types.ts";
 import type { CodeSymbol } from "../../../code-tools/provider.ts";
-import { decode, readSource } from "../../../code-tools/text.ts";
+import { decode, type ReadSource } from "../../../code-tools/text.ts";
 import { documentAt, uriOf } from "./convert.ts";
 import type { Language } from "./language.ts";
 
@@ -28,6 +28,7 @@ export class Documents {
 
   constructor(
     private readonly language: Language,
+    private readonly read: ReadSource,
     private readonly notify: (method: string, params: unknown) => void,
   ) {}
 
@@ -47,7 +48,7 @@ export class Documents {
       this.open.set(file, known);
       return false;
     }
-    const bytes = readSource(file);
+    const bytes = this.read(file);
     if (!bytes) return false;
     const document = { text: decode(bytes), version: ++this.lastVersion };
     this.open.set(file, document);
@@ -60,7 +61,7 @@ export class Documents {
   reload(file: string, { always = false } = {}): void {
     const document = this.open.get(file);
     if (!document) return;
-    const bytes = readSource(file);
+    const bytes = this.read(file);
     if (!bytes) {
       this.close(file);
       return;

@@ -1,12 +1,17 @@
 import type { Diagnostic } from "../../../code-tools/provider.ts";
+import type { ReadSource } from "../../../code-tools/text.ts";
 import type { Environment } from "../../../common/environment.ts";
 import type { JsonObject } from "../../../common/json.ts";
+import type { Command } from "../../system/confinement.ts";
 
 /** What a server is started for. */
 export interface Site {
   readonly root: string;
   readonly files: readonly string[];
+  readonly read: ReadSource;
   readonly trusted: boolean;
+  /** It serves a share, and so may read only the project and its own toolchain. */
+  readonly isConfined: boolean;
   /** A private folder for the server's own data, removed when it stops. */
   readonly dataFolder: string;
   readonly executable: string;
@@ -19,12 +24,16 @@ export interface Launch {
   readonly env?: Environment;
   readonly initializationOptions?: JsonObject;
   readonly settings?: JsonObject;
+  /** The libraries and caches that it needs if it is confined. */
+  readonly libraries?: readonly string[];
 }
 
 /** The part of a running server that a language's own steps may use. */
 export interface Conversation {
   readonly site: Site;
   readonly env: Environment;
+  /** A command as it must be run beside this server: confined, if the server is. */
+  readonly wrap: (command: Command) => Command;
   request<Result>(method: string, params: unknown): Promise<Result>;
 }
 
@@ -60,7 +69,7 @@ export interface Language {
   /** It runs build scripts, macros or plugins, so it starts only in a trusted folder. */
   readonly runsProjectCode?: boolean;
   /** Unless `online`, the server must download nothing. */
-  readonly launch: (site: Site, online?: boolean) => Launch;
+  readonly launch: (site: Site, online?: boolean) => Launch | Promise<Launch>;
   /** Matches the names of the files and left-out folders whose change restarts the server. */
   readonly manifests?: RegExp;
   /** Differs when something that it loads from outside the watched files does, which restarts it too. */

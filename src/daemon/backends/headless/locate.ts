@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
-import { dirname, isAbsolute, join } from "node:path";
+import { dirname, isAbsolute } from "node:path";
 import which from "which";
 import { basicEnvironment } from "../../../common/environment.ts";
 import { RigError } from "../../../common/errors.ts";
-import { userHome } from "../../../common/home.ts";
+import { inUserHome } from "../../../common/home.ts";
 import { isInside, realPath } from "../../../common/paths.ts";
+import type { Trust } from "../../model/host.ts";
 import type { Language } from "./language.ts";
 
 const PROBE_MS = 10_000;
@@ -14,8 +15,14 @@ const USUAL_FOLDERS = ["go/bin", ".cargo/bin", ".local/bin"];
 export interface Seeker {
   readonly root: string;
   readonly trusted: boolean;
+  /** The share that suspends its trust. */
+  readonly share: string | undefined;
   /** The PATH of the agent that asks. */
   readonly path: string | undefined;
+}
+
+export function seekerFor(trust: Trust, root: string, path: string | undefined): Seeker {
+  return { root, path, trusted: trust.isTrusted(root), share: trust.suspendedBy(root) };
 }
 
 export interface Located {
@@ -40,13 +47,7 @@ export async function locateServer(language: Language, seeker: Seeker): Promise<
         `Install ${language.title}.`,
       );
     if (!language.runsProjectCode || seeker.trusted) return located;
-    throw new RigError(
-      "untrusted",
-      `The ${language.title} server runs the project's own code, and ${seeker.root} is not trusted.`,
-      {
-        next: `Ask the user to run \`rigctl trust ${seeker.root}\`.`,
-      },
-    );
+    throw untrusted(language, seeker);
   }
   throw missing(
     `No ${language.title} language server${commands[0] ? ` (${commands[0]})` : ""} is installed.`,
@@ -62,8 +63,17 @@ export function succeeds(executable: string, args: readonly string[], path: stri
 /** A program inside an untrusted project, such as one in node_modules/.bin, is the project's code. */
 function searchPath({ root, trusted, path }: Seeker): string {
   const given = [path, process.env.PATH].flatMap((each) => each?.split(":") ?? []);
-  const folders = [...given, ...USUAL_FOLDERS.map((folder) => join(userHome(), folder))].filter(isAbsolute);
+  const folders = [...given, ...USUAL_FOLDERS.map(inUserHome)].filter(isAbsolute);
   return [...new Set(folders)].filter((folder) => trusted || !isInside(realPath(folder), root)).join(":");
+}
+
+function untrusted({ title }: Language, { root, share }: Seeker): RigError {
+  const cause = share ? `agents of the share ${share} can write in ${root}` : `${root} is not trusted`;
+  return new RigError("untrusted", `The ${title} server runs the project's own code, and ${cause}.`, {
+    next: share
+      ? "Ask the user to look at their changes and remove the share, or to run rig where the share's agents run."
+      : `Ask the user to run \`rigctl trust ${root}\`.`,
+  });
 }
 
 function missing(message: string, next: string): RigError {

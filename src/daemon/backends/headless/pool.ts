@@ -4,7 +4,7 @@ import { RigError } from "../../../common/errors.ts";
 import type { Host } from "../../model/host.ts";
 import type { ProjectToolContext } from "../../model/tool.ts";
 import { removeLeftovers } from "./folders.ts";
-import { type Located, locateServer } from "./locate.ts";
+import { type Located, locateServer, seekerFor } from "./locate.ts";
 import { type LanguageServer, ServerGone } from "./server.ts";
 import { Slot } from "./slot.ts";
 import type { ConfiguredLanguage } from "./table.ts";
@@ -22,6 +22,10 @@ export class ServerPool {
 
   constructor(private readonly host: Pick<Host, "settings" | "trust" | "log">) {
     removeLeftovers();
+    // A server watches the build's files by itself, so it must not run on until the next call.
+    host.trust.changed.on(() => {
+      for (const slot of this.slots) if (slot.trusted && !host.trust.isTrusted(slot.workspace.root)) this.remove(slot);
+    });
   }
 
   /** Runs `work` on a server that knows the disk. No question changes anything, so one that met a crash is put again. */
@@ -72,13 +76,17 @@ export class ServerPool {
     context: ProjectToolContext,
   ): Promise<Slot> {
     const { settings, trust, log } = this.host;
-    const trusted = trust.isTrusted(workspace.root);
-    let located: Located | undefined;
+    let found: { located: Located; trusted: boolean } | undefined;
     for (;;) {
       context.signal.throwIfAborted();
+      const trusted = trust.isTrusted(workspace.root);
+      const located = found?.trusted === trusted ? found.located : undefined;
       let slot = this.current(workspace, language, trusted);
       if (!slot && !located) {
-        located = await locateServer(language, { root: workspace.root, trusted, path: context.agent.env.PATH });
+        found = {
+          trusted,
+          located: await locateServer(language, seekerFor(trust, workspace.root, context.agent.env.PATH)),
+        };
         continue;
       }
       if (!slot && located && this.makeRoom()) {

@@ -7,11 +7,14 @@ import { Emitter, within } from "../../../common/async.ts";
 import { basicEnvironment, type Environment } from "../../../common/environment.ts";
 import { messageOf, RigError } from "../../../common/errors.ts";
 import { isObject, type JsonObject } from "../../../common/json.ts";
+import { type Command, checkConfinement, confined } from "../../system/confinement.ts";
 import { clientCapabilities } from "./capabilities.ts";
 import { fileOf, uriOf } from "./convert.ts";
 import { Documents } from "./documents.ts";
+import { cacheFolder } from "./folders.ts";
 import type { Complaint, Conversation, Language, Launch, Site } from "./language.ts";
 import { type ServerProcess, startProcess } from "./process.ts";
+import { toolchainOf } from "./toolchain.ts";
 
 /** LSP's ContentModified, ServerCancelled and RequestCancelled: the server wants to be asked again. */
 const ASK_AGAIN = new Set([-32801, -32802, -32800]);
@@ -52,23 +55,29 @@ export class LanguageServer implements Conversation {
   private readonly work = new Set<unknown>();
 
   static async start(language: Language, site: Site, waitMs: () => number): Promise<LanguageServer> {
-    const launch = language.launch(site);
-    const env = { ...basicEnvironment(), PATH: site.path, ...launch.env };
-    const child = await startProcess([site.executable, ...(launch.args ?? [])], site.root, env);
-    return new LanguageServer(language, site, env, launch, child, waitMs);
+    if (site.isConfined) await checkConfinement();
+    const launch = await language.launch(site);
+    const { root, dataFolder, isConfined } = site;
+    const scratch = isConfined && { TMPDIR: dataFolder, XDG_CACHE_HOME: cacheFolder(`${language.id}-shared`, root) };
+    const env = { ...basicEnvironment(), PATH: site.path, ...scratch, ...launch.env };
+    const readable = scratch && [root, ...Object.values(scratch), ...toolchainOf(language, site, launch.libraries)];
+    const wrap = (command: Command): Command => (readable ? confined(command, readable) : command);
+    const child = await startProcess(wrap([site.executable, ...(launch.args ?? [])]), root, env);
+    return new LanguageServer(language, site, env, wrap, launch, child, waitMs);
   }
 
   private constructor(
     readonly language: Language,
     readonly site: Site,
     readonly env: Environment,
+    readonly wrap: Conversation["wrap"],
     private readonly launch: Launch,
     readonly child: ServerProcess,
     readonly waitMs: () => number,
   ) {
     this.name = basename(site.executable).replace(/-langserver$/, "");
     this.loaded = !language.isLoaded;
-    this.documents = new Documents(language, (method, params) => this.notify(method, params));
+    this.documents = new Documents(language, site.read, (method, params) => this.notify(method, params));
     const { connection } = child;
     connection.onRequest((method, params) => this.answer(method, params as JsonObject));
     connection.onNotification((method, params) => this.hear(method, isObject(params) ? params : {}));

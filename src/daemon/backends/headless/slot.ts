@@ -72,7 +72,8 @@ export class Slot {
   private async start(located: Located, waitMs: () => number): Promise<LanguageServer> {
     const { root, tree } = this.workspace;
     const dataFolder = makeDataFolder(this.language.id);
-    const site = { root, files: tree.files, trusted: this.trusted, dataFolder, ...located };
+    const { files, read, isConfined } = tree;
+    const site = { root, files, read, isConfined, trusted: this.trusted, dataFolder, ...located };
     const server = await LanguageServer.start(this.language, site, waitMs);
     this.server = server;
     const about = { project: root, server: server.name, serverPid: server.child.pid };

@@ -76,13 +76,14 @@ function withSettings(base: Language, settings: LanguageSettings): ConfiguredLan
     runsProjectCode: settings.runsProjectCode ?? base.runsProjectCode,
     ...(manifests && { manifests: new RegExp(`^(${manifests.map(literally).join("|")})$`) }),
     ...(command && { commands: () => [command], probe: undefined, install: ownLanguage(base.id).install }),
-    launch(site) {
-      const launch = base.launch(site, settings.online);
+    async launch(site) {
+      const launch = await base.launch(site, settings.online);
       return {
         args: settings.args ?? launch.args,
         env: { ...launch.env, ...settings.env },
         initializationOptions: merged(launch.initializationOptions, settings.initializationOptions),
         settings: merged(launch.settings, settings.settings),
+        libraries: [...(launch.libraries ?? []), ...(settings.libraries ?? [])],
       };
     },
   };

@@ -38,8 +38,8 @@ export class Visit {
 
   /** The server, for a language's own steps. */
   get conversation(): Conversation {
-    const { site, env } = this.server;
-    return { site, env, request: (method, params) => this.request(method, params) };
+    const { site, env, wrap } = this.server;
+    return { site, env, wrap, request: (method, params) => this.request(method, params) };
   }
 
   /** Opens files, and waits for any loading that this sets off. */

@@ -24,7 +24,7 @@ function databaseArguments(site: Site): string[] {
   const database = databaseOf(site.root);
   if (!database || nestedDatabases(site).some((other) => other !== database)) return [];
   // clangd writes its index beside the database, so a link keeps that out of the project.
-  const folder = cacheFolder("cpp", site.root);
+  const folder = cacheFolder(site.isConfined ? "cpp-shared" : "cpp", site.root);
   rmSync(join(folder, DATABASE), { force: true });
   symlinkSync(database, join(folder, DATABASE));
   return [`--compile-commands-dir=${folder}`];

@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { execa } from "execa";
 import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
+import { basicEnvironment, type Environment } from "../../../../common/environment.ts";
 import { selfAndAncestors } from "../../../../common/paths.ts";
-import type { Language } from "../language.ts";
+import { cacheFolder } from "../folders.ts";
+import type { Language, Site } from "../language.ts";
 
 const PLATFORM_SUFFIX =
   /(_(aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|loong64|ppc64le|riscv64|s390x|wasm))+(?=(_test)?\.go$)/;
@@ -13,6 +16,14 @@ function buildOf(file: string, text: string): string {
   return `${module ?? dirname(file)} ${PLATFORM_SUFFIX.exec(file)?.[0]} ${/^\/\/go:build .*/m.exec(text)?.[0]}`;
 }
 
+/** The user's build caches hold other projects' code, so a share has its own. */
+async function goFolders({ root, path }: Site): Promise<Environment> {
+  const options = { cwd: "/", env: { ...basicEnvironment(), PATH: path }, extendEnv: false };
+  const { stdout } = await execa("go", ["env", "-json", "GOROOT", "GOMODCACHE"], options);
+  const cache = cacheFolder("go-shared", root);
+  return { ...JSON.parse(stdout), GOCACHE: join(cache, "go-build"), GOPLSCACHE: join(cache, "gopls") };
+}
+
 export const go: Language = {
   id: "go",
   title: "Go",
@@ -20,11 +31,15 @@ export const go: Language = {
   commands: () => ["gopls"],
   needs: ["go"],
   install: "go install golang.org/x/tools/gopls@latest",
-  // Neither modules nor the toolchain that a go.mod names are fetched.
-  launch: (_site, online) => ({
-    env: online ? undefined : { GOPROXY: "off", GOTOOLCHAIN: "local" },
-    settings: { gopls: { symbolScope: "workspace" } },
-  }),
+  async launch(site, online) {
+    const own = site.isConfined ? await goFolders(site) : undefined;
+    return {
+      // Neither modules nor the toolchain that a go.mod names are fetched.
+      env: { ...(!online && { GOPROXY: "off", GOTOOLCHAIN: "local" }), ...own },
+      settings: { gopls: { symbolScope: "workspace" } },
+      libraries: Object.values(own ?? {}),
+    };
+  },
   manifests: /^(go\.(mod|sum|work)|vendor)$/,
   answersWhenReady: true,
   loadsAll: true,

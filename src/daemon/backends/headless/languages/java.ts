@@ -3,32 +3,35 @@ import { hostname } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
 import { SourceText } from "../../../../code-tools/text.ts";
+import { listing } from "../../../../code-tools/tree/disk.ts";
 import type { Environment } from "../../../../common/environment.ts";
+import { inUserHome } from "../../../../common/home.ts";
 import type { JsonObject } from "../../../../common/json.ts";
-import { isInside } from "../../../../common/paths.ts";
+import { isInside, realPath } from "../../../../common/paths.ts";
 import { fileOf, uriOf } from "../convert.ts";
 import type { Conversation, Language, Site } from "../language.ts";
 
 const MANIFESTS = /^(pom\.xml|(build|settings)\.gradle(\.kts)?|\.classpath)$/;
 
 /** The folders at which the packages start. Without a build file, jdtls guesses one and then faults every package. */
-function sourceRoots(root: string, sources: readonly string[]): string[] {
+function sourceRoots({ root, read }: Site, sources: readonly string[]): string[] {
   const roots = [...new Map(sources.map((file) => [dirname(file), file]))].map(([folder, file]) => {
-    const name = /^[ \t]*package\s+([\w.]+)/m.exec(SourceText.of(file)?.text ?? "")?.[1];
+    const name = /^[ \t]*package\s+([\w.]+)/m.exec(SourceText.of(file, read)?.text ?? "")?.[1];
     const tail = `/${name?.replaceAll(".", "/")}`;
     return relative(root, folder.endsWith(tail) ? folder.slice(0, -tail.length) : folder);
   });
   return [...new Set(roots)].filter((each) => !each.startsWith(".."));
 }
 
-function optionsFor({ root, files }: Site, online = false): { settings: JsonObject; triggerFiles: string[] } {
+function optionsFor(site: Site, online = false): { settings: JsonObject; triggerFiles: string[] } {
+  const { files } = site;
   const hasBuild = files.some((file) => MANIFESTS.test(basename(file)));
   const loose = hasBuild ? [] : files.filter((file) => file.endsWith(".java"));
   const java = {
     import: { maven: { offline: { enabled: !online } }, gradle: { offline: { enabled: !online } } },
     symbols: { includeSourceMethodDeclarations: true },
     references: { includeAccessors: false },
-    ...(!hasBuild && { project: { sourcePaths: sourceRoots(root, loose) } }),
+    ...(!hasBuild && { project: { sourcePaths: sourceRoots(site, loose) } }),
   };
   return { settings: { java }, triggerFiles: loose.slice(0, 1).map(uriOf) };
 }
@@ -66,12 +69,21 @@ export const java: Language = {
       args: [
         "--jvm-arg=-Djava.import.generatesMetadataFilesAtProjectRoot=false",
         "--jvm-arg=-Xms100m",
+        `--jvm-arg=-Djava.io.tmpdir=${dataFolder}`,
         ...(online ? [] : [`--jvm-arg=-Djdk.net.hosts.file=${localHosts(dataFolder)}`]),
         ...["-data", join(dataFolder, "data"), "-configuration", join(dataFolder, "configuration")],
       ],
       env: condaVariables(executable),
       initializationOptions: options,
       settings: options.settings,
+      libraries: [
+        ...["plugins", "features", "config_linux", "config_mac"].map((name) =>
+          join(realPath(executable), "../..", name),
+        ),
+        ...[".m2", ".gradle", ".sdkman"].map(inUserHome),
+        ...listing("/etc").flatMap(({ name }) => (name.startsWith("java") ? `/etc/${name}` : [])),
+        "/Library/Java",
+      ],
     };
   },
   manifests: MANIFESTS,

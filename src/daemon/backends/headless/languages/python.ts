@@ -3,6 +3,7 @@ import { join } from "node:path";
 import which from "which";
 import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
 import { listing, stampOf, statOf } from "../../../../code-tools/tree/disk.ts";
+import { inUserHome } from "../../../../common/home.ts";
 import type { JsonObject } from "../../../../common/json.ts";
 import type { Language, Site } from "../language.ts";
 
@@ -31,7 +32,7 @@ export const python: Language = {
   extensions: EXTENSIONS.python,
   commands: () => ["basedpyright-langserver", "pyright-langserver"],
   install: "npm install --global basedpyright",
-  launch: (site) => ({ args: ["--stdio"], settings: settingsFor(site) }),
+  launch: (site) => ({ args: ["--stdio"], settings: settingsFor(site), libraries: [inUserHome(".local/lib")] }),
   manifests: /^(pyrightconfig\.json|pyproject\.toml|requirements.*\.txt|(uv|poetry)\.lock)$/,
   stamp: (root) =>
     packageFolders(environmentOf(root))

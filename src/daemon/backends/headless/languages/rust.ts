@@ -3,6 +3,7 @@ import * as z from "zod";
 import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
 import type { Diagnostic } from "../../../../code-tools/provider.ts";
 import { abortable } from "../../../../common/async.ts";
+import { inUserHome } from "../../../../common/home.ts";
 import { parseJson } from "../../../../common/json.ts";
 import { isInside } from "../../../../common/paths.ts";
 import { Child } from "../../../system/child.ts";
@@ -60,11 +61,12 @@ async function check(files: readonly string[], server: Conversation, signal: Abo
 async function cargo(
   args: string[],
   cwd: string,
-  { env }: Conversation,
+  { env, wrap }: Conversation,
   signal: AbortSignal,
 ): Promise<{ failed: boolean; stdout: string; stderr: string }> {
   signal.throwIfAborted();
-  const child = new Child("cargo", args, { cwd, env });
+  const [program, ...rest] = wrap(["cargo", ...args]);
+  const child = new Child(program, rest, { cwd, env });
   let stdout = "";
   child.stdin.end();
   child.stdout.setEncoding("utf8").on("data", (text: string) => {
@@ -115,6 +117,11 @@ export const rust: Language = {
       env: online ? undefined : { CARGO_NET_OFFLINE: "true", RUSTUP_AUTO_INSTALL: "0" },
       initializationOptions: options,
       settings: { "rust-analyzer": options },
+      libraries: [
+        ...[".rustup", ".cargo/bin", ".cargo/registry", ".cargo/git", ".cargo/config.toml"].map(inUserHome),
+        // Debian's is a link into /usr/src.
+        "/usr/lib/rustlib/src/rust",
+      ],
     };
   },
   manifests: /^(Cargo\.toml|build\.rs|rust-toolchain(\.toml)?)$/,

@@ -1,0 +1,36 @@
+import { basename, dirname, join } from "node:path";
+import which from "which";
+import { inUserHome, rigHome, userHome } from "../../../common/home.ts";
+import { isInside, realPath, selfAndAncestors } from "../../../common/paths.ts";
+import type { Language, Site } from "./language.ts";
+
+/** Their programs on PATH are stubs, which run others from these folders. */
+const VERSION_MANAGERS = [".pyenv", ".rbenv", ".asdf", ".volta", ".local/share/mise", ".local/share/uv/python"];
+const UNDER_PREFIX = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"];
+
+/** A program, and what was installed with it. */
+export function installationOf(program: string): string[] {
+  const file = realPath(program);
+  const packages = [...selfAndAncestors(file)].findLast((folder) => basename(folder) === "node_modules");
+  if (packages) return [packages];
+  const prefix = dirname(dirname(file));
+  const hasPrefix = basename(dirname(file)) === "bin" && prefix !== realPath(userHome());
+  return [file, ...(hasPrefix ? UNDER_PREFIX.map((name) => join(prefix, name)) : [])];
+}
+
+/** What a share's server may read outside the share. */
+export function toolchainOf(language: Language, site: Site, libraries: readonly string[] = []): string[] {
+  const programs = ["node", "python3", ...(language.needs ?? [])].flatMap(
+    (name) => which.sync(name, { path: site.path, nothrow: true }) ?? [],
+  );
+  const found = [
+    ...[site.executable, ...programs].flatMap(installationOf),
+    ...VERSION_MANAGERS.map(inUserHome),
+    ...libraries,
+  ];
+  const guarded = [userHome(), rigHome(), site.root].map(realPath);
+  // A link in the share leads wherever its agents like, and a folder around the share holds its neighbours.
+  const isSafe = (path: string): boolean =>
+    !isInside(path, site.root) && !guarded.some((folder) => isInside(folder, realPath(path)));
+  return found.filter(isSafe);
+}
