@@ -1,5 +1,5 @@
 import type { StopCommand } from "../common/daemon-record.ts";
-import { outcomeUnknown, RigError } from "../common/errors.ts";
+import { outcomeUnknown, type Ran, RigError } from "../common/errors.ts";
 import { isObject } from "../common/json.ts";
 import type { Incoming, RequestId } from "../common/rpc.ts";
 
@@ -17,23 +17,31 @@ export interface Request {
   sends: number;
   /** How many daemons died while they were serving it. */
   deaths: number;
+  /** The call that it waits for, if a daemon has held that for review. */
+  heldAs?: string;
 }
 
 /** Why a request that a dead daemon may have run is not sent to the next one; undefined if it can be. */
 export function refusalToRepeat(
-  { message, sends, deaths }: Request,
+  request: Request,
   reads: readonly string[],
   killedBy: StopCommand | undefined,
 ): RigError | undefined {
+  const { message, deaths } = request;
   const isCall = message.method === "tools/call";
   const fate = killedBy ? `did not answer, and \`rigctl ${killedBy}\` killed it` : "went away";
   const lost = `rig's daemon ${fate} while this call was in flight.`;
   if (isCall && !reads.includes(toolOf(message))) return outcomeUnknown(lost);
   if (isCall && killedBy) return suspect(lost);
   if (deaths >= MAX_DEATHS) return suspect("rig's daemon died twice while this call was in flight.");
+  return refusalToGoOn(request, "unknown");
+}
+
+/** Why a request has been tried often enough; undefined if it has not. */
+export function refusalToGoOn({ sends }: Request, ran: Ran): RigError | undefined {
   if (sends < MAX_SENDS) return undefined;
   const dropped = `The connection to rig's daemon ended each of the ${sends} times that this call was sent.`;
-  return new RigError("daemon_unavailable", dropped, { ran: "unknown", next: "Run `rigctl doctor`." });
+  return new RigError("daemon_unavailable", dropped, { ran, next: "Run `rigctl doctor`." });
 }
 
 function toolOf({ params }: Incoming): string {

@@ -15,6 +15,7 @@ function serve({ socket, ...options }: Options): void {
   const hello: Hello = {
     ...options,
     version: VERSION,
+    keepsCalls: true,
     agentId: Math.random().toString(36).slice(2, 10),
     pid: process.ppid,
     cwd: currentFolder(),

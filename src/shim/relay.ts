@@ -15,9 +15,19 @@ import {
   resultLine,
   tooLargeLine,
 } from "../common/rpc.ts";
-import { CLOSING, type Closing, HELLO, type Hello, OWN_LINE_START, type Remember } from "../common/shim-protocol.ts";
+import {
+  CLOSING,
+  type Closing,
+  HELD,
+  HELLO,
+  type Hello,
+  OWN_LINE_START,
+  RELEASE,
+  type Remember,
+} from "../common/shim-protocol.ts";
 import type { Route } from "./connect.ts";
-import { answeredId, type Request, refusalToRepeat } from "./in-flight.ts";
+import { HeldCalls } from "./held.ts";
+import { answeredId, type Request, refusalToGoOn, refusalToRepeat } from "./in-flight.ts";
 
 /** A connection that ends sooner than this counts as a failed start, and the next one waits. */
 const SHORT_LIFE_MS = 1000;
@@ -27,6 +37,9 @@ const HEAD_BYTES = MAX_ID_BYTES * 6 + 64;
 /** Passes lines between one client and whichever daemon is alive, so that the client never sees one die. */
 export class Relay {
   private readonly requests = new Map<RequestId, Request>();
+  private readonly held = new HeldCalls();
+  /** Requests stay here until the daemon has spoken: a held call sent to a dying socket would count as maybe run. */
+  private awaitsGreeting = false;
   private socket: Socket | undefined;
   private daemon: DaemonRecord | undefined;
   private connecting = false;
@@ -79,6 +92,7 @@ export class Relay {
   private send(socket: Socket, request: Request): void {
     if (!socket.writable) return;
     request.sends++;
+    if (this.awaitsGreeting) return;
     const flowing = socket.write(request.line);
     // A write that failed on the spot provably delivered nothing.
     request.sent = !socket.errored;
@@ -102,9 +116,7 @@ export class Relay {
     const first = parts[0] as Buffer;
     const head = (first.length < HEAD_BYTES ? joinParts(parts) : first).toString("utf8", 0, HEAD_BYTES);
     if (head.startsWith(OWN_LINE_START)) {
-      const { method, params } = JSON.parse(joinParts(parts).toString());
-      if (method === CLOSING) this.closing = params;
-      else this.remember(params);
+      this.heed(joinParts(parts).toString());
       return;
     }
     let flowing = true;
@@ -118,6 +130,16 @@ export class Relay {
     this.forget(request);
   }
 
+  private heed(line: string): void {
+    const { id, method, params } = JSON.parse(line);
+    if (method === CLOSING) this.closing = params;
+    else if (method === HELD) this.held.add(params, this.requests);
+    else if (method === RELEASE) {
+      this.held.release(params.call);
+      this.socket?.write(resultLine(id, {}));
+    } else this.remember(params);
+  }
+
   private pauseUntilRead(): void {
     const { socket } = this;
     if (!socket || socket.isPaused()) return;
@@ -128,6 +150,17 @@ export class Relay {
   private remember({ reads, ownProject }: Remember): void {
     this.reads = reads ?? this.reads;
     this.hello.ownProject = ownProject ?? this.hello.ownProject;
+    if (this.awaitsGreeting && this.socket) this.resume(this.socket);
+  }
+
+  private resume(socket: Socket): void {
+    this.awaitsGreeting = false;
+    socket.write(this.held.take());
+    for (const request of this.requests.values()) {
+      // This connection has been counted already.
+      request.sends--;
+      this.send(socket, request);
+    }
   }
 
   private async redial(): Promise<void> {
@@ -138,6 +171,8 @@ export class Relay {
       if (backoffMs > 0) await new Promise((resolve) => setTimeout(resolve, backoffMs));
       this.attach(await this.route.connect(this.closing));
     } catch (error) {
+      // The agent is told that nothing ran, so nothing may come back later.
+      this.held.take();
       for (const request of this.requests.values()) this.fail(request, toRigError(error));
     } finally {
       this.connecting = false;
@@ -148,6 +183,7 @@ export class Relay {
     const openedAt = performance.now();
     this.socket = socket;
     this.closing = undefined;
+    this.awaitsGreeting = !this.held.isEmpty;
     const onLine = (parts: Buffer[]): void => this.fromDaemon(parts);
     socket.on("data", lineSplitter(Number.POSITIVE_INFINITY, { onLine, onOverflow() {} }));
     socket.on("drain", () => this.input.resume());
@@ -167,17 +203,19 @@ export class Relay {
     if (this.closing?.successor === this.hello.version) this.hello.hasReplaced = true;
     if (!this.closing) this.settleAfterDeath(wasServed);
     for (const request of this.requests.values()) request.sent = false;
+    if (this.closing?.reason === "stop") this.held.take();
     if (this.closing?.reason !== "stop" || this.requests.size > 0) this.redial();
   }
 
-  /** The daemon said no goodbye, so it may have run whatever it was sent. */
+  /** The daemon said no goodbye, so it may have run whatever it was sent and did not hold. */
   private settleAfterDeath(wasServed: boolean): void {
     const killer = this.daemon && killedBy(this.daemon);
     if (killer) this.closing = { reason: killer === "stop" ? "stop" : "replaced" };
     for (const request of this.requests.values()) {
-      if (!request.sent) continue;
-      if (wasServed) request.deaths++;
-      const refusal = refusalToRepeat(request, this.reads, killer);
+      const isSafe = this.awaitsGreeting || this.held.covers(request);
+      if (!request.sent && !isSafe) continue;
+      if (wasServed && !isSafe) request.deaths++;
+      const refusal = isSafe ? refusalToGoOn(request, "no") : refusalToRepeat(request, this.reads, killer);
       if (refusal) this.fail(request, refusal);
     }
   }

@@ -52,8 +52,7 @@ describe("nothing runs after", () => {
       ({ agent, request }) => agent.notify("notifications/cancelled", { requestId: request.id }),
     ],
     "its agent's leaving": ["withdrawn", ({ agent }) => agent.close()],
-    "a restart": ["withdrawn", ({ box }) => box.rigctl(["restart"])],
-    "a kill": ["withdrawn", ({ box }) => box.killDaemon().then(() => box.rigctl(["start"]))],
+    "a stop": ["withdrawn", ({ box }) => box.rigctl(["stop"]).then(() => box.rigctl(["start"]))],
   };
   test.each(Object.entries(endings))("%s", async (name, [decision, end]) => {
     const { box, server, agent } = await withEndpoint({ policy: { rules: [{ action: "ask", class: "edit" }] } });

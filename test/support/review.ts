@@ -11,6 +11,11 @@ export function untilWaiting(box, count = 1) {
   });
 }
 
+/** The one call in review, once a new daemon has taken the place of the one that held `call`. */
+export function untilBack(box, call) {
+  return until("the call is back in review", async () => (await waitingCalls(box)).find(({ id }) => id !== call.id));
+}
+
 /** Approves the one call that waits, as the user would, and returns it. */
 export async function approveWaiting(box) {
   const [call] = await untilWaiting(box);

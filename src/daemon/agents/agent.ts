@@ -5,7 +5,9 @@ import * as z from "zod";
 import { sessionEnvironment } from "../../common/environment.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
 import { realPath } from "../../common/paths.ts";
+import type { HeldJob } from "../../common/shim-protocol.ts";
 import type { Agent } from "../model/agent.ts";
+import type { ShimKeeper } from "./keeper.ts";
 import type { Peer } from "./peer.ts";
 
 const path = z.string().max(4096).refine(isAbsolute).transform(realPath);
@@ -33,6 +35,12 @@ export function parseHello(params: unknown): ParsedHello {
   return helloSchema.parse(params ?? {});
 }
 
+const heldJobSchema = z.object({ id: label, params: z.looseObject({}), resumes: z.int().min(0) });
+
+export function parseHeldJob(params: unknown): HeldJob | undefined {
+  return heldJobSchema.safeParse(params).data;
+}
+
 /** An MCP client behind a shim. */
 export class ConnectedAgent implements Agent {
   readonly id: string;
@@ -45,6 +53,7 @@ export class ConnectedAgent implements Agent {
   readonly defaultEndpoint: string | undefined;
   name = "unknown";
   elicit: Agent["elicit"];
+  keeper: ShimKeeper | undefined;
   ownProject: string | undefined;
   private readonly departure = new AbortController();
 

@@ -13,14 +13,16 @@ import {
   type RequestId,
   RPC_ERROR,
 } from "../../common/rpc.ts";
-import { CLOSING, type Closing, HELLO, REMEMBER, TAKE_OVER } from "../../common/shim-protocol.ts";
+import { CLOSING, type Closing, HELLO, REMEMBER, RESUME, TAKE_OVER } from "../../common/shim-protocol.ts";
 import { VERSION } from "../../common/version.ts";
 import { encodeReply, tooLarge } from "../calls/results.ts";
 import { RpcError } from "../link/errors.ts";
 import type { Notification, Progress } from "../model/backend.ts";
-import type { Gateway } from "../model/gateway.ts";
-import { ConnectedAgent, type ParsedHello, parseHello } from "./agent.ts";
+import type { Gateway, Ticket } from "../model/gateway.ts";
+import type { Origin } from "../model/keeper.ts";
+import { ConnectedAgent, type ParsedHello, parseHeldJob, parseHello } from "./agent.ts";
 import { INSTRUCTIONS } from "./instructions.ts";
+import { ShimKeeper } from "./keeper.ts";
 import { Peer } from "./peer.ts";
 
 const TOOLS_CHANGED = "notifications/tools/list_changed";
@@ -53,6 +55,8 @@ export class Session {
   private readonly cleanups: Dispose[] = [];
   private readonly unannounced = new Set<string>();
   private joined: ConnectedAgent | undefined;
+  /** Set while a job is being taken in, since the next message may ask for it. */
+  private resuming: Promise<void> | undefined;
   private initialized = false;
   private deaf = false;
   private toolsSent: string | undefined;
@@ -70,9 +74,10 @@ export class Session {
     });
   }
 
-  /** Takes no more requests. The shim sends them to the next daemon. */
+  /** Takes no more requests. The shim sends them to the next daemon, along with the calls in review. */
   stopListening(): void {
     this.deaf = true;
+    for (const id of this.joined?.keeper?.handOver() ?? []) this.unanswered.delete(id);
   }
 
   /** Resolves when the agent has been sent everything. */
@@ -83,8 +88,13 @@ export class Session {
     return new Promise((resolve) => this.socket.end(messageLine(CLOSING, closing), resolve));
   }
 
-  private receive({ id, method, params }: Incoming & { method: string }): void {
-    if (this.deaf) return;
+  private receive(message: Incoming & { method: string }): void {
+    if (this.deaf || this.joined?.left.aborted) return;
+    if (this.resuming) {
+      this.resuming.then(() => this.receive(message));
+      return;
+    }
+    const { id, method, params } = message;
     const given = params ?? {};
     if (method === TAKE_OVER && this.options.takeOver && id !== undefined) {
       this.peer.answer(id, JSON.stringify(this.options.takeOver(String(given.version))));
@@ -92,6 +102,7 @@ export class Session {
     }
     const agent = this.joined ?? this.join(method === HELLO ? given : {});
     if (id === undefined) {
+      if (method === RESUME) this.resume(agent, given);
       if (method !== "notifications/cancelled") return;
       this.unanswered.get(given.requestId as RequestId)?.cancel();
       this.unanswered.delete(given.requestId as RequestId);
@@ -109,6 +120,7 @@ export class Session {
     const { gateway, greet, share } = this.options;
     const hello = greet(parseHello(params));
     const agent = new ConnectedAgent(hello, share);
+    if (params.keepsCalls === true) agent.keeper = new ShimKeeper(this.peer, agent.left);
     this.joined = agent;
     this.cleanups.push(
       gateway.join(agent),
@@ -133,16 +145,30 @@ export class Session {
     };
   }
 
-  private callTool(agent: ConnectedAgent, id: RequestId, params: JsonObject): void {
-    const { name } = params;
+  /** The job is a call like any other, and is judged afresh: a shim's word approves nothing. */
+  private resume(agent: ConnectedAgent, params: JsonObject): void {
+    const job = parseHeldJob(params);
+    this.resuming = (job && this.start(agent, { params: job.params, job }))?.reply.then(() => {
+      this.resuming = undefined;
+    });
+  }
+
+  /** Undefined if the params are not those of a call. */
+  private start(agent: ConnectedAgent, origin: Origin): Ticket | undefined {
+    const { params } = origin;
     const input = params.arguments ?? {};
-    if (typeof name !== "string" || !isObject(input)) {
+    if (typeof params.name !== "string" || !isObject(input)) return undefined;
+    return this.options.gateway.call(agent, params.name, input, this.progressSender(params), origin);
+  }
+
+  private callTool(agent: ConnectedAgent, id: RequestId, params: JsonObject): void {
+    const ticket = this.start(agent, { params, request: id });
+    if (!ticket) {
       this.peer.write(
         errorLine(id, RPC_ERROR.invalidParams, 'tools/call needs a "name", and an object as "arguments".'),
       );
       return;
     }
-    const ticket = this.options.gateway.call(agent, name, input, this.progressSender(params));
     this.unanswered.set(id, { isCall: true, cancel: ticket.cancel });
     ticket.reply.then(async (reply) => {
       if (agent.ownProject !== this.ownProjectSent && !agent.share) {

@@ -10,7 +10,7 @@ import type { Reply } from "../model/reply.ts";
 import type { OwnTool, ToolContext } from "../model/tool.ts";
 import { atMostOnce, MOVED } from "./at-most-once.ts";
 import type { BackendFinder } from "./backend-finder.ts";
-import { connected } from "./connected.ts";
+import { connected, hasLostBackend } from "./connected.ts";
 import type { ProjectFinder, Target } from "./project-finder.ts";
 import type { RunningCall } from "./running-call.ts";
 
@@ -101,11 +101,11 @@ export class Dispatcher {
     call.agent.fence?.check(call);
     const review = this.oversight.admit(call);
     if (review) {
+      call.hold();
       await review;
-      const { registry } = this.host;
-      const present = project && !backend.remote ? registry.backendsOf(project.path) : registry.backends;
-      if (!present.includes(backend) || backend.state === "lost") return MOVED;
+      if (hasLostBackend(call, this.host.registry)) return MOVED;
     }
+    if (call.isHeld) await this.release(call);
     this.begin(call);
     const { agent, signal, progress, waitingFor } = call;
     const tool = offer?.tool.definition.name ?? call.tool;
@@ -116,7 +116,10 @@ export class Dispatcher {
     const submitted = checkedInput(tool, call.arguments);
     if (tool.scope === "global") call.project = tool.projectOf?.(submitted);
     call.agent.fence?.check(call);
-    await this.oversight.admit(call);
+    const review = this.oversight.admit(call);
+    if (review) call.hold();
+    await review;
+    if (call.isHeld) await this.release(call);
     const { agent, signal, progress, waitingFor } = call;
     const servedBy: ToolContext["servedBy"] = (backend, why) => {
       call.backend = backend;
@@ -133,6 +136,12 @@ export class Dispatcher {
     }
     this.begin(call);
     return (tool as Extract<OwnTool, { scope: "global" }>).run(input, context);
+  }
+
+  private async release(call: RunningCall): Promise<void> {
+    await call.release();
+    // A suspended shim answers late, and the policy may have changed by then.
+    this.oversight.screen(call);
   }
 
   private begin(call: RunningCall): void {

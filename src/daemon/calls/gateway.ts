@@ -33,7 +33,7 @@ export function createGateway({ presence, registry }: Host, catalog: Catalog, pi
       return catalog.listFor(agent);
     },
     reads: () => catalog.all().flatMap((entry) => (entry.class === "read" ? [entry.definition.name] : [])),
-    call: (agent, tool, input, onProgress) => pipeline.call(agent, tool, input, onProgress),
+    call: (...request) => pipeline.call(...request),
     refuse: (agent, tool, input, error) => pipeline.refuse(agent, tool, input, error),
     async relay(agent, method, params, context) {
       await settled();

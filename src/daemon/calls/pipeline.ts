@@ -9,6 +9,7 @@ import type { Progress } from "../model/backend.ts";
 import type { Outcome, Oversight } from "../model/call.ts";
 import type { Ticket } from "../model/gateway.ts";
 import type { Host } from "../model/host.ts";
+import type { Origin } from "../model/keeper.ts";
 import { isErrorReply, type Reply } from "../model/reply.ts";
 import { unwrap } from "./arguments.ts";
 import type { Dispatcher } from "./dispatch.ts";
@@ -33,19 +34,23 @@ export class Pipeline {
 
   /** Whether an exit now would lose a call or a result. */
   get isBusy(): boolean {
-    return this.inFlight.size > 0 || this.jobs.hasFreshResults();
+    return this.calls.some((call) => !call.isHeld) || this.jobs.hasFreshResults();
   }
 
-  call(agent: Agent, name: string, given: JsonObject, onProgress?: (update: Progress) => void): Ticket {
+  call(
+    agent: Agent,
+    name: string,
+    given: JsonObject,
+    onProgress?: (update: Progress) => void,
+    origin?: Origin,
+  ): Ticket {
+    const asker = { agent, onProgress, request: origin?.request };
     try {
       const [tool, input] = unwrap(name, given);
       checkArguments(input);
-      if (tool === "wait_for_job")
-        return this.jobs.follow(this.jobs.find(agent, String(input.job_id)), agent, onProgress);
-      return (
-        this.jobs.join(agent, tool, input, onProgress) ??
-        this.jobs.follow(this.start(agent, tool, input), agent, onProgress)
-      );
+      if (tool === "wait_for_job") return this.jobs.follow(this.jobs.find(agent, String(input.job_id)), asker);
+      if (origin?.job) return this.jobs.resume(this.start(agent, tool, input, origin), origin.job.id);
+      return this.jobs.join(asker, tool, input) ?? this.jobs.follow(this.start(agent, tool, input, origin), asker);
     } catch (thrown) {
       return { reply: Promise.resolve(this.refuse(agent, name, given, toRigError(thrown))), cancel() {} };
     }
@@ -80,14 +85,14 @@ export class Pipeline {
     await within(graceMs, answered);
   }
 
-  private start(agent: Agent, tool: string, given: JsonObject): RunningCall {
+  private start(agent: Agent, tool: string, given: JsonObject, origin: Origin | undefined): RunningCall {
     const own = this.inFlight.get(agent) ?? new Set();
     if (own.size >= LIMITS.callsPerAgent && tool !== "cancel_job") {
       throw new RigError("limit_exceeded", `This agent already has ${LIMITS.callsPerAgent} calls in flight.`, {
         next: "Wait for some to finish.",
       });
     }
-    const call = new RunningCall(agent, tool, given, this.host.settings.current.undeliveredMs);
+    const call = new RunningCall(agent, tool, given, this.host.settings.current.undeliveredMs, origin);
     this.inFlight.set(agent, own.add(call));
     call.reply = this.run(call, own);
     return call;

@@ -1,10 +1,12 @@
 import { randomBytes } from "node:crypto";
-import { Emitter } from "../../common/async.ts";
+import { abortable, Emitter } from "../../common/async.ts";
 import { CHECK_BEFORE_REPEATING, type ErrorCode, RigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
+import type { RequestId } from "../../common/rpc.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Backend, Progress } from "../model/backend.ts";
 import type { Call } from "../model/call.ts";
+import type { KeptCall, Origin } from "../model/keeper.ts";
 import type { Project } from "../model/project.ts";
 import type { Reply } from "../model/reply.ts";
 import type { ToolClass } from "../model/tool.ts";
@@ -16,11 +18,13 @@ let callsStarted = 0;
 /** The codes for a call that was cut short, rather than refused. */
 const INTERRUPTIONS: readonly ErrorCode[] = ["cancelled", "timeout", "backend_unavailable", "daemon_unavailable"];
 
-export class RunningCall implements Call {
+export class RunningCall implements Call, KeptCall {
   readonly id = ID_PREFIX + (++callsStarted).toString(36);
   readonly startedAt = Date.now();
   readonly notes: string[] = [];
   readonly progressed = new Emitter<Progress>();
+  readonly requests = new Set<RequestId>();
+  jobId: string | undefined;
   arguments: JsonObject;
   class: ToolClass = "edit";
   asksItself = false;
@@ -47,6 +51,7 @@ export class RunningCall implements Call {
     /** As the agent gave them, with `project_name`. */
     readonly given: JsonObject,
     private readonly undeliveredMs: number,
+    readonly origin?: Origin,
   ) {
     this.arguments = given;
   }
@@ -62,6 +67,11 @@ export class RunningCall implements Call {
   /** Whether anything may have acted on it, now or in an earlier try. */
   get started(): boolean {
     return this.delivered || this.lostReads > 0;
+  }
+
+  /** Whether its agent's shim would take it to the next daemon. */
+  get isHeld(): boolean {
+    return this.agent.keeper?.holds(this) === true;
   }
 
   /** What it is doing, to follow "waits for". */
@@ -80,6 +90,16 @@ export class RunningCall implements Call {
     }, this.undeliveredMs);
   };
 
+  hold(): void {
+    this.agent.keeper?.hold(this);
+  }
+
+  /** A held call must not run before this resolves, or a kill could have it run twice. */
+  async release(): Promise<void> {
+    const { keeper } = this.agent;
+    if (keeper) await abortable(keeper.release(this), this.signal);
+  }
+
   abort(code: ErrorCode, message: string): void {
     const unsure = this.delivered && this.class !== "read";
     const next = unsure ? CHECK_BEFORE_REPEATING : "Call it again if it is still wanted.";
@@ -97,5 +117,6 @@ export class RunningCall implements Call {
   finish(): void {
     this.finishedAt = Date.now();
     clearTimeout(this.dropTimer);
+    if (this.isHeld) this.release().catch(() => {});
   }
 }

@@ -1,6 +1,7 @@
 import type { ElicitRequestFormParams, ElicitResult } from "@modelcontextprotocol/sdk/types.js";
 import type { Environment } from "../../common/environment.ts";
 import type { Call } from "./call.ts";
+import type { Keeper } from "./keeper.ts";
 
 /** One MCP client, or one `rigctl` command. All that it says about itself is a label, not proof. */
 export interface Agent {
@@ -28,6 +29,8 @@ export interface Agent {
   readonly left: AbortSignal;
   /** Asks the agent's user. Absent if the client cannot. */
   readonly elicit?: (request: ElicitRequestFormParams, signal: AbortSignal) => Promise<ElicitResult>;
+  /** Absent unless its shim can carry a waiting call to the next daemon. */
+  readonly keeper?: Keeper;
   /** The path of its own project, fixed at its first call. */
   ownProject?: string;
   /** Set by the share that it came through. */

@@ -4,6 +4,7 @@ import type { RigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
 import type { Agent } from "./agent.ts";
 import type { Notification, Progress, RequestContext } from "./backend.ts";
+import type { Origin } from "./keeper.ts";
 import type { Reply } from "./reply.ts";
 
 /** One request's claim on a call. */
@@ -22,7 +23,8 @@ export interface Gateway {
   tools(agent: Agent): Promise<Tool[]>;
   /** The names of the tools that only read, listed or not. */
   reads(): string[];
-  call(agent: Agent, tool: string, input: JsonObject, onProgress?: (update: Progress) => void): Ticket;
+  /** Without `origin`, a call that waits for review ends with the daemon. */
+  call(agent: Agent, tool: string, input: JsonObject, onProgress?: (update: Progress) => void, origin?: Origin): Ticket;
   /** Logs a call that a front door turned away, and gives its result. */
   refuse(agent: Agent, tool: string, input: JsonObject, error: RigError): Reply;
   /** A request about resources, prompts or completion. Throws `RpcError`, also for a method that rig lacks. */
