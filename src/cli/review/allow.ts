@@ -32,7 +32,7 @@ export function addAllowCommand(program: Command): void {
   ])
     .option("-p, --project <pattern>", "only in these projects, by name or path; * matches any run of characters")
     .option("--agent <pattern>", "only for clients that give this name")
-    .option("--share <pattern>", "for the agents of this share, whose execute calls nothing else covers")
+    .option("--share <pattern>", "for the agents of the shares that match now, whose execute calls nothing else covers")
     .option("--for <time>", "how long, such as 30m, 10h or 2d (default: 1h)")
     .option("--list", "list the allowances")
     .option("--revoke <id>", 'end an allowance, or "all"')
