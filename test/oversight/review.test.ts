@@ -1,5 +1,7 @@
 import { chmodSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { Connection } from "../../src/cli/connection.ts";
+import { OversightService } from "../../src/gen/rig/v1/oversight_pb.ts";
 import { startIde, untilServed } from "../support/jetbrains.ts";
 import { readJournal } from "../support/mcp-server.ts";
 import { rigctlAtTerminal } from "../support/pty.ts";
@@ -96,6 +98,20 @@ test("an approval is for the backend that was shown, so a call that moves is rev
   expect(other.calls(EXECUTE)).toHaveLength(1);
 });
 
+test.each([
+  ["CRLF", "a\r\nb\r\n", "a\nnew\nb\n", "a\r\nnew\r\nb\r\n"],
+  ["mixed ends", "a\r\nb\nc\r\nd\ne", "top\na\nB\nc\ne\nf", "top\r\na\r\nB\nc\r\ne\nf"],
+  ["CRLF, and nothing edited", "a\r\nb", "a\nb", "a\r\nb"],
+])("an edit that comes back with LF only keeps a script's %s", async (_name, code, edited, runs) => {
+  const { box, server, agent } = await withEndpoint();
+  const result = agent.text("a__echo", { code });
+  const [{ id }] = await untilWaiting(box);
+  const daemon = new Connection(box.path(".rig/control.sock"));
+  await daemon.call(OversightService.method.approve, { answer: { id, edited } }).finally(() => daemon.close());
+  expect((await result).includes("The user edited")).toBe(code !== runs);
+  expect(server.calls("echo")).toMatchObject([{ input: { code: runs } }]);
+});
+
 describe("a client that offers elicitation", () => {
   const asking = { capabilities: { elicitation: {} } };
 
@@ -130,6 +146,22 @@ describe("a client that offers elicitation", () => {
     expect(await cancelled).toBe("server {}");
   });
 
+  test("rejects when its user types a message and leaves the tick as it was", async () => {
+    const { server, agent } = await withEndpoint({ agent: asking });
+    agent.onRequest = () => ({ action: "accept", content: { approve: true, message: "do not" } });
+    expect(await agent.text("a__echo")).toContain("Their message: do not");
+    expect(server.calls("echo")).toEqual([]);
+  });
+
+  test("is shown a reason's lines, and right-to-left text apart from the code around it", async () => {
+    const { agent } = await withEndpoint({ agent: asking });
+    agent.onRequest = () => ({ action: "decline" });
+    await agent.text("a__echo", { code: 'f("א", 1, 2, "ב")', reason: "one\ntwo" });
+    expect(agent.notifications("elicitation/create")[0].params.message).toContain(
+      'Reason: one\n│ two\n\nf("‹rtl 1›", 1, 2, "‹rtl 2›")\n┆ ‹rtl 1› א\n┆ ‹rtl 2› ב',
+    );
+  });
+
   test("is not asked about code too long to show whole", async () => {
     const { box, agent } = await withEndpoint({ agent: asking });
     agent.call("a__echo", { code: "x".repeat(20_000) }).catch(() => {});
@@ -153,7 +185,7 @@ test("a desktop notification announces waiting calls as plain text, and a burst 
   const shown = () => readJournal(box.path("shown"));
   await until("both are shown", () => shown().length === 2);
   const reason =
-    process.platform === "darwin" ? "<a href='x'>b</a>\\n\\u{202e}" : "&lt;a href='x'&gt;b&lt;/a&gt;\\\\n\\\\u{202e}";
+    process.platform === "darwin" ? "<a href='x'>b</a> \\u{202e}" : "&lt;a href='x'&gt;b&lt;/a&gt; \\\\u{202e}";
   const body = `-x $(id) asks to run a__echo\n${reason}\nRun: rigctl review`;
   expect(shown().sort()).toEqual([
     [":77", "rig: 2 calls wait for review", body],

@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { kill } from "../support/processes.ts";
 import { rigctlTerminal } from "../support/pty.ts";
 import { untilWaiting } from "../support/review.ts";
 import { EXECUTE, lastCall, script, withEndpoint, withIde } from "./setting.ts";
@@ -68,22 +69,120 @@ test("rejects with a message, skips, and gives no typed-ahead answer to a call n
   expect(await untilWaiting(box)).toMatchObject([{ code: "third" }]);
 });
 
-test("drops a half-typed answer when its call goes, and carries on after a restart", async () => {
-  const { box, server, agent } = await withEndpoint();
-  const terminal = rigctlTerminal(box, ["review"]);
-  agent.call("a__echo", { code: "first" });
-  await terminal.untilShown(PROMPT);
-  terminal.type("a");
-  await terminal.untilShown("a");
-  await box.rigctl(["restart"]);
-  await terminal.untilShown("no longer waits");
+describe("when the shown call is cancelled", () => {
+  async function twoWaiting(env?) {
+    const { box, server, agent } = await withEndpoint();
+    const first = agent.send("tools/call", { name: "a__echo", arguments: { code: "first" } });
+    const second = agent.text("a__echo", { code: "second" }).catch(() => {});
+    await untilWaiting(box, 2);
+    const terminal = rigctlTerminal(box, ["review"], { env: env?.(box) });
+    const cancel = () => agent.notify("notifications/cancelled", { requestId: first.id });
+    return { box, server, terminal, second, cancel };
+  }
 
-  agent.call("a__echo", { code: "second" }).catch(() => {});
-  await terminal.answer(PROMPT, "");
+  test("the rest of a rejection does not land on the next call", async () => {
+    const { server, terminal, cancel } = await twoWaiting();
+    await terminal.answer(PROMPT, "r");
+    await terminal.untilShown("Message for the agent");
+    terminal.type("use plan ");
+    cancel();
+    await terminal.untilShown("no longer waits");
+    await terminal.answer("use plan ", "a");
+    await terminal.untilShown("Nothing was sent");
+    await terminal.answer(PROMPT, "a");
+    await terminal.untilShown("Nothing was sent");
+    expect(terminal.text).not.toContain("second");
+    expect(server.calls("echo")).toEqual([]);
+  });
+
+  test("an edit under way does not land on the next call", async () => {
+    const { box, terminal, second, cancel } = await twoWaiting((box) =>
+      editor(box, () => {
+        console.log("editing");
+        while (!require("node:fs").existsSync("saved"));
+        return "edited";
+      }),
+    );
+    await terminal.answer(PROMPT, "e");
+    await terminal.untilShown("editing");
+    cancel();
+    await untilWaiting(box, 1);
+    box.files(".", { saved: "" });
+    await terminal.untilShown("no longer waits");
+    await terminal.answer(PROMPT, "s");
+    await terminal.untilShown("second");
+    await terminal.answer(PROMPT, "a");
+    expect(await second).toBe('server {"code":"second"}');
+  });
+});
+
+test.each([
+  ["restarts", "has gone", (box) => box.rigctl(["restart"]), () => {}],
+  ["is killed", "has gone", (box) => box.killDaemon(), () => {}],
+  ["hangs", "does not answer", (_box, pid) => kill(pid, "SIGSTOP"), (pid) => kill(pid, "SIGCONT")],
+])("says so when the daemon %s, and keeps the user's edit", async (_name, notice, interrupt, mend) => {
+  const { box, server, agent } = await withEndpoint();
+  const result = agent.text("a__echo", { code: "first" });
+  const terminal = rigctlTerminal(box, ["review"], { env: editor(box, () => "edited") });
+  await terminal.answer(PROMPT, "e");
   await terminal.untilShown(PROMPT);
-  terminal.type("\x03");
-  expect(await terminal.exited).toBe(0);
-  expect(server.calls("echo")).toEqual([]);
+  const [pid] = box.daemonPids();
+  await interrupt(box, pid);
+  await terminal.untilShown(`rig's daemon ${notice}`);
+  mend(pid);
+  await terminal.untilShown("waits for your answer again");
+  await terminal.answer(PROMPT, "a");
+  expect(await result).toContain("The user edited");
+  expect(server.calls("echo")).toMatchObject([{ input: { code: "edited" } }]);
+});
+
+test("says so when the shown call's IDE has closed its project", async () => {
+  const { box, agent, ide, shop } = await withIde();
+  agent.call(EXECUTE, script("once()")).catch(() => {});
+  const terminal = rigctlTerminal(box, ["review"]);
+  await terminal.untilShown(PROMPT);
+  await ide.close(shop);
+  await terminal.untilShown("has quit, or has closed the project");
+  expect(await untilWaiting(box)).toMatchObject([{ backendGone: true }]);
+});
+
+test("an edit leaves Persian text, joined emoji and mixed line ends as they were", async () => {
+  const { box, server, agent } = await withEndpoint();
+  const code = '\ufeffsay("می\u200cخواهم")\r\nsay("👩\u200d💻")\nold()\r\n';
+  const result = agent.text("a__echo", { code });
+  const env = editor(box, (text) => text.replace("old", "new").replaceAll("\r", ""));
+  const terminal = rigctlTerminal(box, ["review"], { env });
+  for (const key of ["e", "a"]) await terminal.answer(PROMPT, key);
+  await result;
+  expect(server.calls("echo")).toMatchObject([{ input: { code: code.replace("old", "new") } }]);
+});
+
+test.each([
+  [
+    "right-to-left text apart from the tokens that it would reorder",
+    { code: 'transfer("א", 100, 200, "ב ג")' },
+    '1 │ transfer("‹rtl 1›", 100, 200, "‹rtl 2›")\n    ┆ ‹rtl 1› א\n    ┆ ‹rtl 2› ב ג',
+  ],
+  ["a reason's lines as lines", { reason: "one\r\ntwo" }, "  reason   one\n         │ two"],
+])("shows %s", async (_name, input, shown) => {
+  const { box, agent } = await withEndpoint();
+  agent.call("a__echo", input).catch(() => {});
+  await untilWaiting(box);
+  expect((await box.rigctl(["review", "--list"])).stdout).toContain(shown);
+});
+
+test("`hour` runs the user's edit, and allows that tool in that project only", async () => {
+  const { box, agent, ran } = await withIde();
+  const results = [];
+  for (const input of [script("first()"), script("second()"), script("other()", { project_name: "blog" })]) {
+    await untilWaiting(box, results.push(agent.text(EXECUTE, input).catch(() => {})));
+  }
+  const terminal = rigctlTerminal(box, ["review"], { env: editor(box, () => "edited()") });
+  for (const key of ["e", "h"]) await terminal.answer(PROMPT, key);
+  await Promise.all(results.slice(0, 2));
+  expect(ran().sort()).toEqual(["edited()", "second()"]);
+  expect(await untilWaiting(box)).toMatchObject([{ code: "other()" }]);
+  await terminal.untilShown("other()");
 });
 
 test("a failed editor or a broken edit leaves the call waiting", async () => {

@@ -5,7 +5,7 @@ import { reachIfRunning, reachRunning } from "../daemon.ts";
 import { addLogCommand } from "../log/command.ts";
 import { note, present } from "../output.ts";
 import { addAllowCommand } from "../review/allow.ts";
-import { describeCall, renderWaiting } from "../review/render.ts";
+import { backendGoneNotice, describeCall, renderWaiting } from "../review/render.ts";
 import { listWaiting } from "../review/waiting.ts";
 import { atTerminal, requireTerminal } from "../terminal.ts";
 import type { PageOptions } from "../ui/run.ts";
@@ -34,6 +34,7 @@ export function addOversightCommands(program: Command): void {
       requireTerminal("approve");
       const { review } = await (await reachRunning()).daemon.call(method.approve, { answer: { id } });
       if (review) note(`Approved ${describeCall(review)}.`);
+      if (review?.backendGone) note(backendGoneNotice(review));
     },
   );
 

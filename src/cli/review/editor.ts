@@ -3,6 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { RigError } from "../../common/errors.ts";
+import { withLineEndsOf } from "../../common/line-ends.ts";
 
 /** Lets the user edit a text in $VISUAL or $EDITOR. Throws if the editor fails, as after vim's `:cq`. */
 export function editInEditor(text: string, extension: string): string {
@@ -16,10 +17,10 @@ export function editInEditor(text: string, extension: string): string {
       const cause = error ? `could not be started: ${error.message}` : "failed";
       throw new RigError("cancelled", `The editor ${program} ${cause}.`, { next: "Nothing was changed." });
     }
-    const saved = new TextDecoder().decode(readFileSync(file));
+    const saved = new TextDecoder("utf-8", { ignoreBOM: text.startsWith("\ufeff") }).decode(readFileSync(file));
     // Editors end the last line and may change line ends, neither of which is the user's edit.
-    const withSameEnds = text.includes("\r\n") ? saved : saved.replaceAll("\r\n", "\n");
-    return text.endsWith("\n") ? withSameEnds : withSameEnds.replace(/\r?\n$/, "");
+    const lines = saved.replaceAll("\r\n", "\n");
+    return withLineEndsOf(text, text.endsWith("\n") ? lines : lines.replace(/\n$/, ""));
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -1,5 +1,6 @@
-import { createInterface } from "node:readline/promises";
+import { createInterface, type Interface } from "node:readline/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { note } from "../output.ts";
 
 /** Long enough for the terminal to hand over what was typed ahead. */
 const TYPED_AHEAD_MS = 50;
@@ -22,16 +23,37 @@ export async function dropTypedAhead(): Promise<void> {
   if (interrupted) throw new Quit();
 }
 
-/** One line from the terminal. Rejects when `signal` aborts. */
-export async function ask(question: string, signal: AbortSignal): Promise<string> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: true, historySize: 0 });
-  const closed = new Promise<never>((_, reject) => terminal.once("close", () => reject(new Quit())));
-  closed.catch(() => {});
-  try {
-    return (await Promise.race([closed, terminal.question(question, { signal })])).trim();
-  } catch (error) {
-    throw signal.aborted ? signal.reason : new Quit("", { cause: error });
-  } finally {
-    terminal.close();
+/** Reads lines from the terminal. */
+export class Prompt {
+  private terminal: Interface | undefined;
+
+  get isOpen(): boolean {
+    return this.terminal !== undefined;
+  }
+
+  /** One line, which starts out as `typed`. */
+  async ask(question: string, typed = ""): Promise<string> {
+    const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: true, historySize: 0 });
+    const closed = new Promise<never>((_, reject) => terminal.once("close", () => reject(new Quit())));
+    closed.catch(() => {});
+    this.terminal = terminal;
+    try {
+      const line = terminal.question(question);
+      terminal.write(typed);
+      return (await Promise.race([closed, line])).trim();
+    } catch (error) {
+      throw new Quit("", { cause: error });
+    } finally {
+      this.terminal = undefined;
+      terminal.close();
+    }
+  }
+
+  /** Says something, and then puts the open question back with what has been typed. */
+  interject(text: string): void {
+    const { terminal } = this;
+    // Readline draws its line anew from as many rows up as that line had.
+    note(terminal ? `\n${text}${"\n".repeat(terminal.getCursorPos().rows)}` : text);
+    terminal?.prompt(true);
   }
 }

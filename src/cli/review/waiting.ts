@@ -4,14 +4,16 @@ import type { WaitingCall } from "../../common/waiting-call.ts";
 import { OversightService, type Review } from "../../gen/rig/v1/oversight_pb.ts";
 import type { Connection } from "../connection.ts";
 
-export function waitingCall({ $typeName, $unknown, argumentsJson, ...review }: Review): WaitingCall {
+export type WatchedCall = WaitingCall & Pick<Review, "backendGone">;
+
+export function waitingCall({ $typeName, $unknown, argumentsJson, ...review }: Review): WatchedCall {
   const input: JsonObject = JSON.parse(argumentsJson);
   const { reason, code } = scriptOf(input);
   return { ...review, reason, code, arguments: input };
 }
 
-export async function listWaiting(daemon: Connection): Promise<WaitingCall[]> {
-  const calls: WaitingCall[] = [];
+export async function listWaiting(daemon: Connection): Promise<WatchedCall[]> {
+  const calls: WatchedCall[] = [];
   for await (const { event } of daemon.stream(OversightService.method.watchReviews, {})) {
     if (event.case !== "added") break;
     calls.push(waitingCall(event.value));

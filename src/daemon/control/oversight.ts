@@ -7,6 +7,7 @@ import {
   OversightService,
   type ReviewSchema,
 } from "../../gen/rig/v1/oversight_pb.ts";
+import { hasLostBackend } from "../calls/connected.ts";
 import type { Host } from "../model/host.ts";
 import type { Allowance, Allowances } from "../oversight/allowances.ts";
 import type { Review, Reviewer, ReviewQueue } from "../oversight/queue.ts";
@@ -15,25 +16,36 @@ import { type ControlService, implement } from "./service.ts";
 const MAX_ALLOWANCE_MS = 366 * 86_400_000;
 
 export function oversightService(queue: ReviewQueue, allowances: Allowances, { registry }: Host): ControlService {
+  const messageOf = (review: Review): MessageInitShape<typeof ReviewSchema> =>
+    reviewMessage(review, hasLostBackend(review.call, registry));
   return implement(OversightService, {
     async watchReviews(_request, { signal, send }) {
       // Sending from the queue as it is now keeps a slow reader from piling up calls that have long gone.
-      const sent = new Set<Review>();
+      const sent = new Map<Review, { backendGone?: boolean }>();
       let changed = deferred();
       const wake = (): void => changed.resolve();
-      for (const stop of [queue.added.on(wake), queue.removed.on(wake), wake]) signal.addEventListener("abort", stop);
+      const stops = [queue.added.on(wake), queue.removed.on(wake), registry.changed.on(wake), wake];
+      for (const stop of stops) signal.addEventListener("abort", stop);
       for (let first = true; !signal.aborted; first = false) {
         changed = deferred();
-        for (const review of sent) {
-          if (review.ended.aborted && sent.delete(review))
-            await send({ event: { case: "removed", value: review.call.id } });
+        for (const [review, told] of sent) {
+          const { id } = review.call;
+          const gone = hasLostBackend(review.call, registry);
+          if (review.ended.aborted) {
+            sent.delete(review);
+            await send({ event: { case: "removed", value: id } });
+          } else if (gone !== told.backendGone) {
+            told.backendGone = gone;
+            await send({ event: { case: "backendChanged", value: { id, gone } } });
+          }
         }
         for (const review of queue.all()) {
           if (sent.has(review) || review.ended.aborted) continue;
           // A call that moved to another backend comes again under the same id, after its removal.
-          if ([...sent].some(({ call }) => call === review.call)) continue;
-          sent.add(review);
-          await send({ event: { case: "added", value: reviewMessage(review) } });
+          if ([...sent.keys()].some(({ call }) => call === review.call)) continue;
+          const value = messageOf(review);
+          sent.set(review, { backendGone: value.backendGone });
+          await send({ event: { case: "added", value } });
         }
         if (first) await send({ event: { case: "synced", value: true } });
         await changed.promise;
@@ -41,11 +53,11 @@ export function oversightService(queue: ReviewQueue, allowances: Allowances, { r
     },
 
     approve: async ({ answer }) => ({
-      review: reviewMessage(await queue.approve(answer?.id ?? "", reviewerOf(answer))),
+      review: messageOf(await queue.approve(answer?.id ?? "", reviewerOf(answer))),
     }),
 
     reject: async ({ answer, message }) => ({
-      review: reviewMessage(await queue.reject(answer?.id ?? "", reviewerOf(answer), message)),
+      review: messageOf(await queue.reject(answer?.id ?? "", reviewerOf(answer), message)),
     }),
 
     allow({ scope, forMs }) {
@@ -86,7 +98,7 @@ function reviewerOf(answer: Answer | undefined): Reviewer {
   return { by: answer?.by.slice(0, 40) || "terminal", backend: answer?.backend, edited: answer?.edited };
 }
 
-function reviewMessage({ call, askedBy }: Review): MessageInitShape<typeof ReviewSchema> {
+function reviewMessage({ call, askedBy }: Review, backendGone: boolean): MessageInitShape<typeof ReviewSchema> {
   return {
     id: call.id,
     agent: call.agent.name,
@@ -99,6 +111,7 @@ function reviewMessage({ call, askedBy }: Review): MessageInitShape<typeof Revie
     class: call.class,
     argumentsJson: JSON.stringify(call.arguments),
     askedBy,
+    backendGone,
     startedAt: new Date(call.startedAt).toISOString(),
   };
 }

@@ -1,10 +1,24 @@
 import { checkArguments } from "../../common/arguments.ts";
 import { RigError } from "../../common/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../../common/json.ts";
-import { scriptOf } from "../../common/script.ts";
+import { withLineEndsOf } from "../../common/line-ends.ts";
+import { editableText, scriptOf } from "../../common/script.ts";
+import { scriptDiff } from "../../common/script-diff.ts";
+
+export interface Edit {
+  readonly arguments: JsonObject;
+  readonly diff: string;
+}
+
+/** Undefined if the reviewer's text changes nothing. A browser gives back LF only, which is no edit of the user's. */
+export function editOf(input: JsonObject, edited: string): Edit | undefined {
+  const submitted = editableText(input);
+  const text = withLineEndsOf(submitted, edited);
+  return text === submitted ? undefined : { arguments: withEdit(input, text), diff: scriptDiff(submitted, text) };
+}
 
 /** The arguments with the reviewer's version of their `editableText`. */
-export function withEdit(input: JsonObject, text: string): JsonObject {
+function withEdit(input: JsonObject, text: string): JsonObject {
   const { codeKey } = scriptOf(input);
   if (codeKey) return { ...input, [codeKey]: text };
   const edited = parseJson(text);

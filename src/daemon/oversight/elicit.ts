@@ -1,3 +1,4 @@
+import { inWrittenOrder } from "../../common/right-to-left.ts";
 import { scriptOf, visibleCode } from "../../common/script.ts";
 import { visibleLine } from "../../common/visible.ts";
 import type { Review, ReviewQueue } from "./queue.ts";
@@ -12,7 +13,7 @@ const FORM = {
   type: "object",
   properties: {
     approve: { type: "boolean", title: "Run it", default: true },
-    message: { type: "string", title: "If not, a message for the agent" },
+    message: { type: "string", title: "Or reject it, with this message for the agent" },
   },
 } as const;
 
@@ -29,22 +30,26 @@ export async function elicit({ call, ended }: Review, queue: ReviewQueue): Promi
     const unseen = agent.name === DECLINES_UNSEEN.client && performance.now() - askedAt < DECLINES_UNSEEN.withinMs;
     if (action === "decline" && unseen) return;
     const reviewer = { by: "elicitation", backend: call.backend?.name };
-    if (action === "accept" && (content?.approve ?? true) === true) await queue.approve(call.id, reviewer);
-    else if (action === "accept" || action === "decline")
-      await queue.reject(call.id, reviewer, String(content?.message ?? ""));
+    // The key that sends a typed rejection also sends the form, whose "Run it" starts out ticked.
+    const objection = String(content?.message ?? "").trim();
+    if (action === "accept" && (content?.approve ?? true) === true && !objection)
+      await queue.approve(call.id, reviewer);
+    else if (action === "accept" || action === "decline") await queue.reject(call.id, reviewer, objection);
   } catch {
     // The client could not ask, or the call was answered elsewhere.
   }
 }
+
+const rowsOf = (line: string): string => inWrittenOrder(line).join("\n┆ ");
 
 function question({ id, tool, project, backend, arguments: input }: Review["call"]): string {
   const { reason, code, others } = scriptOf(input);
   const where = `${project ? ` in ${project.name}` : ""}${backend ? ` on ${backend.product}` : ""}`;
   const parts = [
     visibleLine(`Run ${tool}${where}? To edit it first, run \`rigctl review\` (call ${id}).`),
-    reason && `Reason: ${visibleLine(reason)}`,
-    Object.keys(others).length > 0 && `Arguments: ${visibleLine(JSON.stringify(others))}`,
-    code && visibleCode(code),
+    reason && `Reason: ${visibleCode(reason.trimEnd()).replaceAll("\n", "\n│ ")}`,
+    Object.keys(others).length > 0 && `Arguments: ${rowsOf(visibleLine(JSON.stringify(others)))}`,
+    code && visibleCode(code).split("\n").map(rowsOf).join("\n"),
   ];
   return parts.filter(Boolean).join("\n\n");
 }

@@ -37,7 +37,7 @@ async function show(waiting: readonly Review[]): Promise<void> {
   const title = waiting.length === 1 ? "rig: a call waits for review" : `rig: ${waiting.length} calls wait for review`;
   const lines = [
     `${agent.name} asks to run ${tool}${project ? ` in ${project.name}` : ""}`,
-    scriptOf(input).reason,
+    scriptOf(input).reason?.replace(/[\r\n]+/g, " "),
     "Run: rigctl review",
   ];
   const body = lines.flatMap((line) => (line ? visibleLine(line.slice(0, MAX_LINE_LENGTH)) : [])).join("\n");

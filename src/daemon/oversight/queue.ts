@@ -1,9 +1,7 @@
 import { Emitter } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
-import type { JsonObject } from "../../common/json.ts";
-import { editableText } from "../../common/script.ts";
 import type { Call } from "../model/call.ts";
-import { withEdit } from "./edits.ts";
+import type { Edit } from "./edits.ts";
 import type { Policy, Verdict } from "./policy.ts";
 
 /** How a review ended. `verdict` means that the policy changed and no longer asks. */
@@ -12,11 +10,6 @@ export type Answer =
   | { readonly kind: "rejected"; readonly by: string; readonly message: string; readonly edit?: Edit }
   | { readonly kind: "verdict"; readonly verdict: Verdict }
   | { readonly kind: "dropped" };
-
-export interface Edit {
-  readonly arguments: JsonObject;
-  readonly diff: string;
-}
 
 export interface Review {
   readonly call: Call;
@@ -98,10 +91,7 @@ export class ReviewQueue {
   private async editOf(id: string, reviewer: Reviewer): Promise<Edit | undefined> {
     const { edited } = reviewer;
     const { arguments: submitted } = this.find(id, reviewer).call;
-    if (edited === undefined || edited === editableText(submitted)) return undefined;
-    const changed = withEdit(submitted, edited);
-    const { scriptDiff } = await import("../../common/script-diff.ts");
-    return { arguments: changed, diff: scriptDiff(editableText(submitted), edited) };
+    return edited === undefined ? undefined : (await import("./edits.ts")).editOf(submitted, edited);
   }
 
   private find(id: string, { backend }: Reviewer): Waiting {

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file rig/v1/oversight.proto.
  */
 export const file_rig_v1_oversight: GenFile = /*@__PURE__*/
-  fileDesc("ChZyaWcvdjEvb3ZlcnNpZ2h0LnByb3RvEgZyaWcudjEi1gEKBlJldmlldxIKCgJpZBgBIAEoCRINCgVhZ2VudBgCIAEoCRINCgVzaGFyZRgDIAEoCRIPCgdwcm9qZWN0GAQgASgJEhQKDHByb2plY3RfcGF0aBgFIAEoCRIPCgdiYWNrZW5kGAYgASgJEg8KB3Byb2R1Y3QYByABKAkSDAoEdG9vbBgIIAEoCRINCgVjbGFzcxgJIAEoCRIWCg5hcmd1bWVudHNfanNvbhgKIAEoCRIQCghhc2tlZF9ieRgLIAEoCRISCgpzdGFydGVkX2F0GAwgASgJIhUKE1dhdGNoUmV2aWV3c1JlcXVlc3QiZQoUV2F0Y2hSZXZpZXdzUmVzcG9uc2USHwoFYWRkZWQYASABKAsyDi5yaWcudjEuUmV2aWV3SAASEQoHcmVtb3ZlZBgCIAEoCUgAEhAKBnN5bmNlZBgDIAEoCEgAQgcKBWV2ZW50IlEKBkFuc3dlchIKCgJpZBgBIAEoCRIKCgJieRgCIAEoCRIPCgdiYWNrZW5kGAMgASgJEhMKBmVkaXRlZBgEIAEoCUgAiAEBQgkKB19lZGl0ZWQiMAoOQXBwcm92ZVJlcXVlc3QSHgoGYW5zd2VyGAEgASgLMg4ucmlnLnYxLkFuc3dlciIxCg9BcHByb3ZlUmVzcG9uc2USHgoGcmV2aWV3GAEgASgLMg4ucmlnLnYxLlJldmlldyJACg1SZWplY3RSZXF1ZXN0Eh4KBmFuc3dlchgBIAEoCzIOLnJpZy52MS5BbnN3ZXISDwoHbWVzc2FnZRgCIAEoCSIwCg5SZWplY3RSZXNwb25zZRIeCgZyZXZpZXcYASABKAsyDi5yaWcudjEuUmV2aWV3IkQKBVNjb3BlEgwKBHRvb2wYASABKAkSDwoHcHJvamVjdBgCIAEoCRINCgVhZ2VudBgDIAEoCRINCgVzaGFyZRgEIAEoCSJJCglBbGxvd2FuY2USCgoCaWQYASABKAkSHAoFc2NvcGUYAiABKAsyDS5yaWcudjEuU2NvcGUSEgoKZXhwaXJlc19hdBgDIAEoCSI8CgxBbGxvd1JlcXVlc3QSHAoFc2NvcGUYASABKAsyDS5yaWcudjEuU2NvcGUSDgoGZm9yX21zGAIgASgBIjUKDUFsbG93UmVzcG9uc2USJAoJYWxsb3dhbmNlGAEgASgLMhEucmlnLnYxLkFsbG93YW5jZSIXChVMaXN0QWxsb3dhbmNlc1JlcXVlc3QiPwoWTGlzdEFsbG93YW5jZXNSZXNwb25zZRIlCgphbGxvd2FuY2VzGAEgAygLMhEucmlnLnYxLkFsbG93YW5jZSIxChdSZXZva2VBbGxvd2FuY2VzUmVxdWVzdBIPCgJpZBgBIAEoCUgAiAEBQgUKA19pZCI+ChhSZXZva2VBbGxvd2FuY2VzUmVzcG9uc2USIgoHcmV2b2tlZBgBIAMoCzIRLnJpZy52MS5BbGxvd2FuY2UiKgoXTGlzdEJhY2tlbmRUb29sc1JlcXVlc3QSDwoHYmFja2VuZBgBIAEoCSI+ChhMaXN0QmFja2VuZFRvb2xzUmVzcG9uc2USIgoFdG9vbHMYASADKAsyEy5yaWcudjEuQmFja2VuZFRvb2wibwoLQmFja2VuZFRvb2wSDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCRIZChFpbnB1dF9zY2hlbWFfanNvbhgDIAEoCRINCgVjbGFzcxgEIAEoCRITCgthc2tzX2l0c2VsZhgFIAEoCDKJBAoQT3ZlcnNpZ2h0U2VydmljZRJLCgxXYXRjaFJldmlld3MSGy5yaWcudjEuV2F0Y2hSZXZpZXdzUmVxdWVzdBocLnJpZy52MS5XYXRjaFJldmlld3NSZXNwb25zZTABEjoKB0FwcHJvdmUSFi5yaWcudjEuQXBwcm92ZVJlcXVlc3QaFy5yaWcudjEuQXBwcm92ZVJlc3BvbnNlEjcKBlJlamVjdBIVLnJpZy52MS5SZWplY3RSZXF1ZXN0GhYucmlnLnYxLlJlamVjdFJlc3BvbnNlEjQKBUFsbG93EhQucmlnLnYxLkFsbG93UmVxdWVzdBoVLnJpZy52MS5BbGxvd1Jlc3BvbnNlEk8KDkxpc3RBbGxvd2FuY2VzEh0ucmlnLnYxLkxpc3RBbGxvd2FuY2VzUmVxdWVzdBoeLnJpZy52MS5MaXN0QWxsb3dhbmNlc1Jlc3BvbnNlElUKEFJldm9rZUFsbG93YW5jZXMSHy5yaWcudjEuUmV2b2tlQWxsb3dhbmNlc1JlcXVlc3QaIC5yaWcudjEuUmV2b2tlQWxsb3dhbmNlc1Jlc3BvbnNlElUKEExpc3RCYWNrZW5kVG9vbHMSHy5yaWcudjEuTGlzdEJhY2tlbmRUb29sc1JlcXVlc3QaIC5yaWcudjEuTGlzdEJhY2tlbmRUb29sc1Jlc3BvbnNlYgZwcm90bzM");
+  fileDesc("ChZyaWcvdjEvb3ZlcnNpZ2h0LnByb3RvEgZyaWcudjEi7AEKBlJldmlldxIKCgJpZBgBIAEoCRINCgVhZ2VudBgCIAEoCRINCgVzaGFyZRgDIAEoCRIPCgdwcm9qZWN0GAQgASgJEhQKDHByb2plY3RfcGF0aBgFIAEoCRIPCgdiYWNrZW5kGAYgASgJEg8KB3Byb2R1Y3QYByABKAkSDAoEdG9vbBgIIAEoCRINCgVjbGFzcxgJIAEoCRIWCg5hcmd1bWVudHNfanNvbhgKIAEoCRIQCghhc2tlZF9ieRgLIAEoCRISCgpzdGFydGVkX2F0GAwgASgJEhQKDGJhY2tlbmRfZ29uZRgNIAEoCCIVChNXYXRjaFJldmlld3NSZXF1ZXN0IpcBChRXYXRjaFJldmlld3NSZXNwb25zZRIfCgVhZGRlZBgBIAEoCzIOLnJpZy52MS5SZXZpZXdIABIRCgdyZW1vdmVkGAIgASgJSAASEAoGc3luY2VkGAMgASgISAASMAoPYmFja2VuZF9jaGFuZ2VkGAQgASgLMhUucmlnLnYxLkJhY2tlbmRDaGFuZ2VIAEIHCgVldmVudCIpCg1CYWNrZW5kQ2hhbmdlEgoKAmlkGAEgASgJEgwKBGdvbmUYAiABKAgiUQoGQW5zd2VyEgoKAmlkGAEgASgJEgoKAmJ5GAIgASgJEg8KB2JhY2tlbmQYAyABKAkSEwoGZWRpdGVkGAQgASgJSACIAQFCCQoHX2VkaXRlZCIwCg5BcHByb3ZlUmVxdWVzdBIeCgZhbnN3ZXIYASABKAsyDi5yaWcudjEuQW5zd2VyIjEKD0FwcHJvdmVSZXNwb25zZRIeCgZyZXZpZXcYASABKAsyDi5yaWcudjEuUmV2aWV3IkAKDVJlamVjdFJlcXVlc3QSHgoGYW5zd2VyGAEgASgLMg4ucmlnLnYxLkFuc3dlchIPCgdtZXNzYWdlGAIgASgJIjAKDlJlamVjdFJlc3BvbnNlEh4KBnJldmlldxgBIAEoCzIOLnJpZy52MS5SZXZpZXciRAoFU2NvcGUSDAoEdG9vbBgBIAEoCRIPCgdwcm9qZWN0GAIgASgJEg0KBWFnZW50GAMgASgJEg0KBXNoYXJlGAQgASgJIkkKCUFsbG93YW5jZRIKCgJpZBgBIAEoCRIcCgVzY29wZRgCIAEoCzINLnJpZy52MS5TY29wZRISCgpleHBpcmVzX2F0GAMgASgJIjwKDEFsbG93UmVxdWVzdBIcCgVzY29wZRgBIAEoCzINLnJpZy52MS5TY29wZRIOCgZmb3JfbXMYAiABKAEiNQoNQWxsb3dSZXNwb25zZRIkCglhbGxvd2FuY2UYASABKAsyES5yaWcudjEuQWxsb3dhbmNlIhcKFUxpc3RBbGxvd2FuY2VzUmVxdWVzdCI/ChZMaXN0QWxsb3dhbmNlc1Jlc3BvbnNlEiUKCmFsbG93YW5jZXMYASADKAsyES5yaWcudjEuQWxsb3dhbmNlIjEKF1Jldm9rZUFsbG93YW5jZXNSZXF1ZXN0Eg8KAmlkGAEgASgJSACIAQFCBQoDX2lkIj4KGFJldm9rZUFsbG93YW5jZXNSZXNwb25zZRIiCgdyZXZva2VkGAEgAygLMhEucmlnLnYxLkFsbG93YW5jZSIqChdMaXN0QmFja2VuZFRvb2xzUmVxdWVzdBIPCgdiYWNrZW5kGAEgASgJIj4KGExpc3RCYWNrZW5kVG9vbHNSZXNwb25zZRIiCgV0b29scxgBIAMoCzITLnJpZy52MS5CYWNrZW5kVG9vbCJvCgtCYWNrZW5kVG9vbBIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEhkKEWlucHV0X3NjaGVtYV9qc29uGAMgASgJEg0KBWNsYXNzGAQgASgJEhMKC2Fza3NfaXRzZWxmGAUgASgIMokEChBPdmVyc2lnaHRTZXJ2aWNlEksKDFdhdGNoUmV2aWV3cxIbLnJpZy52MS5XYXRjaFJldmlld3NSZXF1ZXN0GhwucmlnLnYxLldhdGNoUmV2aWV3c1Jlc3BvbnNlMAESOgoHQXBwcm92ZRIWLnJpZy52MS5BcHByb3ZlUmVxdWVzdBoXLnJpZy52MS5BcHByb3ZlUmVzcG9uc2USNwoGUmVqZWN0EhUucmlnLnYxLlJlamVjdFJlcXVlc3QaFi5yaWcudjEuUmVqZWN0UmVzcG9uc2USNAoFQWxsb3cSFC5yaWcudjEuQWxsb3dSZXF1ZXN0GhUucmlnLnYxLkFsbG93UmVzcG9uc2USTwoOTGlzdEFsbG93YW5jZXMSHS5yaWcudjEuTGlzdEFsbG93YW5jZXNSZXF1ZXN0Gh4ucmlnLnYxLkxpc3RBbGxvd2FuY2VzUmVzcG9uc2USVQoQUmV2b2tlQWxsb3dhbmNlcxIfLnJpZy52MS5SZXZva2VBbGxvd2FuY2VzUmVxdWVzdBogLnJpZy52MS5SZXZva2VBbGxvd2FuY2VzUmVzcG9uc2USVQoQTGlzdEJhY2tlbmRUb29scxIfLnJpZy52MS5MaXN0QmFja2VuZFRvb2xzUmVxdWVzdBogLnJpZy52MS5MaXN0QmFja2VuZFRvb2xzUmVzcG9uc2ViBnByb3RvMw");
 
 /**
  * A call that waits. Its texts come from an agent, and must be shown as text.
@@ -95,6 +95,14 @@ export type Review = Message<"rig.v1.Review"> & {
    * @generated from field: string started_at = 12;
    */
   startedAt: string;
+
+  /**
+   * Its backend has quit, or has closed the project. Once approved, the call waits for that backend or looks for
+   * another, where it is reviewed again.
+   *
+   * @generated from field: bool backend_gone = 13;
+   */
+  backendGone: boolean;
 };
 
 /**
@@ -146,6 +154,12 @@ export type WatchReviewsResponse = Message<"rig.v1.WatchReviewsResponse"> & {
      */
     value: boolean;
     case: "synced";
+  } | {
+    /**
+     * @generated from field: rig.v1.BackendChange backend_changed = 4;
+     */
+    value: BackendChange;
+    case: "backendChanged";
   } | { case: undefined; value?: undefined };
 };
 
@@ -155,6 +169,30 @@ export type WatchReviewsResponse = Message<"rig.v1.WatchReviewsResponse"> & {
  */
 export const WatchReviewsResponseSchema: GenMessage<WatchReviewsResponse> = /*@__PURE__*/
   messageDesc(file_rig_v1_oversight, 2);
+
+/**
+ * A waiting call's `backend_gone` has changed.
+ *
+ * @generated from message rig.v1.BackendChange
+ */
+export type BackendChange = Message<"rig.v1.BackendChange"> & {
+  /**
+   * @generated from field: string id = 1;
+   */
+  id: string;
+
+  /**
+   * @generated from field: bool gone = 2;
+   */
+  gone: boolean;
+};
+
+/**
+ * Describes the message rig.v1.BackendChange.
+ * Use `create(BackendChangeSchema)` to create a new message.
+ */
+export const BackendChangeSchema: GenMessage<BackendChange> = /*@__PURE__*/
+  messageDesc(file_rig_v1_oversight, 3);
 
 /**
  * What an approval and a rejection share.
@@ -195,7 +233,7 @@ export type Answer = Message<"rig.v1.Answer"> & {
  * Use `create(AnswerSchema)` to create a new message.
  */
 export const AnswerSchema: GenMessage<Answer> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 3);
+  messageDesc(file_rig_v1_oversight, 4);
 
 /**
  * @generated from message rig.v1.ApproveRequest
@@ -212,7 +250,7 @@ export type ApproveRequest = Message<"rig.v1.ApproveRequest"> & {
  * Use `create(ApproveRequestSchema)` to create a new message.
  */
 export const ApproveRequestSchema: GenMessage<ApproveRequest> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 4);
+  messageDesc(file_rig_v1_oversight, 5);
 
 /**
  * @generated from message rig.v1.ApproveResponse
@@ -229,7 +267,7 @@ export type ApproveResponse = Message<"rig.v1.ApproveResponse"> & {
  * Use `create(ApproveResponseSchema)` to create a new message.
  */
 export const ApproveResponseSchema: GenMessage<ApproveResponse> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 5);
+  messageDesc(file_rig_v1_oversight, 6);
 
 /**
  * @generated from message rig.v1.RejectRequest
@@ -253,7 +291,7 @@ export type RejectRequest = Message<"rig.v1.RejectRequest"> & {
  * Use `create(RejectRequestSchema)` to create a new message.
  */
 export const RejectRequestSchema: GenMessage<RejectRequest> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 6);
+  messageDesc(file_rig_v1_oversight, 7);
 
 /**
  * @generated from message rig.v1.RejectResponse
@@ -270,7 +308,7 @@ export type RejectResponse = Message<"rig.v1.RejectResponse"> & {
  * Use `create(RejectResponseSchema)` to create a new message.
  */
 export const RejectResponseSchema: GenMessage<RejectResponse> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 7);
+  messageDesc(file_rig_v1_oversight, 8);
 
 /**
  * Patterns, in which * matches any run of characters. An empty one matches all.
@@ -294,7 +332,7 @@ export type Scope = Message<"rig.v1.Scope"> & {
   agent: string;
 
   /**
-   * A share's execute calls are covered only if this is set.
+   * A share's execute calls are covered only if this is set. It stands for the shares that match it when granted.
    *
    * @generated from field: string share = 4;
    */
@@ -306,7 +344,7 @@ export type Scope = Message<"rig.v1.Scope"> & {
  * Use `create(ScopeSchema)` to create a new message.
  */
 export const ScopeSchema: GenMessage<Scope> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 8);
+  messageDesc(file_rig_v1_oversight, 9);
 
 /**
  * @generated from message rig.v1.Allowance
@@ -335,7 +373,7 @@ export type Allowance = Message<"rig.v1.Allowance"> & {
  * Use `create(AllowanceSchema)` to create a new message.
  */
 export const AllowanceSchema: GenMessage<Allowance> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 9);
+  messageDesc(file_rig_v1_oversight, 10);
 
 /**
  * @generated from message rig.v1.AllowRequest
@@ -359,7 +397,7 @@ export type AllowRequest = Message<"rig.v1.AllowRequest"> & {
  * Use `create(AllowRequestSchema)` to create a new message.
  */
 export const AllowRequestSchema: GenMessage<AllowRequest> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 10);
+  messageDesc(file_rig_v1_oversight, 11);
 
 /**
  * @generated from message rig.v1.AllowResponse
@@ -376,7 +414,7 @@ export type AllowResponse = Message<"rig.v1.AllowResponse"> & {
  * Use `create(AllowResponseSchema)` to create a new message.
  */
 export const AllowResponseSchema: GenMessage<AllowResponse> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 11);
+  messageDesc(file_rig_v1_oversight, 12);
 
 /**
  * @generated from message rig.v1.ListAllowancesRequest
@@ -389,7 +427,7 @@ export type ListAllowancesRequest = Message<"rig.v1.ListAllowancesRequest"> & {
  * Use `create(ListAllowancesRequestSchema)` to create a new message.
  */
 export const ListAllowancesRequestSchema: GenMessage<ListAllowancesRequest> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 12);
+  messageDesc(file_rig_v1_oversight, 13);
 
 /**
  * @generated from message rig.v1.ListAllowancesResponse
@@ -406,7 +444,7 @@ export type ListAllowancesResponse = Message<"rig.v1.ListAllowancesResponse"> & 
  * Use `create(ListAllowancesResponseSchema)` to create a new message.
  */
 export const ListAllowancesResponseSchema: GenMessage<ListAllowancesResponse> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 13);
+  messageDesc(file_rig_v1_oversight, 14);
 
 /**
  * @generated from message rig.v1.RevokeAllowancesRequest
@@ -425,7 +463,7 @@ export type RevokeAllowancesRequest = Message<"rig.v1.RevokeAllowancesRequest"> 
  * Use `create(RevokeAllowancesRequestSchema)` to create a new message.
  */
 export const RevokeAllowancesRequestSchema: GenMessage<RevokeAllowancesRequest> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 14);
+  messageDesc(file_rig_v1_oversight, 15);
 
 /**
  * @generated from message rig.v1.RevokeAllowancesResponse
@@ -442,7 +480,7 @@ export type RevokeAllowancesResponse = Message<"rig.v1.RevokeAllowancesResponse"
  * Use `create(RevokeAllowancesResponseSchema)` to create a new message.
  */
 export const RevokeAllowancesResponseSchema: GenMessage<RevokeAllowancesResponse> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 15);
+  messageDesc(file_rig_v1_oversight, 16);
 
 /**
  * @generated from message rig.v1.ListBackendToolsRequest
@@ -461,7 +499,7 @@ export type ListBackendToolsRequest = Message<"rig.v1.ListBackendToolsRequest"> 
  * Use `create(ListBackendToolsRequestSchema)` to create a new message.
  */
 export const ListBackendToolsRequestSchema: GenMessage<ListBackendToolsRequest> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 16);
+  messageDesc(file_rig_v1_oversight, 17);
 
 /**
  * @generated from message rig.v1.ListBackendToolsResponse
@@ -478,7 +516,7 @@ export type ListBackendToolsResponse = Message<"rig.v1.ListBackendToolsResponse"
  * Use `create(ListBackendToolsResponseSchema)` to create a new message.
  */
 export const ListBackendToolsResponseSchema: GenMessage<ListBackendToolsResponse> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 17);
+  messageDesc(file_rig_v1_oversight, 18);
 
 /**
  * @generated from message rig.v1.BackendTool
@@ -519,7 +557,7 @@ export type BackendTool = Message<"rig.v1.BackendTool"> & {
  * Use `create(BackendToolSchema)` to create a new message.
  */
 export const BackendToolSchema: GenMessage<BackendTool> = /*@__PURE__*/
-  messageDesc(file_rig_v1_oversight, 18);
+  messageDesc(file_rig_v1_oversight, 19);
 
 /**
  * The user's say over calls. The call log is not served here: it is a set of files that can be read
@@ -561,6 +599,7 @@ export const OversightService: GenService<{
   },
   /**
    * Lets matching calls run without review for a time, those that wait now included. It never lifts a denial.
+   * NOT_FOUND if the scope has a share pattern that matches no share.
    *
    * @generated from rpc rig.v1.OversightService.Allow
    */
