@@ -125,3 +125,19 @@ test("a remote's call waits through a restart of the remote's daemon", async () 
   expect(await result).toContain("ran once()");
   expect(ran()).toEqual(["once()"]);
 });
+
+test.each([
+  ["call", "a restart", 50_000],
+  ["job", "a kill", 200],
+])("a share's %s waits through %s", async (kind, end, jobAfterMs) => {
+  const { box, ide, shop } = await withIde({ jobAfterMs });
+  const guest = await box.agent({ args: ["--socket", (await box.rigctlJson(["share", shop])).socket] });
+  const first = guest.text("execute_terminal_command", { command: "make" });
+  const result = kind === "job" ? resultOf(guest, jobIn(await first)) : first;
+  const [call] = await untilWaiting(box);
+  await ENDS[end](box);
+  expect(await untilBack(box, call)).toMatchObject({ share: "shop" });
+  await approveWaiting(box);
+  expect(await result).not.toMatch(/^Error/);
+  expect(ide.calls("execute_terminal_command")).toHaveLength(1);
+});

@@ -9,6 +9,7 @@ import type { Agent } from "../model/agent.ts";
 import type { Notification, Progress } from "../model/backend.ts";
 import type { Gateway, Ticket } from "../model/gateway.ts";
 import type { Host } from "../model/host.ts";
+import type { Origin } from "../model/keeper.ts";
 import { RawJson, type Reply } from "../model/reply.ts";
 import { parseReference } from "../routing/names.ts";
 import { sharedResult, sharedText } from "./answers.ts";
@@ -52,7 +53,13 @@ export class ShareGateway implements Gateway {
     return this.inner.reads().filter((tool) => this.fence.offers(tool));
   }
 
-  call(agent: Agent, name: string, given: JsonObject, onProgress?: (update: Progress) => void): Ticket {
+  call(
+    agent: Agent,
+    name: string,
+    given: JsonObject,
+    onProgress?: (update: Progress) => void,
+    origin?: Origin,
+  ): Ticket {
     let ticket: Ticket | undefined;
     let cancelled = false;
     const report = ({ message, progress, total }: Progress): void =>
@@ -67,7 +74,7 @@ export class ShareGateway implements Gateway {
       if (!this.fence.offers(tool)) await this.host.presence.scanned();
       if (cancelled || agent.left.aborted)
         throw new RigError("cancelled", "The call was cancelled.", { next: "Call it again if it is still wanted." });
-      ticket = this.inner.call(agent, tool, this.confined(tool, input), onProgress && report);
+      ticket = this.inner.call(agent, tool, this.confined(tool, input), onProgress && report, origin);
       const reply = await ticket.reply;
       return sharedResult(reply, this.toolBehind(agent, tool, input, reply), this.fence.folder);
     };
