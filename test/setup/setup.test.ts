@@ -29,6 +29,9 @@ function serversOf(box, agent) {
   return (agent === "codex" ? parseToml : parseJsonc)(box.read(file).replace("\uFEFF", ""))[key];
 }
 
+/** The command of an entry that still answers once the launcher has gone. */
+const guarded = (...words) => ({ command: "/bin/sh", args: ["-c", expect.any(String), ...words] });
+
 const setUp = (box, ...args) => box.rigctlJson(["setup", "--yes", ...args]);
 
 test("registers every agent, changes nothing the second time, and is undone without a trace", async () => {
@@ -44,10 +47,11 @@ test("registers every agent, changes nothing the second time, and is undone with
   const plain = { command, args: [] };
   expect(Object.fromEntries(Object.keys(FILES).map((agent) => [agent, serversOf(box, agent).rig]))).toEqual({
     ...Object.fromEntries(Object.keys(FILES).map((agent) => [agent, plain])),
-    claude: { ...plain, type: "stdio", alwaysLoad: true },
-    codex: { ...plain, required: true, env_vars: expect.arrayContaining(["DISPLAY", "XAUTHORITY"]) },
-    opencode: { type: "local", command: [command] },
-    pi: { ...plain, exposure: "direct" },
+    claude: { ...guarded(command), type: "stdio", alwaysLoad: true },
+    gemini: guarded(command),
+    codex: { ...guarded(command), required: true, env_vars: expect.arrayContaining(["DISPLAY", "XAUTHORITY"]) },
+    opencode: { type: "local", command: ["/bin/sh", ...guarded(command).args] },
+    pi: { ...guarded(command), exposure: "direct" },
     code: { ...plain, type: "stdio" },
   });
   expect(JSON.parse(stdout.trim().split("\n").at(-1))).toEqual({ mcpServers: { rig: plain } });
@@ -130,8 +134,10 @@ describe("users' files", () => {
       `\uFEFF{\r\n\t"mcpServers": {\r\n\t\t"a": { "url": "http://x" }, // why\r\n\t\t"rig": {\r\n\t\t\t"command": "${command}",\r\n\t\t\t"args": []\r\n\t\t}\r\n\t}\r\n}\r\n`,
     );
     expect(box.read(".codex/config.toml")).toContain(`${originals[".codex/config.toml"]}\r\n\r\n[mcp_servers.rig]\r\n`);
-    for (const agent of ["claude", "codex", "gemini", "zed"]) expect(serversOf(box, agent).rig.command).toBe(command);
-    expect(parseJsonc(box.read(".config/opencode/opencode.json")).mcp.rig.command).toEqual([command]);
+    for (const agent of ["claude", "codex", "gemini"])
+      expect(serversOf(box, agent).rig).toMatchObject(guarded(command));
+    expect(serversOf(box, "zed").rig.command).toBe(command);
+    expect(parseJsonc(box.read(".config/opencode/opencode.json")).mcp.rig.command.at(-1)).toBe(command);
     expect(statSync(box.path(".cursor/mcp.json")).mode & 0o777).toBe(0o664);
     expect(lstatSync(box.path(".config/zed/settings.json")).isSymbolicLink()).toBe(true);
 
@@ -199,10 +205,10 @@ describe("users' files", () => {
     await setUp(box);
     const command = box.path(".rig/bin/rig-mcp");
     expect(serversOf(box, "pi")).toEqual({
-      ide: { command, args: ["--read-only"], exposure: "deferred", env: { A: "b" } },
+      ide: { ...guarded(command, "--read-only"), exposure: "deferred", env: { A: "b" } },
     });
     expect(box.read(".pi/agent/mcp.json")).toContain("// only reads");
-    expect(serversOf(box, "codex").rig).toMatchObject({ command, required: false });
+    expect(serversOf(box, "codex").rig).toMatchObject({ ...guarded(command), required: false });
     expect(box.read(".codex/config.toml")).toMatch(/\n\n# Looks\n\[tui\]\n$/);
     await setUp(box, "--undo");
     expect(snapshot(box)).toEqual(original);
@@ -215,7 +221,7 @@ describe("users' files", () => {
     box.files(".", {
       ".claude.json": JSON.stringify(rewritten, null, 2),
       ".codex/config.toml": `model = "x"\n\n${box.read(".codex/config.toml")}\n# Looks\n[tui]\n`,
-      ".gemini/settings.json": box.read(".gemini/settings.json").replace('"args": []', '"args": [], "trust": true'),
+      ".gemini/settings.json": box.read(".gemini/settings.json").replace('"args":', '"trust": true, "args":'),
       ".claude/skills/rig/SKILL.md": "my own words",
     });
     expect((await setUp(box)).changes).toEqual([]);

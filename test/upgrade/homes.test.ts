@@ -1,7 +1,8 @@
 // What users stored must open in every later release. record-home.ts says how the recording was made.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
-import { user } from "../setup/user.ts";
+import { agentFrom, user } from "../setup/user.ts";
 import { until } from "../support/until.ts";
 import { ORIGINALS, surround } from "./surroundings.ts";
 
@@ -72,9 +73,45 @@ test("a 0.1.0 home's call log is read and continued", async () => {
   expect(await box.rigctlJson(["log", entries.at(-2).id])).toMatchObject({ output: "seen" });
 });
 
-test("undoing the setup of 0.1.0 gives the user's files their bytes back, and removes those that it made", async () => {
-  const box = oldHome();
+async function undone(box) {
   await box.rigctlJson(["setup", "--undo", "--yes"]);
   const left = Object.keys(edited).filter((file) => existsSync(box.path(file)));
-  expect(Object.fromEntries(left.map((file) => [file, box.read(file)]))).toEqual(ORIGINALS);
+  return Object.fromEntries(left.map((file) => [file, box.read(file)]));
+}
+
+test("undoing the setup of 0.1.0 gives the user's files their bytes back, and removes those that it made", async () => {
+  expect(await undone(oldHome())).toEqual(ORIGINALS);
+});
+
+/** Its entries name the launcher where it is now, and its first agent since the upgrade has come and gone. */
+async function renewedHome() {
+  const box = oldHome();
+  const files = [".codex/config.toml", ".claude.json"];
+  box.files(".", Object.fromEntries(files.map((file) => [file, edited[file].replaceAll(home, box.home)])));
+  const agent = await box.agent();
+  await until("the setup is renewed", () => box.daemonLog().includes("renewed an earlier setup"));
+  await agent.close();
+  return box;
+}
+
+test("after an upgrade, Codex's entry from 0.1.0 outlives rig's folder", async () => {
+  const box = await renewedHome();
+  await box.rigctl(["stop"]);
+  rmSync(box.path(".rig"), { recursive: true });
+  const agent = await agentFrom(box, parseToml(box.read(".codex/config.toml")).mcp_servers.rig);
+  expect(await agent.toolNames()).toEqual(["rig_is_missing"]);
+});
+
+test("an upgrade leaves alone an entry from 0.1.0 that cannot break its agent", async () => {
+  const box = await renewedHome();
+  expect(box.read(".claude.json")).toBe(edited[".claude.json"].replaceAll(home, box.home));
+});
+
+test("doctor notes an entry from 0.1.0 that has no guard", async () => {
+  const { stdout } = await (await renewedHome()).rigctl(["doctor"]);
+  expect(stdout.match(/\w+(?='s entry .* were deleted)/g)).toEqual(["Code"]);
+});
+
+test("an undo also takes back the entries from 0.1.0 that were renewed", async () => {
+  expect(await undone(await renewedHome())).toEqual(ORIGINALS);
 });

@@ -15,12 +15,14 @@ export function addSetupCommands(program: Command): void {
     .option("--dry-run", "show the changes, with each entry's keys, and make none")
     .option("--undo", "take back all that setup, provision and service install did")
     .addOption(new Option("--service", "also install the service").conflicts("undo"))
+    .addOption(new Option("--renew", "the daemon runs this after an upgrade").conflicts(["undo", "dryRun"]).hideHelp())
     .option("--no-ides", "leave the IDEs' settings alone")
     .addOption(jsonOption())
     .action(async (agents: string[], options: SetupOptions) => {
       if (options.undo && agents.length > 0) throw new UsageError("--undo covers every agent, and takes no names.");
       if (options.json && !options.yes && !options.dryRun) throw new UsageError("--json needs --yes or --dry-run.");
-      const { setUp, undoSetup } = await import("../setup/run.ts");
+      const { renew, setUp, undoSetup } = await import("../setup/run.ts");
+      if (options.renew) return renew(options);
       await (options.undo ? undoSetup(options) : setUp(agents, options));
     });
 

@@ -8,7 +8,7 @@ import { isShim, launchWords } from "../../config/server-entry.ts";
 import { shortPath } from "../output.ts";
 import { problemOf } from "../problems.ts";
 import { type Agent, inHome, isPresent, knownAgents } from "../setup/agents.ts";
-import { placeOfEntry, settingsOf, shimArguments, variablesOf } from "../setup/entry.ts";
+import { commandOf, placeOfEntry, settingsOf, shimArguments, startsLauncher, variablesOf } from "../setup/entry.ts";
 import type { SettingsFile } from "../setup/settings-file.ts";
 import type { Finding } from "./finding.ts";
 import { checkLauncher } from "./launcher.ts";
@@ -49,7 +49,7 @@ function faultsOf(agent: Agent, entry: JsonObject, where: string): Problem[] {
   const mend = `Run \`rigctl setup ${agent.id}\`.`;
   // It starts the shim somewhere else, as through ssh.
   if (!shimArguments(entry)) return [];
-  const [command = "", ...args] = launchWords(entry);
+  const [command = "", ...args] = commandOf(entry);
   // The agent fills in `~` and variables by rules of its own.
   const missing =
     /^[~$]/.test(command) || which.sync(command, { nothrow: true })
@@ -65,9 +65,13 @@ function choicesOf(agent: Agent, entry: JsonObject, where: string): Problem[] {
   if (entry.enabled === false || entry.disabled === true) {
     return [{ code: "entry_disabled", message: `${where} is switched off.`, mend: `Switch it on in ${agent.name}.` }];
   }
+  const mend = `Run \`rigctl setup ${agent.id}\`.`;
+  if (agent.takesGuard && startsLauncher(entry) && launchWords(entry).length === commandOf(entry).length) {
+    return [{ code: "entry_unguarded", message: `${where} would fail if ${shortPath(rigHome())} were deleted.`, mend }];
+  }
   const lacking = Object.keys(agent.defaults).filter((key) => key !== "type" && !(key in entry));
   const message = `${where} lacks ${lacking.join(" and ")}, so the model may not see rig's tools at first.`;
-  return lacking.length === 0 ? [] : [{ code: "entry_incomplete", message, mend: `Run \`rigctl setup ${agent.id}\`.` }];
+  return lacking.length === 0 ? [] : [{ code: "entry_incomplete", message, mend }];
 }
 
 function obsoleteProxies({ file, value, servers }: SettingsFile): Problem[] {

@@ -13,6 +13,7 @@ export async function checkLauncher(name: Launched, mend: string): Promise<Omit<
   if (text === undefined) return {};
   const { failed, stdout, stderr, shortMessage } = await execa(file, ["--version"], {
     reject: false,
+    stdin: "ignore",
     timeout: START_MS,
   });
   if (failed)

@@ -18,6 +18,8 @@ export interface Agent {
   readonly defaults: JsonObject;
   /** The command and its arguments are one list, and the variables are under `environment`. */
   readonly commandAsList: boolean;
+  /** It is known to pass a shell script on as one argument, so its entry can outlive the launcher. */
+  readonly takesGuard: boolean;
   /** The folder that it loads skills from. */
   readonly skills: string | undefined;
 }
@@ -45,19 +47,27 @@ export function knownAgents(): Agent[] {
   return [
     agent("claude", "Claude Code", claude, [resolve(CLAUDE_CONFIG_DIR || userHome(), ".claude.json")], {
       defaults: { ...stdio, alwaysLoad: true },
+      takesGuard: true,
       ...ownSkills(claude),
     }),
     agent("codex", "Codex", CODEX_HOME || inHome(".codex"), ["config.toml"], {
       serversKey: "mcp_servers",
       defaults: { required: true, env_vars: PASSED_BY_CODEX },
+      takesGuard: true,
     }),
-    agent("gemini", "Gemini CLI", join(GEMINI_CLI_HOME || userHome(), ".gemini"), ["settings.json"]),
+    agent("gemini", "Gemini CLI", join(GEMINI_CLI_HOME || userHome(), ".gemini"), ["settings.json"], {
+      takesGuard: true,
+    }),
     agent("opencode", "opencode", inConfigHome("opencode"), ["opencode.jsonc", "opencode.json"], {
       serversKey: "mcp",
       defaults: { type: "local" },
       commandAsList: true,
+      takesGuard: true,
     }),
-    agent("pi", "pi", PI_CODING_AGENT_DIR || inHome(".pi/agent"), ["mcp.json"], { defaults: { exposure: "direct" } }),
+    agent("pi", "pi", PI_CODING_AGENT_DIR || inHome(".pi/agent"), ["mcp.json"], {
+      defaults: { exposure: "direct" },
+      takesGuard: true,
+    }),
     agent("cursor", "Cursor", inHome(".cursor"), ["mcp.json"], { executables: ["cursor", "cursor-agent"] }),
     agent("code", "VS Code", inAppSettings("Code"), ["User/mcp.json"], vscode),
     agent("code-insiders", "VS Code Insiders", inAppSettings("Code - Insiders"), ["User/mcp.json"], vscode),
@@ -97,6 +107,7 @@ function agent(id: string, name: string, folder: string, files: Agent["files"], 
     serversKey: "mcpServers",
     defaults: {},
     commandAsList: false,
+    takesGuard: false,
     skills: inHome(".agents/skills"),
     ...rest,
   };

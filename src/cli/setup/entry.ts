@@ -6,6 +6,7 @@ import { isShim, launchWords } from "../../config/server-entry.ts";
 import type { Agent } from "./agents.ts";
 import { launcherPath, movedHome } from "./launcher.ts";
 import { SettingsFile } from "./settings-file.ts";
+import { guarded, unguarded } from "./stand-in.ts";
 
 const ENTRY_NAME = "rig";
 
@@ -35,15 +36,20 @@ export function placeOfEntry(agent: Agent): EntryPlace {
   return own ?? named ?? { settings: files[0], name: ENTRY_NAME, entry: undefined };
 }
 
+/** The command that an entry starts, less the guard around it. */
+export const commandOf = (entry: unknown): string[] => unguarded(launchWords(entry));
+
+export const startsLauncher = (entry: unknown): boolean => commandOf(entry)[0] === launcherPath("rig-mcp");
+
 /** The shim's own arguments, if the entry starts it on this machine: directly, or through node or npx. */
 export function shimArguments(entry: unknown): string[] | undefined {
-  const words = launchWords(entry);
+  const words = commandOf(entry);
   const at = words.findIndex(isShim);
   const isLocal = at === 0 || (at > 0 && ["node", "npx"].includes(basename(words[0] as string)));
   return isLocal ? words.slice(at + 1) : undefined;
 }
 
-type Shape = Pick<Agent, "defaults" | "commandAsList">;
+type Shape = Pick<Agent, "defaults" | "commandAsList" | "takesGuard">;
 
 const variablesKey = ({ commandAsList }: Shape): string => (commandAsList ? "environment" : "env");
 
@@ -54,8 +60,8 @@ export function variablesOf(shape: Shape, entry: JsonObject): JsonObject {
 
 /** rig's entry. Of an earlier one it keeps what the user chose, such as `--read-only`. */
 export function wantedEntry(shape: Shape, earlier: JsonObject = {}): JsonObject {
-  const command = launcherPath("rig-mcp");
-  const args = shimArguments(earlier) ?? [];
+  const words = [launcherPath("rig-mcp"), ...(shimArguments(earlier) ?? [])];
+  const [command, ...args] = shape.takesGuard ? guarded(words) : words;
   const launch = shape.commandAsList ? { command: [command, ...args] } : { command, args };
   const { RIG_HOME: earlierHome, ...own } = variablesOf(shape, earlier);
   const variables = { ...own, ...movedHome() };
@@ -67,5 +73,5 @@ export function wantedEntry(shape: Shape, earlier: JsonObject = {}): JsonObject 
 
 /** For DevoxxGenie, and any other client that takes the usual JSON. */
 export function portableSettings(): JsonObject {
-  return { mcpServers: { [ENTRY_NAME]: wantedEntry({ defaults: {}, commandAsList: false }) } };
+  return { mcpServers: { [ENTRY_NAME]: wantedEntry({ defaults: {}, commandAsList: false, takesGuard: false }) } };
 }

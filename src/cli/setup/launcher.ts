@@ -3,6 +3,7 @@ import { engines, name as packageName } from "../../../package.json";
 import type { Environment } from "../../common/environment.ts";
 import { inRigHome, rigHome } from "../../common/home.ts";
 import { inPackage } from "../../common/install.ts";
+import { standIn } from "./stand-in.ts";
 
 // nvm and Homebrew keep Node in a folder named after its version, and delete that folder later. Desktop programs and
 // services lack the shell's PATH. So entries and the service name a small script whose own path never changes.
@@ -34,9 +35,14 @@ for bin in ${inAnyVersion(dirname(process.execPath))} $PATH /opt/homebrew/bin /u
 done
 [ -x "$node" ] && missing="rig's package" || missing="Node.js ${major}.${minor} or later"
 echo "${name}: $missing was not found. Install it, then run: rigctl setup" >&2
-exit 127
+${name === "rig-mcp" ? FOR_AN_AGENT : ""}exit 127
 `;
 }
+
+/** A person or another rig is better served by the exit code. */
+const FOR_AN_AGENT = `for option; do case $option in --link | --listen* | --version | --help | -h) exit 127 ;; esac; done
+[ -t 0 ] || ${standIn("$missing was not found. Install it and run rigctl setup, or remove rig from the MCP settings of this agent.")}
+`;
 
 const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 

@@ -6,10 +6,11 @@ import { isObject, type JsonObject } from "../../common/json.ts";
 import { readUserText } from "../../common/jsonc.ts";
 import { realPath } from "../../common/paths.ts";
 import type { Problem } from "../../common/problem.ts";
+import { writeUserFile } from "../../common/user-files/write.ts";
 import { problemOf } from "../problems.ts";
-import type { Agent } from "./agents.ts";
+import { type Agent, knownAgents } from "./agents.ts";
 import { type Change, fileChange, launcherChange, type Note, setupJournal, undoChange } from "./changes.ts";
-import { placeOfEntry, shimArguments, variablesOf, wantedEntry } from "./entry.ts";
+import { placeOfEntry, shimArguments, startsLauncher, variablesOf, wantedEntry } from "./entry.ts";
 import type { Report } from "./report.ts";
 import { changedKeys } from "./settings-file.ts";
 
@@ -29,6 +30,29 @@ export function agentSteps(agents: readonly Agent[]): Step[] {
 export function undoSteps(...kinds: Note["kind"][]): Step[] {
   const files = setupJournal().files(({ kind }) => kinds.includes(kind));
   return files.map((file) => () => [undoChange(file)]);
+}
+
+/** Entries that start the launcher and have no record, as after rig's folder was deleted. They would lead nowhere. */
+export function unrecordedEntrySteps(): Step[] {
+  return knownAgents().map((agent) => () => {
+    const recorded = setupJournal().files().map(realPath);
+    const mentions = (file: string): boolean => mentionsShim(file) && !recorded.includes(realPath(file));
+    if (!agent.files.some(mentions)) return [];
+    const { settings, name, entry } = placeOfEntry(agent);
+    if (!startsLauncher(entry)) return [];
+    const { file, text: before } = settings;
+    const apply = (): void => writeUserFile({ file, before, after: settings.withServer(name, undefined).text });
+    return [{ subject: agent.name, action: "remove rig's entry", file, apply }];
+  });
+}
+
+/** A file that setup never touched must not hold up an undo, whatever is wrong with it. */
+function mentionsShim(file: string): boolean {
+  try {
+    return readUserText(file)?.includes("bin/rig-mcp") === true;
+  } catch {
+    return false;
+  }
 }
 
 /** A step that fails is reported, and does not hold up the others. */
@@ -56,7 +80,7 @@ export function carryOut(steps: readonly Step[]): Report {
   );
 }
 
-function entryChange(agent: Agent): Change[] {
+export function entryChange(agent: Agent): Change[] {
   const { settings, name, entry } = placeOfEntry(agent);
   const { file, serversKey } = settings;
   const earlier = isObject(entry) && shimArguments(entry) ? entry : undefined;

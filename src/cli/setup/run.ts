@@ -17,13 +17,15 @@ import { type Agent, isPresent, knownAgents } from "./agents.ts";
 import { portableSettings } from "./entry.ts";
 import { type FirstCall, firstCall } from "./first-call.ts";
 import { provisionIdes } from "./ides.ts";
-import { agentSteps, carryOut, launcherStep, plan, undoSteps } from "./plan.ts";
+import { agentSteps, carryOut, launcherStep, plan, undoSteps, unrecordedEntrySteps } from "./plan.ts";
+import { renewSetup } from "./renew.ts";
 import { joined, NOTHING, type Report, renderChanges, renderTroubles } from "./report.ts";
 
 export interface SetupOptions extends JsonOption {
   yes?: boolean;
   dryRun?: boolean;
   undo?: boolean;
+  renew?: boolean;
   ides: boolean;
   service?: boolean;
 }
@@ -31,7 +33,7 @@ export interface SetupOptions extends JsonOption {
 export async function setUp(ids: readonly string[], options: SetupOptions): Promise<void> {
   const agents = chosenAgents(ids);
   const names = agents.map(({ name }) => name);
-  // An entry for a rig that cannot run would keep Codex from starting, so nothing is written without a daemon.
+  // Nothing is written for a rig that cannot run.
   (await connect()).close();
   note(agents.length > 0 ? `Agents: ${names.join(", ")}.` : "Found none of the agents that setup knows.");
   const planned = joined(
@@ -62,16 +64,21 @@ export async function setUp(ids: readonly string[], options: SetupOptions): Prom
   if (done.changes.length > 0) note("Restart any agent that is running. `rigctl setup --undo` takes all of this back.");
 }
 
+export function renew(options: SetupOptions): void {
+  finish(renewSetup(), { ...options, json: true });
+}
+
 export async function undoSetup(options: SetupOptions): Promise<void> {
-  const planned = plan(undoSteps("entry", "skill", "service", "launcher"));
+  const unrecorded = unrecordedEntrySteps();
+  const planned = plan([...unrecorded, ...undoSteps("entry", "skill", "service", "launcher")]);
   if (!(await agreed(joined(planned, await provisionIdes({ ...options, dryRun: true })), options))) return;
 
-  const files = carryOut(undoSteps("entry", "skill"));
+  const files = carryOut([...undoSteps("entry", "skill"), ...unrecorded]);
   const ides = await provisionIdes(options);
   const serviceSteps = undoSteps("service");
   const removeService = (): Promise<void> => uninstallService(serviceManager());
   const service = serviceSteps.length > 0 ? await attempted(removeService, plan(serviceSteps)) : NOTHING;
-  // An entry that could not be taken out still needs its launcher: Codex would not start without it.
+  // An entry that could not be taken out still needs its launcher.
   const launcher = files.problems.length === 0 ? carryOut(undoSteps("launcher")) : NOTHING;
   const done = joined(files, ides, service, launcher);
   finish(done, options);

@@ -25,6 +25,7 @@ import { wireJetBrains } from "./jetbrains.ts";
 import { wireOversight } from "./oversight.ts";
 import type { Part } from "./part.ts";
 import { wireRemote } from "./remote.ts";
+import { renewSetupOnce } from "./renewal.ts";
 import { wireVsCode } from "./vscode.ts";
 import { wireWindows } from "./windows.ts";
 
@@ -74,6 +75,7 @@ export function wireDaemon(log: Logger, autoStarted: boolean): Daemon {
   const problems = (): Problem[] =>
     [settings, registry, catalog, ...features].flatMap((each) => each.problems?.() ?? []);
   presence.discoverWith(features);
+  renewSetupOnce(host);
   catalog.start([
     listProjectsTool(host, projects, ides.launcher, problems),
     ...features.flatMap((feature) => feature.tools ?? []),
