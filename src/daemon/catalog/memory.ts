@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { Problem } from "../../common/problem.ts";
 import type { Config } from "../../config/schema.ts";
 import { type Backend, remoteBackendName } from "../model/backend.ts";
+import { classOfUnknown } from "../model/tool-class.ts";
 import { KeptFile } from "../store/kept-file.ts";
 import type { ToolSource } from "./entries.ts";
 
@@ -28,6 +29,12 @@ export function sourceKey({ kind, ide, name, product }: Pick<Backend, "kind" | "
   return ide ? `${kind} ${ide.id} ${product.replace(/[\d.]+/g, "").trim()}` : `${kind} ${name}`;
 }
 
+/** An endpoint's stored classes may be those of an earlier release, which took none of its tools for `execute`. */
+function reclassed(source: Remembered): Remembered {
+  if (source.kind !== "endpoint") return source;
+  return { ...source, tools: source.tools.map((tool) => ({ ...tool, class: classOfUnknown(tool.definition) })) };
+}
+
 /** The tools that each server was last seen with, since some clients only ever read the first tool list. */
 export class ToolMemory {
   private readonly file: KeptFile<{ sources: unknown[] }>;
@@ -36,7 +43,7 @@ export class ToolMemory {
   constructor(log: Logger) {
     this.file = new KeptFile("tools.json", FORMAT_VERSION, z.object({ sources: z.array(storedSource) }), log);
     for (const source of (this.file.read()?.sources ?? []) as Remembered[]) {
-      if (Date.now() - source.seenAt < FORGET_AFTER_MS) this.sources.set(source.key, source);
+      if (Date.now() - source.seenAt < FORGET_AFTER_MS) this.sources.set(source.key, reclassed(source));
     }
   }
 

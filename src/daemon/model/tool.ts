@@ -4,7 +4,7 @@ import type { Agent } from "./agent.ts";
 import type { Backend, RequestContext } from "./backend.ts";
 import type { Project } from "./project.ts";
 
-/** `execute` runs code or input of the caller's choosing. A tool that rig does not know is `edit`. */
+/** `execute` runs code or input of the caller's choosing. */
 export type ToolClass = "read" | "edit" | "execute";
 
 export interface ToolContext extends RequestContext {

@@ -1,4 +1,3 @@
-import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { abortable, coalesced, Emitter } from "../../../common/async.ts";
 import { RigError } from "../../../common/errors.ts";
 import type { JsonObject } from "../../../common/json.ts";
@@ -18,6 +17,7 @@ import type {
 } from "../../model/backend.ts";
 import type { Host } from "../../model/host.ts";
 import type { Reply } from "../../model/reply.ts";
+import { classOfUnknown } from "../../model/tool-class.ts";
 import { adviceFor, connectEndpoint, describeFailure, toolsOf } from "./connect.ts";
 
 const LONGEST_RETRY_MS = 15_000;
@@ -147,7 +147,7 @@ export class Endpoint implements Backend {
 
   private async loadTools(link: Link): Promise<void> {
     const definitions = await toolsOf(link, this.settings);
-    this.tools = definitions.map((definition) => ({ definition, class: classOf(definition) }));
+    this.tools = definitions.map((definition) => ({ definition, class: classOfUnknown(definition) }));
     this.publish();
   }
 
@@ -166,8 +166,4 @@ export class Endpoint implements Backend {
     if (this.adopted) this.host.registry.remove(this);
     else if (!this.closed) this.host.registry.put(this);
   }
-}
-
-function classOf({ annotations }: Tool): BackendTool["class"] {
-  return annotations?.readOnlyHint === true ? "read" : "edit";
 }

@@ -2,6 +2,7 @@ import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { isObject } from "../../../common/json.ts";
 import type { BackendTool } from "../../model/backend.ts";
 import type { ToolClass } from "../../model/tool.ts";
+import { classOfUnknown } from "../../model/tool-class.ts";
 
 /** What rig knows about one server's tools. Each pattern matches whole names. */
 export interface ToolTable {
@@ -16,12 +17,6 @@ export interface ToolTable {
   readonly redundant?: RegExp;
 }
 
-// Plugins add tools freely, so a name that speaks of running things is enough, and so is an argument for code.
-const RUNS_THINGS = /(^|_)(execute|exec|run|eval|evaluate|invoke|launch)(_|$)/;
-const HOLDS_CODE = /(^|_)(code|script|command|expression|condition)$/;
-
-const snakeCase = (name: string): string => name.replace(/(?<=[a-z\d])(?=[A-Z])|\W/g, "_").toLowerCase();
-
 /** Matches any one of these whole names, in which `*` stands for the rest of a name. */
 export function names(list: string): RegExp {
   return new RegExp(`^(${list.trim().replaceAll("*", "\\w*").replace(/\s+/g, "|")})$`);
@@ -31,13 +26,10 @@ export function takes({ inputSchema }: Tool, argument: string): boolean {
   return isObject(inputSchema?.properties) && argument in inputSchema.properties;
 }
 
-function classOf({ name, annotations, inputSchema }: Tool, table: ToolTable): ToolClass {
-  if (table.execute.test(name)) return "execute";
-  if (table.read.test(name)) return "read";
-  if (table.edit?.test(name)) return "edit";
-  if (Object.keys(inputSchema?.properties ?? {}).some((key) => HOLDS_CODE.test(snakeCase(key)))) return "execute";
-  if (annotations?.readOnlyHint === true) return "read";
-  return RUNS_THINGS.test(snakeCase(name)) ? "execute" : "edit";
+function classOf(tool: Tool, table: ToolTable): ToolClass {
+  if (table.execute.test(tool.name)) return "execute";
+  if (table.read.test(tool.name)) return "read";
+  return table.edit?.test(tool.name) ? "edit" : classOfUnknown(tool);
 }
 
 export function backendTools(definitions: readonly Tool[], table: ToolTable): BackendTool[] {
