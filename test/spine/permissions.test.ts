@@ -19,7 +19,17 @@ test("the daemon works without state files that it may not read, and leaves them
   const box = unprivilegedSandbox();
   const server = await startMcpServer(box);
   box.configure({ endpoints: [{ id: "a", url: server.url }], ...DENY });
-  const names = ["allowances", "last-good-config", "launches", "provisioning", "registry", "remotes", "tools", "trust"];
+  const names = [
+    "allowances",
+    "last-good-config",
+    "launches",
+    "provisioning",
+    "registry-copy",
+    "registry",
+    "remotes",
+    "tools",
+    "trust",
+  ];
   const files = Object.fromEntries(names.map((name) => [`${name}.json`, "root's"]));
   forbid(box, ".rig/state", files);
   forbid(box, ".rig", { "daemon.json": "", "logs/daemon.log": "", "logs/daemon-output.log": "" });
@@ -32,7 +42,7 @@ test("the daemon works without state files that it may not read, and leaves them
   const reported = (await problemsOf(box)).flatMap(
     ({ message }) => /(\S+)\.json cannot be read: .*EACCES/.exec(message)?.[1] ?? [],
   );
-  expect(reported.sort()).toEqual(names.map((name) => box.path(".rig/state", name)));
+  expect(reported.sort()).toEqual(names.map((name) => box.path(".rig/state", name)).sort());
   await box.rigctl(["stop"]);
   for (const name of Object.keys(files)) chmodSync(box.path(".rig/state", name), 0o600);
   expect(readdirSync(box.path(".rig/state")).map((name) => box.read(".rig/state", name))).toEqual(Object.values(files));

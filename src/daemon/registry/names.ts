@@ -1,27 +1,14 @@
 import { existsSync } from "node:fs";
 import type { Logger } from "pino";
-import * as z from "zod";
 import { checkoutAt } from "../../common/git.ts";
 import type { Problem } from "../../common/problem.ts";
 import type { LastIde, Project } from "../model/project.ts";
 import { chooseName } from "../routing/names.ts";
-import { KeptFile } from "../store/kept-file.ts";
-
-const FORMAT_VERSION = 1;
-const FORGET_MISSING_AFTER_MS = 30 * 24 * 3600_000;
-
-const storedProject = z.object({
-  name: z.string(),
-  path: z.string(),
-  lastIde: z.object({ id: z.string(), departure: z.enum(["crashed", "quit"]).optional(), at: z.number() }).optional(),
-  missingSince: z.number().optional(),
-});
-
-type StoredProject = z.infer<typeof storedProject>;
+import { NamesFile, REMEMBERED_MS, type StoredProject } from "./names-file.ts";
 
 /** Every project's name and last IDE, stored so that no restart changes either. */
 export class ProjectNames {
-  private readonly file: KeptFile<{ projects: StoredProject[] }>;
+  private readonly file: NamesFile;
   private readonly byPath = new Map<string, StoredProject>();
   private readonly byName = new Map<string, StoredProject>();
   private unsaved = false;
@@ -30,8 +17,11 @@ export class ProjectNames {
     log: Logger,
     private readonly onNamed: () => void,
   ) {
-    this.file = new KeptFile("registry.json", FORMAT_VERSION, z.object({ projects: z.array(storedProject) }), log);
-    for (const project of this.file.read()?.projects ?? []) this.index(project);
+    this.file = new NamesFile(log);
+    for (const project of this.file.projects) {
+      if (!this.byPath.has(project.path) && !this.byName.has(project.name)) this.index(project);
+    }
+    if (this.file.needsSaving) this.saveSoon();
   }
 
   project(path: string): Project {
@@ -39,7 +29,8 @@ export class ProjectNames {
     if (known) return known;
     const checkout = checkoutAt(path);
     const main = checkout?.kind === "worktree" && checkout.main !== path ? this.project(checkout.main) : undefined;
-    const name = chooseName(path, main?.name.replace(/\.git$/, ""), (candidate) => this.named(candidate) !== undefined);
+    const isTaken = (candidate: string): boolean => this.named(candidate) !== undefined;
+    const name = chooseName(path, main?.name.replace(/\.git$/, ""), isTaken, this.file.hasLostNames);
     const former = this.byName.get(name);
     if (former) this.forget(former);
     const project = { name, path };
@@ -58,7 +49,7 @@ export class ProjectNames {
   existing(): Project[] {
     return [...this.byPath.values()].filter((project) => {
       const missingSince = existsSync(project.path) ? undefined : (project.missingSince ?? Date.now());
-      const expired = missingSince !== undefined && Date.now() - missingSince > FORGET_MISSING_AFTER_MS;
+      const expired = missingSince !== undefined && Date.now() - missingSince > REMEMBERED_MS;
       if (expired) this.forget(project);
       if (expired || missingSince !== project.missingSince) this.saveSoon();
       project.missingSince = missingSince;
@@ -95,7 +86,7 @@ export class ProjectNames {
     this.unsaved = true;
     queueMicrotask(() => {
       this.unsaved = false;
-      this.file.save({ projects: [...this.byPath.values()] });
+      this.file.save([...this.byPath.values()]);
     });
   }
 }

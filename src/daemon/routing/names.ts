@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { basename, dirname } from "node:path";
 import { selfAndAncestors } from "../../common/paths.ts";
 
@@ -8,10 +9,17 @@ function plain(folder: string): string {
 
 /**
  * The first free name for a folder: `shop`, then `shop~work` after its parent, then after more of its
- * ancestors. A linked worktree is `<mainName>@<folder>`.
+ * ancestors. A linked worktree is `<mainName>@<folder>`. With `coded`, it has a code of the path that no other
+ * folder can have had.
  */
-export function chooseName(path: string, mainName: string | undefined, isTaken: (name: string) => boolean): string {
-  const base = mainName === undefined ? plain(path) : `${mainName}@${plain(path)}`;
+export function chooseName(
+  path: string,
+  mainName: string | undefined,
+  isTaken: (name: string) => boolean,
+  coded = false,
+): string {
+  const code = coded ? `~${createHash("sha256").update(path).digest("hex").slice(0, 6)}` : "";
+  const base = (mainName === undefined ? plain(path) : `${mainName}@${plain(path)}`) + code;
   if (!isTaken(base)) return base;
   let name = base;
   for (const ancestor of selfAndAncestors(dirname(path))) {
