@@ -162,6 +162,29 @@ test("a launch does not cancel an undo that waits", async () => {
   await until("the undo is done", () => readOptions(ide, "mcpServer.xml") === before);
 });
 
+async function afterUndo() {
+  const { box, ide } = withIdes([OFF]);
+  await box.rigctlJson(["provision", "--yes"]);
+  await box.rigctlJson(["provision", "--undo", "--yes"]);
+  await box.rigctl(["restart"]);
+  return { box, ide };
+}
+
+test("a launch does not provision an IDE again after an undo", async () => {
+  const { box, ide } = await afterUndo();
+  const before = snapshot(ide.folders.config);
+  expect((await box.rigctl(["open", box.files("shop")])).stderr).toContain("the user has undone its provisioning");
+  expect(snapshot(ide.folders.config)).toEqual(before);
+});
+
+test("launches provision an IDE again once the user has", async () => {
+  const { box, ide } = await afterUndo();
+  const off = readOptions(ide, "mcpServer.xml");
+  await box.rigctlJson(["provision", "--yes"]);
+  box.files(ide.folders.config, { "options/mcpServer.xml": off });
+  expect((await box.rigctl(["open", box.files("shop")])).code).toBe(0);
+});
+
 test("an undo that waits for another version of the product is made as soon as that one stops", async () => {
   const { box, ides } = withIdes([{ version: "2026.2" }, { version: "2026.1" }]);
   const [, earlier] = ides;

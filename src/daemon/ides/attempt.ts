@@ -103,7 +103,7 @@ export class Attempt {
         `Run \`rigctl open ${project.path}\` in a terminal on the desktop. The code tools need no IDE.`,
       );
     }
-    const report = await provisioning.beforeLaunch(installation, host.settings.current.ides.autoProvision);
+    const report = await provisioning.beforeLaunch(installation, !this.whyNotProvisioned());
     this.refuseIfUnusable(report);
     const began = launched.of(installation)?.opening[project.path] ?? 0;
     // An earlier daemon began this very launch, and the project has not been seen since.
@@ -114,17 +114,22 @@ export class Attempt {
     return report;
   }
 
+  private whyNotProvisioned(): string | undefined {
+    if (!this.parts.host.settings.current.ides.autoProvision) return "ides.autoProvision is off in its config";
+    return this.parts.provisioning.wasUndone(this.installation) ? "the user has undone its provisioning" : undefined;
+  }
+
   /** Waiting for a server that nobody has switched on would only use up the time limit. */
   private refuseIfUnusable({ steps, failures }: Report): void {
     const { id, product } = this.installation;
-    const { registry, settings } = this.parts.host;
+    const { registry } = this.parts.host;
     if (registry.backends.some(({ ide }) => ide?.id === id)) return;
-    const automatic = settings.current.ides.autoProvision;
+    const hindrance = this.whyNotProvisioned();
     for (const { essential, state, description, runningIde } of steps) {
       if (!essential || state === "done") continue;
       if (state === "failed") throw this.failure(`rig could not ${description}.`, failures.join(" "));
-      if (!automatic) {
-        const cause = `rig has yet to ${description}, and ides.autoProvision is off in its config.`;
+      if (hindrance) {
+        const cause = `rig has yet to ${description}, and ${hindrance}.`;
         throw this.failure(cause, `Ask the user to run \`rigctl provision ${id}\`.`);
       }
       if (runningIde) {

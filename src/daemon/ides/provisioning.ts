@@ -26,6 +26,8 @@ const stateSchema = z.object({
   waiting: z.record(z.string(), waitingSchema),
   /** For each IDE's id, the versions that rig made ready. */
   provisioned: z.record(z.string(), z.array(z.string())),
+  /** The ids of the IDEs whose provisioning the user took back. */
+  undone: z.array(z.string()).default([]),
 });
 
 /** Provisioning over time: what has to wait is kept and done later, and a new version that needs it is noticed. */
@@ -48,7 +50,7 @@ export class Provisioning implements Feature {
     private readonly turns: Turns,
   ) {
     this.file = new KeptFile("provisioning.json", 1, stateSchema, host.log);
-    this.state = this.file.read() ?? { waiting: {}, provisioned: {} };
+    this.state = this.file.read() ?? { waiting: {}, provisioned: {}, undone: [] };
     if (Object.keys(this.state.waiting).length > 0) setImmediate(this.review);
   }
 
@@ -59,6 +61,10 @@ export class Provisioning implements Feature {
   /** For the user's own request. */
   request(installation: Installation, task: Task): Promise<Report> {
     return this.turns.take(installation.id, () => this.perform(installation, task, true));
+  }
+
+  wasUndone({ id }: Installation): boolean {
+    return this.state.undone.includes(id);
   }
 
   /** The caller holds the IDE's turn. Only a task that waits is carried out, unless `automatic` is set. */
@@ -123,6 +129,8 @@ export class Provisioning implements Feature {
       if (running) this.awaited.set(location, { installation, running });
     }
     if (task.kind === "undo") delete this.state.provisioned[id];
+    if (task.kind === "undo" && report.steps.length > 0) this.state.undone = [...new Set([...this.state.undone, id])];
+    if (task.kind === "provision" && promised) this.state.undone = this.state.undone.filter((each) => each !== id);
     if (task.kind === "provision" && needsOf(report).length === 0) {
       this.state.provisioned[id] = [...new Set([...(this.state.provisioned[id] ?? []), product])];
     }
