@@ -56,7 +56,7 @@ const step = fc.oneof(
       },
     ]),
 );
-const separator = fc.constantFrom(",", ", ", " ,\t", "\n", "\r\n", ",\n\n", " # press:A, nonsense\n");
+const separator = fc.constantFrom(",", ", ", " ,\t", "\n", "\r\n", ",\n\n", ", # press:A, nonsense\n");
 const written = step.chain(([value, meaning]) =>
   fc.tuple(anyCase(meaning.kind), separator).map(([kind, end]) => ({ text: `${kind}:${value}${end}`, meaning })),
 );
@@ -134,6 +134,8 @@ test.for([
   ["# only a comment", "no steps"],
   ["press:ENTR", 'Did you mean "ENTER"?'],
   ["type:one, two: three", "press:COMMA"],
+  ["type:git checkout fix#12\npress:ENTER", "press:NUMBER_SIGN"],
+  ["type:color: #fff", "press:NUMBER_SIGN"],
   ["delay:40000, delay:40000", "[limit_exceeded]"],
   [`type:${"a".repeat(10_000)}`, "[limit_exceeded]"],
 ])("refusal %# says what is wrong", ([text, words]) => {

@@ -22,11 +22,7 @@ class Fault extends Error {}
 /** Parses MCP Steroid's input grammar. One bad step refuses them all, with `RigError`. */
 export function parseSequence(sequence: string): Step[] {
   if (sequence.length > MAX_SEQUENCE_LENGTH) throw tooMuch(`is longer than ${MAX_SEQUENCE_LENGTH} characters`);
-  const texts = sequence
-    .split(/\r\n?|\n/)
-    .flatMap((line) => (line.split("#", 1)[0] as string).split(STEP_END))
-    .map((text) => text.trim())
-    .filter((text) => text !== "");
+  const texts = sequence.split(/\r\n?|\n/).flatMap(stepsOf);
   if (texts.length === 0) throw invalid("The sequence has no steps.");
   const steps = texts.map((text, index) => {
     try {
@@ -39,6 +35,18 @@ export function parseSequence(sequence: string): Step[] {
   const delayMs = steps.reduce((sum, step) => sum + (step.kind === "delay" ? step.ms : 0), 0);
   if (delayMs > MAX_TOTAL_DELAY_MS) throw tooMuch(`waits for more than ${MAX_TOTAL_DELAY_MS} ms in all`);
   return steps;
+}
+
+function stepsOf(line: string): string[] {
+  const code = line.split("#", 1)[0] as string;
+  const texts = code.split(STEP_END).map((text) => text.trim());
+  // The grammar would type the text only up to the sign, and go on with the next line as if all were well.
+  if (code !== line && /^type:/i.test(texts.at(-1) as string)) {
+    throw invalid(
+      `In ${JSON.stringify(line.slice(0, 100))}, # would cut the text short. Type it with press:NUMBER_SIGN, or give a comment its own line.`,
+    );
+  }
+  return texts.filter((text) => text !== "");
 }
 
 function parseStep(text: string): Step {
