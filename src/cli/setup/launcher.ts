@@ -41,7 +41,7 @@ ${name === "rig-mcp" ? FOR_AN_AGENT : ""}exit 127
 
 /** A person or another rig is better served by the exit code. */
 const FOR_AN_AGENT = `for option; do case $option in --link | --listen* | --version | --help | -h) exit 127 ;; esac; done
-[ -t 0 ] || ${standIn("$missing was not found. Install it and run rigctl setup, or remove rig from the MCP settings of this agent.")}
+[ -t 0 ] || ${standIn("$missing was not found. The user can install it and run rigctl setup, or remove rig from the MCP settings of this agent.")}
 `;
 
 const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;

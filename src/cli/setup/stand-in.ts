@@ -19,7 +19,7 @@ export function standIn(cause: string): string {
     ([method, result]) => `*'"${method}"'*) rig_reply='"result":${JSON.stringify(result)}';;`,
   );
   return [
-    `rig_why="rig is missing: ${cause} Work without its tools, and tell the user.";`,
+    `rig_why="rig is missing: ${cause} Tell them, and work without its tools.";`,
     "while read -r rig_line; do",
     `rig_id=$(printf '%s\\n' "$rig_line" | command -p sed -nE 's/.*"id": *([0-9]+|"[^"]*").*/\\1/p');`,
     `case $rig_line in ${cases.join(" ")}`,
@@ -31,7 +31,8 @@ export function standIn(cause: string): string {
 
 /** A command that becomes `words`, and stands in for them if their first has been deleted. */
 export function guarded(words: readonly string[]): string[] {
-  const cause = "its launcher was deleted. Run rigctl setup, or remove rig from the MCP settings of this agent.";
+  const cause =
+    "its launcher was deleted. The user can run rigctl setup, or remove rig from the MCP settings of this agent.";
   return ["/bin/sh", "-c", `${GUARD} ${standIn(cause)}`, ...words];
 }
 
