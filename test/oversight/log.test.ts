@@ -88,6 +88,27 @@ test("masks secrets in a command's output, which the IDE wraps in JSON", async (
   });
 });
 
+test("keeps the masked reason that an IDE gave for failing a read", async () => {
+  const { box, ide, agent } = await withIde();
+  const text = `File is locked\nby https://me:hunter-two@vcs.example${"\n  at Frame".repeat(20_000)}`;
+  await ide.script("read_file", { result: { isError: true, content: [{ type: "text", text }] } });
+  await agent.call("read_file", { file_path: "main.go" });
+  const { id, error } = await lastCall(box, "read_file");
+  expect(error).toMatch(
+    /^File is locked\nby https:\/\/me:\[masked]@vcs.example\n.{900,1000}\[cut: it had \d+ characters]$/s,
+  );
+  expect((await box.rigctl(["log"])).stdout).toContain("tool_error: File is locked by");
+  expect((await box.rigctl(["log", id])).stdout).toContain("2 │ by https://me:[masked]@vcs.example");
+});
+
+test("prints a failed script's reason and error as lines, above its code", async () => {
+  const { box, ide, agent } = await withIde({ policy: NEVER_ASK });
+  await ide.script(EXECUTE, { result: { isError: true, content: [{ type: "text", text: "Unresolved: x" }] } });
+  await agent.call(EXECUTE, script("x()", { reason: "one\ntwo" }));
+  const { stdout } = await box.rigctl(["log", (await lastCall(box)).id]);
+  expect(stdout).toMatch(/1 │ one\n +2 │ two.*1 │ Unresolved: x.*1 │ x\(\)/s);
+});
+
 test("a call is in the log before its agent has the answer", async () => {
   const { box, agent } = await withEndpoint({ policy: {} });
   for (let calls = 1; calls <= 1000; calls++) {

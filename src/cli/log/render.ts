@@ -1,4 +1,4 @@
-import type { LogEntry, LoggedCall } from "../../common/call-log/format.ts";
+import { failureOf, type LogEntry, type LoggedCall } from "../../common/call-log/format.ts";
 import { elapsed } from "../../common/elapsed.ts";
 import { scriptOf } from "../../common/script.ts";
 import { visibleLine } from "../../common/visible.ts";
@@ -10,10 +10,20 @@ const HEADER = ["TIME", "ID", "AGENT", "PROJECT", "BACKEND", "TOOL", "DECISION",
 /** A followed log cannot measure the rows to come, so it leaves room for the usual ones. */
 const USUAL_WIDTHS = [19, 9, 12, 14, 16, 24, 9, 6, 0];
 
-function row({ time, id, agent, project, backend, tool, decision, durationMs, outcome }: LogEntry): Cell[] {
+const MAX_LISTED_ERROR_LENGTH = 80;
+
+/** An error code says what went wrong, but `tool_error` does not. */
+function outcomeText({ outcome, error }: LogEntry): string {
+  if (outcome !== "tool_error" || !error) return outcome;
+  const line = error.trim().replace(/\s+/g, " ");
+  return `${outcome}: ${line.slice(0, MAX_LISTED_ERROR_LENGTH)}${line.length > MAX_LISTED_ERROR_LENGTH ? "…" : ""}`;
+}
+
+function row(entry: LogEntry): Cell[] {
+  const { time, id, agent, project, backend, tool, decision, durationMs, outcome } = entry;
   const refused = decision === "denied" || decision === "rejected";
   const paint = refused ? colors.red : decision === "approved" ? colors.green : String;
-  const result: Cell = [outcome, outcome === "ok" ? colors.green : colors.red];
+  const result: Cell = [outcomeText(entry), outcome === "ok" ? colors.green : colors.red];
   return [
     localTime(time),
     id,
@@ -38,6 +48,9 @@ export function renderFollowed(entries: readonly LogEntry[], withHeader: boolean
 }
 
 export function renderLoggedCall(call: LoggedCall, savedImages: string): string {
+  const { reason } = scriptOf(call.arguments ?? {});
+  const longReason = reason?.includes("\n") ? numbered("reason", reason) : undefined;
+  const failure = failureOf(call);
   const facts = factLines([
     ["time", localTime(call.time)],
     ["agent", `${call.agent} (${call.share ? `through the share ${call.share}` : `pid ${call.pid}`})`],
@@ -45,14 +58,16 @@ export function renderLoggedCall(call: LoggedCall, savedImages: string): string 
     ["backend", call.why ? `${call.backend} (${call.why})` : call.backend],
     ["decision", `${call.decision}${call.edited ? " with edits" : ""}${call.by ? ` (${call.by})` : ""}`],
     ["took", elapsed(call.durationMs)],
-    ["outcome", call.error && !call.output ? `${call.outcome}: ${call.error}` : call.outcome],
-    ["reason", call.arguments && scriptOf(call.arguments).reason],
+    ["outcome", call.outcome],
+    ["reason", longReason ? undefined : reason],
   ]);
   const parts = [
     `${colors.bold(visibleLine(call.tool))} (${visibleLine(call.class)}), call ${visibleLine(call.id)}\n${facts}`,
+    longReason,
+    failure && numbered("error", failure),
     ...argumentBlocks(call.arguments ?? {}),
     call.diff && `${colors.bold("the reviewer's edit")}\n${diffLines(call.diff)}`,
-    call.output && numbered("output", call.output),
+    !failure && call.output && numbered("output", call.output),
     savedImages,
     call.hasDetails && !call.arguments && "Its script and output are no longer in the log.",
   ];

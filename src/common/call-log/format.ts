@@ -30,7 +30,7 @@ export interface LogEntry {
   readonly durationMs?: number;
   /** `ok`, `tool_error` or an error code. */
   readonly outcome: string;
-  /** The first line of rig's own error. */
+  /** The first line of rig's own error, or the beginning of a backend's. */
   readonly error?: string;
   /** Whether details were written. They may have been rotated out since. */
   readonly hasDetails?: boolean;
@@ -49,6 +49,11 @@ export interface LogDetails {
 }
 
 export type LoggedCall = LogEntry & Partial<LogDetails>;
+
+/** What the agent was told of a failure, as whole as the log has it. */
+export function failureOf({ outcome, output, error }: LoggedCall): string | undefined {
+  return outcome === "ok" ? undefined : output || error;
+}
 
 /** What the log will say of a call if the daemon is killed now. */
 export interface Unfinished {

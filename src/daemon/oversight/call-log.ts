@@ -68,11 +68,11 @@ export class CallLog implements Feature {
   async record(call: Call, grounds: Grounds, outcome: Outcome, reply: Reply): Promise<void> {
     this.unmarked.delete(call);
     const detailed = isDetailed(call, grounds);
-    const output = detailed && (await this.maker.output(reply).catch((error) => ({ output: `[${messageOf(error)}]` })));
+    const output = detailed && (await this.maker.output(reply).catch((error) => ({ output: unread(error) })));
+    const toolError = outcome === "tool_error" ? await this.maker.error(reply).catch(unread) : undefined;
     this.guarded(() => {
-      const entry = this.entryOf(call, grounds, outcome, detailed);
-      const ownError = outcome !== "ok" && outcome !== "tool_error";
-      this.entries.add(ownError ? { ...entry, error: this.firstLineOf(parsed<ToolResult>(reply)) } : entry);
+      const error = outcome === "ok" ? undefined : (toolError ?? this.firstLineOf(parsed<ToolResult>(reply)));
+      this.entries.add({ ...this.entryOf(call, grounds, outcome, detailed), error });
       if (output) this.details.add(this.maker.of(call, grounds.diff, output));
       // At once, so that no kill can fall between the answer and its entry.
       this.flush();
@@ -180,5 +180,7 @@ export class CallLog implements Feature {
     }
   }
 }
+
+const unread = (error: unknown): string => `[${messageOf(error)}]`;
 
 const unfinishedFile = (id: string): string => join(unfinishedFolder(), `${id}.json`);

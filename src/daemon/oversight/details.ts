@@ -1,6 +1,6 @@
 import { LOG_VERSION, type LogDetails } from "../../common/call-log/format.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
-import type { ToolResult } from "../../common/results.ts";
+import { type ToolResult, textOf } from "../../common/results.ts";
 import { scriptOf } from "../../common/script.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Call } from "../model/call.ts";
@@ -10,12 +10,18 @@ import { Masker } from "./mask.ts";
 
 /** Masking sees this much past a cut, so that a secret across it is still recognised. */
 const CUT_MARGIN = 4096;
+/** It goes into the call's entry, which has to stay short. */
+const MAX_ERROR_LENGTH = 1000;
 
 export type Output = Pick<LogDetails, "output" | "images">;
 type Secrets = Pick<Config, "endpoints">;
 
 const outputOf = resultTask("logOutput", "heavy", (result, secrets: Secrets, fileBytes: number) =>
   new DetailsMaker(secrets, fileBytes).result(result),
+);
+
+const errorOf = resultTask("logError", "light", (result, secrets: Secrets, fileBytes: number) =>
+  new DetailsMaker(secrets, fileBytes).text(textOf(result), MAX_ERROR_LENGTH),
 );
 
 /** Makes the masked, bounded record of what a call ran and what came back. */
@@ -46,6 +52,11 @@ export class DetailsMaker {
 
   output(reply: Reply): Promise<Output> {
     return outputOf(reply, this.secrets, this.fileBytes);
+  }
+
+  /** What a backend's own error result told the agent. */
+  error(reply: Reply): Promise<string> {
+    return errorOf(reply, this.secrets, this.fileBytes);
   }
 
   text(text: string, maxLength = this.maxTextLength): string {
