@@ -30,9 +30,11 @@ export function lineCount(text: string): number {
   return text.replace(/\n$/, "").split("\n").length;
 }
 
+export const withLineFeeds = (text: string): string => text.replaceAll("\r\n", "\n");
+
 /** Text with every hidden character spelt out. A Windows line end hides nothing, so it stays a line end. */
 export function visibleCode(text: string): string {
-  return visible(text.replaceAll("\r\n", "\n"));
+  return visible(withLineFeeds(text));
 }
 
 const LANGUAGES = {

@@ -6,8 +6,8 @@ const INVISIBLE =
   /(?![\t\n]|(?<=\p{Extended_Pictographic})\ufe0f)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 
 /** Spells out every character that could steer a terminal or hide text from its reader. */
-export function visible(text: string): string {
-  return text.replace(INVISIBLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+export function visible(text: string, prefix = "\\u"): string {
+  return text.replace(INVISIBLE, (character) => `${prefix}{${character.codePointAt(0)?.toString(16)}}`);
 }
 
 /** As `visible`, for text that must stay on one line. */

@@ -1,22 +1,20 @@
 import { useEffect, useState } from "preact/hooks";
-import type { LogEntry } from "../common/call-log/format.ts";
-import type { WaitingCall } from "../common/waiting-call.ts";
+import type { PageCall, PageState } from "../common/page-state.ts";
 import type { StatusResponse } from "../gen/rig/v1/daemon_pb.ts";
 import type { Allowance } from "../gen/rig/v1/oversight_pb.ts";
 
 // The other end is src/cli/ui/routes.ts. Every path is relative, and so carries the token.
+// Nothing is streamed: all tabs share six connections to a host, and streams would leave none for an answer.
+
+const POLL_MS = 500;
+const POLL_TIMEOUT_MS = 10_000;
+const CUT_OFF = "`rigctl ui` has stopped, so this page is out of date. Run it again and open its new address.";
 
 export type DaemonState = StatusResponse & { allowances: Allowance[] };
 
-export interface Live {
-  readonly canApprove: boolean;
-  readonly userHome: string;
-  /** Absent while no daemon runs. */
-  readonly daemon?: DaemonState;
-  readonly waiting: readonly WaitingCall[];
+export interface Live extends Omit<PageState<DaemonState>, "waiting" | "added"> {
+  readonly waiting: readonly PageCall[];
 }
-
-type LiveMessage = Omit<Live, "waiting"> & { waiting: string[]; added: WaitingCall[] };
 
 async function request<Value>(path: string, init?: RequestInit): Promise<Value> {
   const response = await fetch(path, init);
@@ -25,53 +23,58 @@ async function request<Value>(path: string, init?: RequestInit): Promise<Value> 
   return value;
 }
 
-export const post = (path: string, body: object): Promise<unknown> =>
+export const post = <Value>(path: string, body: object): Promise<Value> =>
   request(path, { method: "POST", body: JSON.stringify(body) });
 
-/** What the daemon has now. `cut` means that `rigctl ui` no longer answers, so `live` is stale. */
-export function useLive(): { live?: Live; cut: boolean } {
+async function liveAfter(before: Live | undefined): Promise<Live> {
+  const had = before?.waiting ?? [];
+  try {
+    const path = `live?after=${Math.max(0, ...had.map(({ serial }) => serial))}`;
+    const { added, waiting, ...state } = await request<PageState<DaemonState>>(path, {
+      signal: AbortSignal.timeout(POLL_TIMEOUT_MS),
+    });
+    const known = new Map([...had, ...added].map((call) => [call.serial, call]));
+    return { ...state, waiting: waiting.flatMap((serial) => known.get(serial) ?? []) };
+  } catch {
+    return {
+      canApprove: true,
+      userHome: "",
+      logRevision: "",
+      ...before,
+      waiting: had,
+      daemon: undefined,
+      outage: CUT_OFF,
+    };
+  }
+}
+
+/** What the daemon has now. It is the same object for as long as nothing changes. */
+export function useLive(): Live | undefined {
   const [live, setLive] = useState<Live>();
-  const [cut, setCut] = useState(false);
   useEffect(() => {
-    const source = new EventSource("live");
-    source.onerror = () => setCut(true);
-    source.onmessage = ({ data }) => {
-      const { added, waiting, ...state }: LiveMessage = JSON.parse(data);
-      setCut(false);
-      setLive((before) => {
-        const known = new Map([...(before?.waiting ?? []), ...added].map((call) => [call.id, call]));
-        return { ...state, waiting: waiting.flatMap((id) => known.get(id) ?? []) };
-      });
+    const summary = (state?: Live): string =>
+      JSON.stringify({ ...state, waiting: state?.waiting.map(({ serial }) => serial) });
+    const poll = async (before?: Live): Promise<void> => {
+      const now = await liveAfter(before);
+      if (summary(now) !== summary(before)) setLive(now);
+      setTimeout(poll, POLL_MS, now);
     };
-    return () => source.close();
+    poll();
   }, []);
-  return { live, cut };
+  return live;
 }
 
-/** The latest entries that match, newest first, kept up to date. Undefined until the first arrive. */
-export function useLog(query: string, limit: number): readonly LogEntry[] | undefined {
-  const [entries, setEntries] = useState<readonly LogEntry[]>();
-  const shown = usePageShown();
-  useEffect(() => {
-    // A browser has six connections for one host, which hidden tabs must not use up.
-    if (!shown) return;
-    const source = new EventSource(`log?limit=${limit}&${query}`);
-    let kept: LogEntry[] = [];
-    source.onopen = () => {
-      kept = [];
-    };
-    source.onmessage = ({ data }) => {
-      kept = [...(JSON.parse(data) as LogEntry[]).reverse(), ...kept].slice(0, limit);
-      setEntries(kept);
-    };
-    return () => source.close();
-  }, [query, limit, shown]);
-  return entries;
+interface Fetched<Value> {
+  /** Never another path's answer. */
+  value?: Value;
+  failure?: string;
+  /** The last answer for any path, for a list that should not blink while it is searched. */
+  latest?: Value;
 }
 
-/** The answer for one path, fetched again when `revision` changes. Never another path's answer. */
-export function useFetched<Value>(path: string, revision?: unknown): { value?: Value; failure?: string } {
-  const [state, setState] = useState<{ path?: string; value?: Value; failure?: string }>({});
+/** The answer for one path, fetched again when `revision` changes. */
+export function useFetched<Value>(path: string, revision?: unknown): Fetched<Value> {
+  const [state, setState] = useState<Fetched<Value> & { path?: string }>({});
   useEffect(() => {
     const stale = new AbortController();
     request<Value>(path, { signal: stale.signal }).then(
@@ -80,15 +83,5 @@ export function useFetched<Value>(path: string, revision?: unknown): { value?: V
     );
     return () => stale.abort();
   }, [path, revision]);
-  return state.path === path ? state : {};
-}
-
-function usePageShown(): boolean {
-  const [shown, setShown] = useState(!document.hidden);
-  useEffect(() => {
-    const update = (): void => setShown(!document.hidden);
-    document.addEventListener("visibilitychange", update);
-    return () => document.removeEventListener("visibilitychange", update);
-  }, []);
-  return shown;
+  return { ...(state.path === path && state), latest: state.value };
 }

@@ -6,7 +6,11 @@ export function useKeys(actions: Record<string, () => void>): void {
     const listener = (event: KeyboardEvent): void => {
       const field = (event.target as HTMLElement).closest<HTMLElement>("input:not([type=checkbox]), textarea, select");
       const chord = event.ctrlKey || event.metaKey;
-      if (field && event.key === "Escape") field.blur();
+      if (field && event.key === "Escape" && !event.isComposing) {
+        // The browser would also empty a search field, and without an event.
+        event.preventDefault();
+        field.blur();
+      }
       const key = chord ? event.key === "Enter" && !event.repeat && "Submit" : !field && !event.altKey && event.key;
       const action = key && actions[key];
       if (!action || event.defaultPrevented) return;

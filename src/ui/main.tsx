@@ -4,6 +4,7 @@ import { type Live, useLive } from "./api.ts";
 import { useKeys } from "./keys.ts";
 import { Empty, Notice } from "./parts/basics.tsx";
 import { Icon } from "./parts/icon.tsx";
+import { useStored } from "./stored.ts";
 import { LogView } from "./views/log.tsx";
 import { OverviewView } from "./views/overview.tsx";
 import { ReviewView } from "./views/review.tsx";
@@ -21,11 +22,12 @@ function useRoute(): [View, string] {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
   const [name, item = ""] = hash.slice(1).split("/");
-  return [VIEWS.find((view) => view === name) ?? "review", decodeURIComponent(item)];
+  // Unlike decodeURIComponent, this takes a stray `%` as it is.
+  return [VIEWS.find((view) => view === name) ?? "review", new URLSearchParams(`item=${item}`).get("item") ?? ""];
 }
 
 function ThemeButton(): VNode {
-  const [at, setAt] = useState(0);
+  const [at, setAt] = useStored("theme", 0, "localStorage");
   const theme = THEMES[at % THEMES.length] as string;
   useEffect(() => {
     document.documentElement.dataset.theme = theme;
@@ -37,17 +39,26 @@ function ThemeButton(): VNode {
   );
 }
 
+/** rig's errors put commands in backticks. */
+function Outage({ text }: { text: string }): VNode {
+  return (
+    <Notice tone="bad">
+      <span>{text.split("`").map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</span>
+    </Notice>
+  );
+}
+
 function Views({ view, item, live }: { view: View; item: string; live: Live }): VNode {
   const down = (
-    <Empty icon="overview" title="The daemon is not running">
-      An agent starts it when it needs it; so does <code>rigctl start</code>.
+    <Empty icon="overview" title="Nothing to show">
+      This view needs the daemon.
     </Empty>
   );
   return (
     <>
-      {/* Stays mounted, so that a look at the log loses no edit. */}
+      {/* Stays mounted, so that it follows its call during a look at the log. */}
       <ReviewView live={live} active={view === "review"} />
-      {view === "log" && <LogView chosen={item} />}
+      {view === "log" && <LogView live={live} chosen={item} />}
       {view === "overview" && (live.daemon ? <OverviewView daemon={live.daemon} userHome={live.userHome} /> : down)}
       {view === "tools" && (live.daemon ? <ToolsView backends={live.daemon.backends} chosen={item} /> : down)}
     </>
@@ -55,13 +66,13 @@ function Views({ view, item, live }: { view: View; item: string; live: Live }): 
 }
 
 function App(): VNode {
-  const { live, cut } = useLive();
+  const live = useLive();
   const [view, item] = useRoute();
   const counts: Partial<Record<View, number>> = {
     review: live?.waiting.length,
     overview: live?.daemon?.problems.length,
   };
-  const info = cut ? undefined : live?.daemon?.daemon;
+  const info = live?.daemon?.daemon;
   useEffect(() => {
     document.title = `${counts.review ? `(${counts.review}) ` : ""}${titleOf(view)} · rig`;
   }, [counts.review, view]);
@@ -90,18 +101,12 @@ function App(): VNode {
           <ThemeButton />
           <p role="status">
             <span class={`dot ${info ? "good" : "bad"}`} />
-            {info ? `rigd ${info.version}` : cut || !live ? "Not connected" : "Daemon stopped"}
+            {info ? `rigd ${info.version}` : "Not connected"}
           </p>
         </div>
       </header>
       <main>
-        {cut && (
-          <Notice tone="bad">
-            <span>
-              <code>rigctl ui</code> has stopped, so this page is out of date. Run it again and open its new address.
-            </span>
-          </Notice>
-        )}
+        {live?.outage && <Outage text={live.outage} />}
         {live && <Views view={view} item={item} live={live} />}
       </main>
     </>

@@ -56,6 +56,8 @@ test("started without a terminal, as an agent would, it can reject but not appro
   const [printed] = await once(box.spawn(process.execPath, [executable("rigctl"), "ui"]).stdout, "data");
   const url = new URL(printed.toString().trim());
   expect(await statusOf(`${url}approve`, { body, origin: url.origin })).toBe(403);
+  const allowing = JSON.stringify({ ...JSON.parse(body), allow: true });
+  expect(await statusOf(`${url}approve`, { body: allowing, origin: url.origin })).toBe(403);
   expect(await statusOf(`${url}reject`, { body, origin: url.origin })).toBe(200);
   expect(await result).toMatch(/^Error \[rejected\]/);
   expect(server.calls("echo")).toEqual([]);

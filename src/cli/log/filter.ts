@@ -19,6 +19,7 @@ export interface LogFilter extends Partial<Record<(typeof FILTER_KEYS)[number], 
   failed?: boolean;
   /** Only calls that ended at or after this epoch millisecond. */
   sinceMs?: number;
+  ignoreCase?: boolean;
 }
 
 const FAILED = /outcome":"(?!ok")/;
@@ -29,24 +30,26 @@ export class Sieve {
   private readonly needles: string[];
 
   constructor(private readonly filter: LogFilter) {
-    this.patterns = FILTER_KEYS.flatMap((key) => (filter[key] === undefined ? [] : [[key, filter[key]]]));
+    this.patterns = FILTER_KEYS.flatMap((key) => (filter[key] === undefined ? [] : [[key, this.folded(filter[key])]]));
     // Without its first quote: a search is quicker for a rare first byte.
-    const stored = ([key, pattern]: [string, string]): string => `${key}":${JSON.stringify(pattern)}`;
+    const stored = ([key, pattern]: [string, string]): string => `${this.folded(key)}":${JSON.stringify(pattern)}`;
     this.needles = this.patterns.flatMap((pair) => stored(pair).split("*")).sort((a, b) => b.length - a.length);
   }
 
   mayBeIn(block: Buffer): boolean {
-    const hasAll = this.needles.every((needle) => block.includes(needle));
+    const stored = this.filter.ignoreCase && this.needles.length > 0 ? this.folded(block.toString()) : block;
+    const hasAll = this.needles.every((needle) => stored.includes(needle));
     return hasAll && (!this.filter.failed || FAILED.test(block.toString("latin1")));
   }
 
   mayBe(line: string): boolean {
-    return this.needles.every((needle) => line.includes(needle)) && (!this.filter.failed || FAILED.test(line));
+    const stored = this.folded(line);
+    return this.needles.every((needle) => stored.includes(needle)) && (!this.filter.failed || FAILED.test(line));
   }
 
   passes(entry: LogEntry): boolean {
     const fits = this.patterns.every(
-      ([key, pattern]) => entry[key] !== undefined && matchesWildcard(pattern, entry[key]),
+      ([key, pattern]) => entry[key] !== undefined && matchesWildcard(pattern, this.folded(entry[key])),
     );
     return fits && !(this.filter.failed && entry.outcome === "ok") && !this.isTooOld(entry);
   }
@@ -54,6 +57,10 @@ export class Sieve {
   /** Entries are written as calls end, so all before a finished one that is too old are too. */
   endsSearch(entry: LogEntry): boolean {
     return entry.durationMs !== undefined && this.isTooOld(entry);
+  }
+
+  private folded(text: string): string {
+    return this.filter.ignoreCase ? text.toLowerCase() : text;
   }
 
   private isTooOld({ time, durationMs = 0 }: LogEntry): boolean {

@@ -9,17 +9,13 @@ const LOOK_EVERY_MS = 200;
 const TAIL_BYTES = 16 * 1024;
 
 /** The latest `limit` entries, then each batch of new ones, across rotations and restarts of the daemon. */
-export async function* followEntries(
-  filter: LogFilter,
-  limit: number,
-  signal?: AbortSignal,
-): AsyncGenerator<LogEntry[]> {
+export async function* followEntries(filter: LogFilter, limit: number): AsyncGenerator<LogEntry[]> {
   const sieve = new Sieve(filter);
   // The last look's files stay open until the next, so that no new file can take one's inode.
   let seen = openWholeLines();
   try {
     yield search(seen, sieve, limit).entries;
-    while (!signal?.aborted) {
+    for (;;) {
       await sleep(LOOK_EVERY_MS);
       const files = openWholeLines();
       const added = files.toReversed().map((file) => {

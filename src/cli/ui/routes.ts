@@ -1,21 +1,21 @@
 import { readFileSync } from "node:fs";
-import { within } from "../../common/async.ts";
-import { RigError } from "../../common/errors.ts";
-import { userHome } from "../../common/home.ts";
+import { messageOf, RigError } from "../../common/errors.ts";
+import { exactScope } from "../../common/exact-scope.ts";
 import { inPackage } from "../../common/install.ts";
 import type { JsonObject } from "../../common/json.ts";
-import type { WaitingCall } from "../../common/waiting-call.ts";
+import type { Approved } from "../../common/page-state.ts";
 import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
 import { OversightService } from "../../gen/rig/v1/oversight_pb.ts";
 import { caller } from "../daemon.ts";
 import { FILTER_KEYS, type LogFilter } from "../log/filter.ts";
-import { followEntries } from "../log/follow.ts";
-import { readCall } from "../log/read.ts";
+import { type Found, readCall, readEntries } from "../log/read.ts";
+import { listWaiting } from "../review/waiting.ts";
 import type { QueueWatch } from "../review/watch.ts";
-import { type Exchange, eventStream, type Routes } from "./server.ts";
+import { LiveState } from "./live.ts";
+import type { Exchange, Routes } from "./server.ts";
 
 const { method } = OversightService;
-const STATUS_EVERY_MS = 1000;
+const HOUR_MS = 3_600_000;
 const MAX_LOG_ROWS = 5000;
 
 const FILES: [path: string, file: string, type: string][] = [
@@ -34,9 +34,10 @@ export function pageRoutes(queue: QueueWatch, canApprove: boolean): Routes {
       response.writeHead(200, { "content-type": `${type}; charset=utf-8` }).end(content),
     );
   }
+  const live = new LiveState(queue, canApprove);
   return routes
-    .set("GET live", (exchange) => streamLive(exchange, queue, canApprove))
-    .set("GET log", streamLog)
+    .set("GET live", ({ query }) => live.read(Number(query.get("after"))))
+    .set("GET log", readLog)
     .set("GET call", ({ query }) => readCall(query.get("id") ?? ""))
     .set("GET tools", ({ query }) => {
       const backend = query.get("backend");
@@ -44,11 +45,11 @@ export function pageRoutes(queue: QueueWatch, canApprove: boolean): Routes {
         ? queue.daemon.call(method.listBackendTools, { backend })
         : queue.daemon.call(DaemonService.method.listTools, { caller: caller() });
     })
-    .set("POST approve", async ({ body }) => {
+    .set("POST approve", ({ body }) => {
       if (!canApprove) {
         throw new RigError("denied", "This page was not started from a terminal.", { next: "Run `rigctl ui` in one." });
       }
-      await queue.daemon.call(method.approve, { answer: answerOf(body) });
+      return approve(queue, body);
     })
     .set("POST reject", async ({ body }) => {
       await queue.daemon.call(method.reject, { answer: answerOf(body), message: textIn(body, "message") });
@@ -66,39 +67,30 @@ function answerOf(body: JsonObject): { id?: string; by: string; backend?: string
   return { id: textIn(body, "id"), by: "page", backend: textIn(body, "backend"), edited: textIn(body, "edited") };
 }
 
-/** Sends the daemon's state whenever it differs. A waiting call can be large, so it goes once and then by its id. */
-async function streamLive(exchange: Exchange, queue: QueueWatch, canApprove: boolean): Promise<void> {
-  const send = eventStream(exchange);
-  const sent = new WeakSet<WaitingCall>();
-  let last = "";
-  while (!exchange.signal.aborted) {
-    const done = new AbortController();
-    const changed = queue.nextChange(done.signal);
-    const daemon = await daemonState(queue).catch(() => undefined);
-    const calls = [...queue.calls.values()];
-    const added = calls.filter((call) => !sent.has(call));
-    for (const call of added) sent.add(call);
-    const state = { canApprove, userHome: userHome(), daemon, waiting: calls.map(({ id }) => id) };
-    if (added.length > 0 || JSON.stringify(state) !== last) await send({ ...state, added });
-    last = JSON.stringify(state);
-    await within(STATUS_EVERY_MS, changed);
-    done.abort();
+async function approve(queue: QueueWatch, body: JsonObject): Promise<Approved> {
+  const answer = answerOf(body);
+  const call = queue.calls.get(answer.id ?? "");
+  const scope = body.allow === true && call ? exactScope(call) : undefined;
+  if (body.allow === true && call && !scope) {
+    throw new RigError("invalid_arguments", "No allowance fits just this tool and project.", {
+      next: "Only approve it.",
+    });
   }
+  // First, since the allowance would release the call without its edit.
+  await queue.daemon.call(method.approve, { answer });
+  if (!scope) return {};
+  const others = [...queue.calls.keys()].filter((id) => id !== answer.id);
+  try {
+    await queue.daemon.call(method.allow, { scope, forMs: HOUR_MS });
+  } catch (error) {
+    return { failure: messageOf(error) };
+  }
+  const left = await listWaiting(queue.daemon);
+  return { released: others.filter((id) => !left.some((each) => each.id === id)) };
 }
 
-async function daemonState({ daemon }: QueueWatch): Promise<object> {
-  const [status, { allowances }] = await Promise.all([
-    daemon.call(DaemonService.method.status, {}),
-    daemon.call(method.listAllowances, {}),
-  ]);
-  return { ...status, allowances, daemon: { version: status.daemon?.version, pid: status.daemon?.pid } };
-}
-
-async function streamLog(exchange: Exchange): Promise<void> {
-  const { query, signal } = exchange;
+function readLog({ query }: Exchange): Promise<Found> {
   const patterns = FILTER_KEYS.map((key) => [key, query.get(key) || undefined]);
-  const filter: LogFilter = { ...Object.fromEntries(patterns), failed: query.has("failed") };
-  const limit = Math.min(MAX_LOG_ROWS, Math.max(1, Math.floor(Number(query.get("limit"))) || 1));
-  const send = eventStream(exchange);
-  for await (const entries of followEntries(filter, limit, signal)) await send(entries.slice(-limit));
+  const filter: LogFilter = { ...Object.fromEntries(patterns), failed: query.has("failed"), ignoreCase: true };
+  return readEntries(filter, Math.min(MAX_LOG_ROWS, Math.max(1, Math.floor(Number(query.get("limit"))) || 1)));
 }

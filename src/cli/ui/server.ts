@@ -11,8 +11,6 @@ export interface Exchange {
   /** Empty unless the method is POST. */
   readonly body: JsonObject;
   readonly response: ServerResponse;
-  /** Aborts when the browser goes away. */
-  readonly signal: AbortSignal;
 }
 
 /** By method and path, such as `GET log`. A route writes its own response, or returns a value to send as JSON. */
@@ -50,8 +48,10 @@ export async function listen(port: number, routes: Routes): Promise<string> {
       await serve(request, response, token, routes);
     } catch (error) {
       const { code, message, next } = toRigError(error);
+      const status = STATUS_OF[code] ?? 500;
       if (response.headersSent) response.end();
-      else sendJson(response, STATUS_OF[code] ?? 500, { code, message: `${message} ${next}` });
+      else if (request.headers.accept?.includes("text/html")) sendText(response, status, `${message}\n${next}`);
+      else sendJson(response, status, { code, message: `${message} ${next}` });
     }
   });
   await once(server.listen(port, "127.0.0.1"), "listening").catch((error) => {
@@ -65,18 +65,16 @@ export async function listen(port: number, routes: Routes): Promise<string> {
 async function serve(request: IncomingMessage, response: ServerResponse, token: string, routes: Routes): Promise<void> {
   const [, given = "", path, query] = /^\/([^/?]*)(?:\/([^?]*))?(?:\?(.*))?$/.exec(request.url ?? "") ?? [];
   if (!isFromOwnPage(request) || !isSame(given, token)) {
-    throw new RigError("denied", "This request is not from rig's page.", {
-      next: "Open the whole address that `rigctl ui` printed.",
+    throw new RigError("denied", "This is not the address of rig's page, which is new each time `rigctl ui` starts.", {
+      next: "Open the whole address that it printed last.",
     });
   }
   // The page's links are relative, so they need the last slash.
   if (path === undefined) return void response.writeHead(308, { location: `/${token}/` }).end();
   const route = routes.get(`${request.method} ${path}`);
   if (!route) throw new RigError("not_found", "The page has no such part.", { next: "Reload it." });
-  const gone = new AbortController();
-  response.on("close", () => gone.abort());
   const body = request.method === "POST" ? await bodyOf(request) : {};
-  const value = await route({ query: new URLSearchParams(query), body, response, signal: gone.signal });
+  const value = await route({ query: new URLSearchParams(query), body, response });
   if (!response.headersSent) sendJson(response, 200, value ?? {});
 }
 
@@ -109,10 +107,7 @@ function sendJson(response: ServerResponse, status: number, value: unknown): voi
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(value));
 }
 
-/** Begins server-sent events. The function that it returns resolves when the browser can take more. */
-export function eventStream({ response, signal }: Exchange): (value: unknown) => Promise<void> {
-  response.writeHead(200, { "content-type": "text/event-stream" }).write("retry: 1000\n\n");
-  return async (value) => {
-    if (!response.write(`data: ${JSON.stringify(value)}\n\n`)) await once(response, "drain", { signal });
-  };
+/** For a person who has opened an address. */
+function sendText(response: ServerResponse, status: number, text: string): void {
+  response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(text);
 }

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { visibleCode } from "../../common/script.ts";
 import { visibleLine } from "../../common/visible.ts";
 import type { BackendInfo } from "../../gen/rig/v1/daemon_pb.ts";
 import { Icon, type IconName } from "./icon.tsx";
@@ -44,6 +45,11 @@ export function Empty({
   );
 }
 
+/** Why an agent says that it makes a call. */
+export function Reason({ text }: { text: string | undefined }): VNode | null {
+  return text ? <p class="reason">{visibleCode(text.trim())}</p> : null;
+}
+
 export type Fact = readonly [label: string, value: string | undefined, aside?: string];
 
 /** Labelled values. Those without a value are left out. */
@@ -81,7 +87,10 @@ export function shortPath(path: string, userHome: string): string {
 /** The time of day, with the date unless it is today. */
 export function clock(time: string): string {
   const date = new Date(time);
-  const day = date.toDateString() === new Date().toDateString() ? {} : ({ month: "short", day: "numeric" } as const);
+  const day =
+    date.toDateString() === new Date().toDateString()
+      ? {}
+      : ({ year: "numeric", month: "short", day: "numeric" } as const);
   return date.toLocaleString(undefined, {
     ...day,
     hour: "2-digit",

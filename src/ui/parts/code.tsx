@@ -1,10 +1,12 @@
 import type { ComponentChildren, Ref, VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { lineCount, visibleCode } from "../../common/script.ts";
+import { lineCount, withLineFeeds } from "../../common/script.ts";
 import { highlight, type Syntax } from "./highlight.ts";
+import { readField, splitAtStandIns, withStandIns } from "./stand-ins.ts";
 
 /** More lines than this are shown as one block without numbers, which a browser lays out much faster. */
 const MAX_NUMBERED_LINES = 5000;
+const RIGHT_TO_LEFT_WORD = /((?:(?=\p{L})[\p{scx=Hebrew}\p{scx=Arabic}\p{scx=Syriac}\p{scx=Thaana}]\p{M}*)+)/u;
 
 interface CodeProps {
   title: string;
@@ -12,9 +14,18 @@ interface CodeProps {
   language: Syntax;
   /** Buttons for the title bar. */
   children?: ComponentChildren;
-  /** Makes it editable. */
+  /** Makes it editable. The text's lines must then end in line feeds, as a text field's do. */
   onEdit?: (text: string) => void;
   editor?: Ref<HTMLTextAreaElement>;
+}
+
+/** Code is drawn in its stored order. Only the letters within such a word run from the right. */
+function withWords(text: string): ComponentChildren {
+  return text.split(RIGHT_TO_LEFT_WORD).map((part, at) => (at % 2 ? <bdi key={at}>{part}</bdi> : part));
+}
+
+function spelt(text: string): ComponentChildren {
+  return splitAtStandIns(text).map((part, at) => (at % 2 ? <mark key={at}>{part}</mark> : withWords(part)));
 }
 
 /** Numbered, highlighted text. Long lines wrap and nothing scrolls inside it, so no part can be out of sight. */
@@ -22,13 +33,13 @@ export function Code({ title, text, language, children, onEdit, editor }: CodePr
   const lines = lineCount(text);
   const editable = onEdit !== undefined;
   const rows = useMemo(() => {
-    const shown = visibleCode(editable ? text : text.replace(/\n$/, ""));
-    if (lines > MAX_NUMBERED_LINES) return <div class="line unnumbered">{`${shown}\n`}</div>;
+    const shown = editable ? text : withLineFeeds(text).replace(/\n$/, "");
+    if (lines > MAX_NUMBERED_LINES) return <div class="line unnumbered">{spelt(`${shown}\n`)}</div>;
     return highlight(shown, language).map((tokens, index) => (
       <div class="line" key={index}>
         {tokens.map(({ text, kind }, at) => (
           <span key={at} class={kind}>
-            {text}
+            {spelt(text)}
           </span>
         ))}
       </div>
@@ -50,10 +61,10 @@ export function Code({ title, text, language, children, onEdit, editor }: CodePr
           <textarea
             ref={editor}
             aria-label={`Edit ${title}`}
-            value={text.replaceAll("\r\n", "\n")}
+            value={withStandIns(text)}
             spellcheck={false}
             autocapitalize="off"
-            onInput={({ currentTarget }) => onEdit(currentTarget.value)}
+            onInput={({ currentTarget }) => onEdit(readField(currentTarget))}
           />
         )}
       </div>

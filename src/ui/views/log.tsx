@@ -1,25 +1,18 @@
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { DECISIONS, type LogEntry } from "../../common/call-log/format.ts";
+import { useEffect, useState } from "preact/hooks";
+import type { LogEntry } from "../../common/call-log/format.ts";
 import { elapsed } from "../../common/elapsed.ts";
-import { visibleLine } from "../../common/visible.ts";
-import { useLog } from "../api.ts";
+import { visible, visibleLine } from "../../common/visible.ts";
+import { type Live, useFetched } from "../api.ts";
 import { stepKeys, useKeys } from "../keys.ts";
-import { Badge, clock, Empty, Heading } from "../parts/basics.tsx";
+import { Badge, clock, Empty, Heading, Notice } from "../parts/basics.tsx";
+import { useStored } from "../stored.ts";
+import { type Filters, LogFilters, queryOf } from "./log-filters.tsx";
 import { LoggedCallCard } from "./logged-call.tsx";
 
 const PAGE_ROWS = 200;
-const SEARCHED = ["tool", "project", "agent"];
-const CHOSEN = { class: ["read", "edit", "execute"], decision: DECISIONS };
 
 const show = (id: string): void => location.replace(`#log/${encodeURIComponent(id)}`);
-
-function queryOf(form: HTMLFormElement): string {
-  const given = [...new FormData(form)].filter(([, value]) => value !== "");
-  return String(
-    new URLSearchParams(given.map(([key, value]) => [key, SEARCHED.includes(key) ? `*${value}*` : String(value)])),
-  );
-}
 
 function Row({ entry, chosen }: { entry: LogEntry; chosen: boolean }): VNode {
   return (
@@ -35,50 +28,36 @@ function Row({ entry, chosen }: { entry: LogEntry; chosen: boolean }): VNode {
         <Badge word={entry.decision} />
       </td>
       <td class="spare dim figure">{elapsed(entry.durationMs)}</td>
-      <td>
+      <td title={entry.error && visible(entry.error)}>
         <Badge word={entry.outcome} />
       </td>
     </tr>
   );
 }
 
-export function LogView({ chosen }: { chosen: string }): VNode {
-  const [query, setQuery] = useState("");
+export function LogView({ live, chosen }: { live: Live; chosen: string }): VNode {
+  const [filters, setFilters] = useStored<Filters>("log filters", {});
+  const [projects, setProjects] = useState<readonly string[]>([]);
   const [limit, setLimit] = useState(PAGE_ROWS);
-  const entries = useLog(query, limit);
-  const filters = useRef<HTMLFormElement>(null);
+  const query = queryOf(filters, projects);
+  const { latest, failure } = useFetched<{ entries: LogEntry[] }>(`log?limit=${limit}&${query}`, live.logRevision);
+  const entries = latest?.entries.toReversed();
+  useEffect(() => {
+    const open = live.daemon?.projects.map(({ projectName }) => projectName) ?? [];
+    const logged = entries?.flatMap(({ project }) => project ?? []) ?? [];
+    setProjects([...new Set([...projects, ...open, ...logged])]);
+  }, [latest]);
   const ids = (entries ?? []).map(({ id }) => id);
   useKeys({
     ...stepKeys(ids, ids.indexOf(chosen), show),
-    "/": () => filters.current?.querySelector("input")?.focus(),
     Escape: () => show(""),
   });
   useEffect(() => document.querySelector("tr[aria-current=true]")?.scrollIntoView({ block: "nearest" }), [chosen]);
   return (
     <div class="view">
       <Heading title="Log">Every call, newest first. Execute calls keep their script, output and screenshots.</Heading>
-      <form
-        class="filters"
-        ref={filters}
-        aria-label="Filters"
-        onInput={({ currentTarget }) => setQuery(queryOf(currentTarget))}
-        onSubmit={(event) => event.preventDefault()}
-      >
-        {SEARCHED.map((key) => (
-          <input key={key} type="search" name={key} aria-label={key} placeholder={`Any ${key}`} autocomplete="off" />
-        ))}
-        {Object.entries(CHOSEN).map(([key, words]) => (
-          <select key={key} name={key} aria-label={key}>
-            <option value="">Any {key}</option>
-            {words.map((word) => (
-              <option key={word}>{word}</option>
-            ))}
-          </select>
-        ))}
-        <label>
-          <input type="checkbox" name="failed" /> Failed only
-        </label>
-      </form>
+      <LogFilters filters={filters} onChange={setFilters} />
+      {failure && !live.outage && <Notice tone="bad">{visibleLine(failure)}</Notice>}
       <div class={chosen ? "with-detail" : undefined}>
         {entries?.length === 0 ? (
           <Empty icon="log" title={query ? "No call matches" : "No calls yet"}>
@@ -112,7 +91,11 @@ export function LogView({ chosen }: { chosen: string }): VNode {
             )}
           </div>
         )}
-        {chosen && <LoggedCallCard id={chosen} />}
+        {chosen && (
+          <div class="detail" key={chosen}>
+            <LoggedCallCard id={chosen} />
+          </div>
+        )}
       </div>
     </div>
   );

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
-import type { LoggedCall } from "../../common/call-log/format.ts";
+import { failureOf, type LoggedCall } from "../../common/call-log/format.ts";
 import { elapsed } from "../../common/elapsed.ts";
 import { languageOf, scriptOf } from "../../common/script.ts";
 import { visibleLine } from "../../common/visible.ts";
 import { useFetched } from "../api.ts";
-import { Badge, clock, Facts, Notice } from "../parts/basics.tsx";
+import { Badge, clock, Facts, Notice, Reason } from "../parts/basics.tsx";
 import { Code, OtherArguments } from "../parts/code.tsx";
 import { Icon } from "../parts/icon.tsx";
 
@@ -15,6 +15,7 @@ export function LoggedCallCard({ id }: { id: string }): VNode | null {
   if (failure) return <Notice tone="bad">{visibleLine(failure)}</Notice>;
   if (!call) return null;
   const script = scriptOf(call.arguments ?? {});
+  const error = failureOf(call);
   const pictures = (call.images ?? []).filter(({ mimeType }) => PICTURE.test(mimeType));
   return (
     <article class="card call" aria-label="The logged call">
@@ -26,7 +27,7 @@ export function LoggedCallCard({ id }: { id: string }): VNode | null {
           <Icon name="close" />
         </a>
       </header>
-      {script.reason && <p class="reason">{visibleLine(script.reason)}</p>}
+      <Reason text={script.reason} />
       <Facts
         facts={[
           ["Agent", call.agent, call.share ? `through the share ${call.share}` : `pid ${call.pid}`],
@@ -37,13 +38,13 @@ export function LoggedCallCard({ id }: { id: string }): VNode | null {
           ["Outcome", call.outcome],
         ]}
       />
-      {call.error && !call.output && <Notice tone="bad">{visibleLine(call.error)}</Notice>}
+      {error && <Code title="error" text={error} language="plaintext" />}
       {script.codeKey && (
         <Code title={script.codeKey} text={script.code ?? ""} language={languageOf(call.tool, script)} />
       )}
       <OtherArguments others={script.others} />
       {call.diff && <Code title="your edit" text={call.diff} language="diff" />}
-      {call.output && <Code title="output" text={call.output} language="plaintext" />}
+      {!error && call.output && <Code title="output" text={call.output} language="plaintext" />}
       {pictures.map(({ mimeType, data }, index) => (
         <img key={index} class="picture" src={`data:${mimeType};base64,${data}`} alt={`Screenshot ${index + 1}`} />
       ))}

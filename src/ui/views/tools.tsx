@@ -8,6 +8,7 @@ import { useFetched } from "../api.ts";
 import { stepKeys, useKeys } from "../keys.ts";
 import { Badge, Empty, Heading, Notice, toolCount } from "../parts/basics.tsx";
 import { Code } from "../parts/code.tsx";
+import { useStored } from "../stored.ts";
 
 const ALL = { name: "", product: "All tools", about: "As agents see them" };
 
@@ -34,7 +35,7 @@ function ToolRow({ tool }: { tool: BackendTool }): VNode {
 }
 
 export function ToolsView({ backends, chosen }: { backends: readonly BackendInfo[]; chosen: string }): VNode {
-  const [search, setSearch] = useState("");
+  const [search, setSearch] = useStored("tool search", "");
   const field = useRef<HTMLInputElement>(null);
   const revision = backends.map(({ name, tools }) => `${name} ${tools}`).join();
   const { value, failure } = useFetched<{ tools: BackendTool[] }>(
@@ -48,7 +49,7 @@ export function ToolsView({ backends, chosen }: { backends: readonly BackendInfo
   const names = sources.map(({ name }) => name);
   useKeys({ ...stepKeys(names, names.indexOf(chosen), show), "/": () => field.current?.focus() });
   const tools = value?.tools.filter(({ name, description }) =>
-    `${name} ${description}`.toLowerCase().includes(search.toLowerCase()),
+    `${name} ${description}`.toLowerCase().includes(search.trim().toLowerCase()),
   );
   return (
     <div class="view">
@@ -68,6 +69,7 @@ export function ToolsView({ backends, chosen }: { backends: readonly BackendInfo
             type="search"
             aria-label="Search tools"
             placeholder="Search tools (/)"
+            value={search}
             onInput={({ currentTarget }) => setSearch(currentTarget.value)}
           />
           {failure && <Notice tone="bad">{visibleLine(failure)}</Notice>}

@@ -66,7 +66,7 @@ const [folder] = process.argv.slice(2);
 const box = new Sandbox();
 const browser = await launchChromium(box, { FONTCONFIG_FILE: process.env.FONTCONFIG_FILE });
 try {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 830 }, deviceScaleFactor: folder ? 1 : 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 850 }, deviceScaleFactor: folder ? 1 : 1.5 });
   await page.setContent("<body style='background:#2b2d30;color:#ddd;font:64px sans-serif;padding:2em'>An IDE's window");
   await stage(box, (await page.screenshot()).toString("base64"));
   await page.goto((await startPage(box)).url);
