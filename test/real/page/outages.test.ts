@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { EXECUTE, script, withEndpoint, withIde } from "../../oversight/setting.ts";
+import { untilWaiting } from "../../support/review.ts";
 import { hold, isInSight, LONG_SCRIPT, openPage } from "./page.ts";
 
 const NARROW = { width: 600, height: 800 };
@@ -26,6 +27,20 @@ test("a call that comes back after the daemon stopped has its edit and rejection
   const { result } = await hold(box, again, script("first()"), 2);
   await settled();
   expect(await message.inputValue()).toBe("half a thought");
+  await page.locator("button.primary").click();
+  await result;
+  expect(ran()).toEqual(["mine()"]);
+});
+
+test("a call waits through a restart of the daemon, and then runs with its edit", async () => {
+  const { box, agent, ran } = await withIde();
+  const { result } = await hold(box, agent, script("first()"));
+  const { page, shows, settled, editor } = await openPage(box, NARROW);
+  await editor.fill("mine()");
+  await box.rigctl(["restart"]);
+  const [{ id }] = await untilWaiting(box);
+  await shows(id);
+  await settled();
   await page.locator("button.primary").click();
   await result;
   expect(ran()).toEqual(["mine()"]);

@@ -111,6 +111,18 @@ test("a CRLF script whose edit is typed away again runs as it came", async () =>
   expect(await page.locator("mark").count()).toBe(0);
 });
 
+test("an edit keeps a script's line ends", async () => {
+  const { box, agent, ran } = await withIde();
+  const { result } = await hold(box, agent, script("a()\r\nb()\r\n"));
+  const { page, settled, editor } = await openPage(box);
+  await settled();
+  await editor.press("Control+Home");
+  await page.keyboard.type("mine()\n");
+  await page.keyboard.press("Control+Enter");
+  await result;
+  expect(ran()).toEqual(["mine()\r\na()\r\nb()\r\n"]);
+});
+
 test("a reason keeps its lines", async () => {
   const { box, agent } = await withIde();
   await hold(box, agent, script("go()", { reason: "one\ntwo" }));
