@@ -1,4 +1,3 @@
-import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { snapshot, trust, withIdes } from "../ides/support.ts";
 import { FULL, probedDaemon, SEED, seeded, TIMEOUT } from "./support.ts";
@@ -65,7 +64,7 @@ test(`a kill in any step of saving the registry leaves the old names or the new 
   let after: string;
   const reset = async () => {
     await box.rigctl(["stop"]);
-    writeFileSync(registry, before);
+    box.files(".rig/state", { "registry.json": before, "registry-copy.json": before });
   };
   await killInEachStep(box, {
     files: "registry\\.json",

@@ -48,6 +48,14 @@ test("a registry that has no copy gets one at the next start", async () => {
   expect(box.read(".rig/state/registry-copy.json")).toBe(box.read(".rig/state/registry.json"));
 });
 
+test("a registry that was put back from a backup gets the names given since", async () => {
+  const box = await twoShops();
+  const whole = box.read(".rig/state/registry.json");
+  box.files(".rig/state", { "registry.json": '{"version":1,"projects":[]}' });
+  await box.rigctl(["start"]);
+  expect(box.read(".rig/state/registry.json")).toBe(whole);
+});
+
 test("a registry that was deleted gives names afresh", async () => {
   const box = await twoShops();
   rmSync(box.path(".rig/state/registry.json"));

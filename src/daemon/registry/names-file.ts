@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
 import * as z from "zod";
 import type { Problem } from "../../common/problem.ts";
@@ -40,7 +41,7 @@ export class NamesFile {
     const best = stored ?? copied;
     this.projects = [...(stored?.projects ?? []), ...(copied?.projects ?? [])];
     this.lostAt = isBroken && !best ? Date.now() : best?.lostAt;
-    this.needsSaving = isBroken || (stored !== undefined && !copied);
+    this.needsSaving = isBroken || !isDeepStrictEqual(stored, copied);
   }
 
   /** Whether names were given out lately of which no record is left. */
