@@ -13,6 +13,8 @@ const FOREIGN_SOCKET_WAIT_MS = 5000;
 
 /** A shim's way to a daemon. */
 export interface Route {
+  /** It leads to this user's daemon, not to a socket that somebody else serves. */
+  readonly isOwn: boolean;
   /** Gives a connection, or throws. `after` is how the last one ended, if that is known. */
   connect(after: Closing | undefined): Promise<Socket>;
   /** The process at the other end now, if it is this user's on this machine. */
@@ -20,8 +22,8 @@ export interface Route {
 }
 
 export function routeTo(socket: string | undefined): Route {
-  if (socket) return { connect: () => connectToSocket(socket), daemon: () => undefined };
-  return { connect: connectToOwnDaemon, daemon: recordedDaemon };
+  if (socket) return { isOwn: false, connect: () => connectToSocket(socket), daemon: () => undefined };
+  return { isOwn: true, connect: connectToOwnDaemon, daemon: recordedDaemon };
 }
 
 async function connectToOwnDaemon(after: Closing | undefined): Promise<Socket> {

@@ -25,6 +25,7 @@ import {
   RELEASE,
   type Remember,
 } from "../common/shim-protocol.ts";
+import { handshakeWithout, toolsWithout } from "./absence.ts";
 import type { Route } from "./connect.ts";
 import { HeldCalls } from "./held.ts";
 import { answeredId, type Request, refusalToGoOn, refusalToRepeat } from "./in-flight.ts";
@@ -45,6 +46,8 @@ export class Relay {
   private connecting = false;
   private closing: Closing | undefined;
   private reads: readonly string[] = [];
+  /** Why the shim answered the handshake itself, until a daemon speaks. */
+  private absence: RigError | undefined;
   private shortLives = 0;
   private whenIdle: (() => void) | undefined;
 
@@ -79,6 +82,8 @@ export class Relay {
     } else if (method === "server/discover") {
       // Clients hold back `initialize` until this is refused.
       this.output.write(errorLine(id, RPC_ERROR.methodNotFound, "Method not found: server/discover"));
+    } else if (method === "tools/list" && this.absence) {
+      this.output.write(resultLine(id, toolsWithout(this.absence)));
     } else if (this.requests.has(id)) {
       this.output.write(errorLine(id, RPC_ERROR.invalidRequest, "Invalid request: its id is already in use."));
     } else {
@@ -113,6 +118,8 @@ export class Relay {
   }
 
   private fromDaemon(parts: Buffer[]): void {
+    if (this.absence) this.output.write(messageLine("notifications/tools/list_changed", {}));
+    this.absence = undefined;
     const first = parts[0] as Buffer;
     const head = (first.length < HEAD_BYTES ? joinParts(parts) : first).toString("utf8", 0, HEAD_BYTES);
     if (head.startsWith(OWN_LINE_START)) {
@@ -223,7 +230,13 @@ export class Relay {
   private fail(request: Request, error: RigError): void {
     const { id, message } = request;
     const isCall = message.method === "tools/call";
-    this.output.write(isCall ? resultLine(id, errorResult(error)) : errorLine(id, RPC_ERROR.internal, error.text));
+    if (message.method === "initialize" && this.route.isOwn && !this.hello.link) {
+      this.absence = error;
+      this.hello.initialize = message.params;
+      this.output.write(resultLine(id, handshakeWithout(error, message.params)));
+    } else {
+      this.output.write(isCall ? resultLine(id, errorResult(error)) : errorLine(id, RPC_ERROR.internal, error.text));
+    }
     this.forget(request);
   }
 

@@ -67,3 +67,14 @@ test("the guard passes the user's own arguments on", async () => {
   await box.rigctlJson(["setup", "--yes"]);
   expect((await (await agentFrom(box, codexEntry(box))).toolNames()).sort()).toEqual(["list_projects", "outline"]);
 });
+
+test("an agent that came while the daemon could not start gets rig's tools once it can", async () => {
+  const box = user({ config: {} });
+  box.files(".rig/state", { "registry.json": '{"version":2}' });
+  const agent = await box.agent();
+  expect(await agent.tools()).toMatchObject([{ description: expect.stringContaining("rig is missing") }]);
+  rmSync(box.path(".rig/state/registry.json"));
+  expect(await agent.json("list_projects")).toHaveProperty("projects");
+  expect(agent.notifications("notifications/tools/list_changed")).not.toEqual([]);
+  expect(await agent.toolNames()).toContain("find_references");
+});

@@ -108,13 +108,13 @@ test("the socket folder is private, or rig refuses to use it", async () => {
   await box.rigctl(["stop"]);
   chmodSync(box.path(".rig"), 0o777);
   expect(await box.rigctl(["start"])).toMatchObject({ code: 3, stderr: expect.stringContaining("chmod 700") });
-  await expect(box.agent()).rejects.toThrow("can be written by other users");
+  expect((await box.agent()).server.instructions).toContain("can be written by other users");
 });
 
 test("a daemon that cannot start says why, and deletes no stranger's file", async () => {
   const box = sandbox({ config: {} });
   writeFileSync(box.path(".rig/mcp.sock"), "mine");
-  await expect(box.agent()).rejects.toThrow(/did not start.*mcp\.sock is in the way/s);
+  expect((await box.agent()).server.instructions).toMatch(/did not start.*mcp\.sock is in the way/s);
   expect(box.read(".rig/mcp.sock")).toBe("mine");
 });
 

@@ -61,3 +61,15 @@ test("a registry that was deleted gives names afresh", async () => {
   rmSync(box.path(".rig/state/registry.json"));
   expect(await nameOf(box, "play/shop")).toBe("shop");
 });
+
+test("an agent is stopped once when a name that it used has passed to another folder", async () => {
+  const box = sandbox();
+  const agent = await box.agent();
+  const search = (project_name) => agent.text("search_ide_tools", { project_name });
+  await search(box.repository("one/shop"));
+  await search("shop");
+  rmSync(box.path("one"), { recursive: true });
+  await search(box.repository("two/shop"));
+  expect(await search("shop")).toMatch(/^Error \[project_mismatch\]: shop was .*one\/shop, which has gone/);
+  expect(await search("shop")).not.toMatch(/^Error/);
+});

@@ -97,7 +97,7 @@ test("whoever starts the daemon in a read-only home is told so", async () => {
   const box = unprivilegedSandbox({ config: {} });
   makeReadOnly(box.path(".rig"));
   const told = expect.stringMatching(/\.rig cannot be written: .*EACCES.*permissions/s);
-  await expect(box.agent()).rejects.toMatchObject({ message: told });
+  expect((await box.agent()).server).toMatchObject({ instructions: told });
   expect(await box.rigctl(["start"])).toMatchObject({ code: 3, stderr: told });
   expect(await box.run(process.execPath, [executable("rigd")])).toMatchObject({ code: 1, stderr: told });
 });

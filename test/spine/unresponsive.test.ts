@@ -105,7 +105,7 @@ test("commands and new agents that meet a suspended daemon get its pid and the m
       box.rigctl(["status"]),
       box.rigctl(["projects"]),
       box.rigctl(["doctor"]),
-      box.agent().catch(({ message }) => message),
+      box.agent().then(({ server }) => server.instructions),
       once(byHand.stderr.setEncoding("utf8"), "data"),
     ]),
   ).toMatchObject([{ code: 3, stderr: told }, { code: 3, stderr: told }, { code: 1, stdout: told }, told, [told]]);
@@ -116,10 +116,9 @@ test("once a suspended daemon resumes, every agent carries on and each request h
   hang.suspended();
   const edit = agent.text("a__write_gated", { until: box.home });
   const late = box.shim();
-  await expect(late.initialize()).rejects.toThrow("does not answer");
+  expect((await late.initialize()).server.instructions).toContain("does not answer");
   kill(pid, "SIGCONT");
   expect(await edit).toBe("server done");
-  await late.initialize();
   expect(await late.text("a__echo")).toBe("server {}");
   expect(late.received.filter(({ method }) => !method)).toEqual([]);
   expect(server.calls("write_gated")).toHaveLength(1);

@@ -1,5 +1,6 @@
 import { HANDSHAKE_MS } from "../../common/daemon-record.ts";
 import { RigError } from "../../common/errors.ts";
+import { type ExactScope, exactScope } from "../../common/exact-scope.ts";
 import { visibleLine } from "../../common/visible.ts";
 import { OversightService } from "../../gen/rig/v1/oversight_pb.ts";
 import { counted, note, print } from "../output.ts";
@@ -15,15 +16,7 @@ const { method } = OversightService;
 const HOUR_MS = 3_600_000;
 const IN_TIME = { timeoutMs: HANDSHAKE_MS };
 
-type Scope = Pick<WatchedCall, "tool" | "project" | "share">;
-
-/** This tool in this project and nothing more, unless a name would be read as a wider pattern. */
-function exactScope({ tool, project, share }: WatchedCall): Scope | undefined {
-  const isExact = [tool, project, share].every((name) => !name.includes("*") && name === name.trim());
-  return isExact ? { tool, project, share } : undefined;
-}
-
-function describeScope({ tool, project, share }: Scope): string {
+function describeScope({ tool, project, share }: WatchedCall): string {
   const whose = share ? `the agents of the share ${share}` : "all agents";
   return visibleLine(`${tool}${project ? ` in ${project}` : ""} for ${whose}`);
 }
@@ -32,7 +25,7 @@ function describeScope({ tool, project, share }: Scope): string {
 export class CallDialog {
   private readonly call: ShownCall;
   private readonly draft: Draft;
-  private readonly scope: Scope | undefined;
+  private readonly scope: ExactScope | undefined;
   private readonly prompt = new Prompt();
   private told: string | undefined;
 
@@ -76,7 +69,8 @@ export class CallDialog {
     await dropTypedAhead();
     // The start of a long script has scrolled away by now, so this says again what is being decided.
     note(`${describeCall(call.shown)}: ${draft.summary}. ${counted(this.queue.calls.size, "call")} in review.`);
-    if (scope) note(`"hour" approves it, and allows ${describeScope(scope)} for an hour, calls that wait included.`);
+    if (scope)
+      note(`"hour" approves it, and allows ${describeScope(call.shown)} for an hour, calls that wait included.`);
     this.tellNews();
     const choices = `[a]pprove, ${scope ? "[h]our, " : ""}[e]dit, [r]eject, [s]kip, [q]uit: `;
     const choice = (await this.prompt.ask(choices)).toLowerCase();
@@ -89,7 +83,7 @@ export class CallDialog {
     return undefined;
   }
 
-  private async approve(scope: Scope | undefined): Promise<WatchedCall | undefined> {
+  private async approve(scope: ExactScope | undefined): Promise<WatchedCall | undefined> {
     const call = this.answerable();
     if (!call) return undefined;
     if (call.backend !== this.call.shown.backend) {
@@ -107,7 +101,7 @@ export class CallDialog {
     const { allowance } = await daemon.call(method.allow, { scope, forMs: HOUR_MS }, IN_TIME);
     if (allowance) {
       const { id, expiresAt } = allowance;
-      note(`Allowed ${describeScope(scope)} until ${localTime(expiresAt)}. \`rigctl allow --revoke ${id}\` ends that.`);
+      note(`Allowed ${describeScope(call)} until ${localTime(expiresAt)}. \`rigctl allow --revoke ${id}\` ends that.`);
     }
     return call;
   }

@@ -35,6 +35,8 @@ export interface Target {
 /** Decides which project a call is for. When in doubt it refuses. */
 export class ProjectFinder {
   private readonly layout: Layout;
+  /** The folder that each name last led an agent to. */
+  private readonly usedNames = new WeakMap<Agent, Map<string, string>>();
 
   constructor(private readonly host: Pick<Host, "registry" | "presence">) {
     this.layout = liveLayout(host.registry);
@@ -70,7 +72,7 @@ export class ProjectFinder {
           realPath(reference),
           files.filter((file) => !isAbsolute(file)),
         )
-      : await this.named(call.agent, reference);
+      : this.unlessReassigned(call.agent, await this.named(call.agent, reference));
     return { project, pin };
   }
 
@@ -148,6 +150,21 @@ export class ProjectFinder {
     }
     if (isFolder) checkRelativeFiles(path, root, relativeFiles, this.layout);
     return this.host.registry.project(root);
+  }
+
+  /** A missing folder's name passes to a namesake, which an agent that knew the old folder does not mean. */
+  private unlessReassigned(agent: Agent, project: Project): Project {
+    const used = this.usedNames.get(agent) ?? new Map<string, string>();
+    const earlier = used.get(project.name) ?? project.path;
+    this.usedNames.set(agent, used.set(project.name, project.path));
+    if (earlier === project.path) return project;
+    throw new RigError(
+      "project_mismatch",
+      `${project.name} was ${earlier}, which has gone, and is now ${project.path}.`,
+      {
+        next: "Call again if you mean that folder.",
+      },
+    );
   }
 
   private async named(agent: Agent, name: string): Promise<Project> {

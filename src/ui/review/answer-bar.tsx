@@ -16,7 +16,13 @@ function AllowanceTerms({ call, live, ticked }: { call: PageCall; live: Live; ti
   const whom = call.share ? `the agents of the share ${visibleLine(call.share)}` : "all your agents";
   return (
     <>
-      Also allow this tool in <bdi>{visibleLine(call.project)}</bdi> for an hour, for {whom}.{" "}
+      Also allow this tool{" "}
+      {call.project && (
+        <>
+          in <bdi>{visibleLine(call.project)}</bdi>{" "}
+        </>
+      )}
+      for an hour, for {whom}.{" "}
       {ticked && <strong>Such calls then run unseen, also those that already wait: {released.length} now.</strong>}
     </>
   );
