@@ -9,7 +9,7 @@ import {
   ReadResourceRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import * as vscode from "vscode";
-import { type AskRequest, CODE_METHOD } from "../code-tools/editor-protocol.ts";
+import { type AskRequest, CODE_METHOD } from "../code-tools/editor/protocol.ts";
 import { toRigError } from "../common/errors.ts";
 import { LIMITS } from "../common/limits.ts";
 import { errorResult } from "../common/results.ts";

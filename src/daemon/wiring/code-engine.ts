@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { Workspaces } from "../../code-tools/workspace.ts";
 import { EditWriter } from "../../code-tools/writing/writer.ts";
 import { headlessBackend } from "../backends/headless/backend.ts";
-import { seekerFor } from "../backends/headless/locate.ts";
+import { locateOptions } from "../backends/headless/locate.ts";
 import { ServerPool } from "../backends/headless/pool.ts";
 import { HeadlessProvider } from "../backends/headless/provider.ts";
 import { type Survey, surveyProject } from "../backends/headless/survey.ts";
@@ -49,7 +49,7 @@ export function wireCodeEngine(host: Host): CodeEngine {
     });
   const survey: CodeEngine["survey"] = async (root, path) => {
     const [workspace, release] = workspaces.hold(root);
-    return surveyProject(table(), workspace, seekerFor(host.trust, root, path)).finally(release);
+    return surveyProject(table(), workspace, locateOptions(host.trust, root, path)).finally(release);
   };
   const runner = new CodeRunner(host.registry, workspaces, writer, candidatesOf);
   return { runner, writer, survey, close: () => Promise.all([writer.close(), pool.close()]) };

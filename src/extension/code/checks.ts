@@ -3,41 +3,41 @@ import { indentationOf } from "../../code-tools/indentation.ts";
 import type { Diagnostic, FileChange, Params, Place } from "../../code-tools/provider.ts";
 import { eventually } from "../documents.ts";
 import { editorRange, NoAnswer, plainRange } from "./convert.ts";
+import { type EditorLookup, MAX_OPEN } from "./lookup.ts";
 import { askTypeScript, isTypeScript } from "./typescript.ts";
-import { MAX_OPEN, type Visit } from "./visit.ts";
 
 const MAX_RESOLVED_ACTIONS = 100;
 const MARKERS_MS = 15_000;
 
-export async function diagnostics(visit: Visit, { files }: Params<"diagnostics">): Promise<Diagnostic[]> {
+export async function diagnostics(lookup: EditorLookup, { files }: Params<"diagnostics">): Promise<Diagnostic[]> {
   if (files.length > MAX_OPEN) throw new NoAnswer(`More than ${MAX_OPEN} files are to be checked.`);
-  const documents = await visit.open(files);
+  const documents = await lookup.open(files);
   const others = documents.filter((document) => !isTypeScript(document));
-  const lists = await visit.languages.withTabs(others, () =>
-    Promise.all(documents.map((document) => (isTypeScript(document) ? fromTypeScript : fromMarkers)(visit, document))),
+  const lists = await lookup.languages.withTabs(others, () =>
+    Promise.all(documents.map((document) => (isTypeScript(document) ? fromTypeScript : fromMarkers)(lookup, document))),
   );
   return lists.flat();
 }
 
-async function fromTypeScript(visit: Visit, document: vscode.TextDocument): Promise<Diagnostic[]> {
+async function fromTypeScript(lookup: EditorLookup, document: vscode.TextDocument): Promise<Diagnostic[]> {
   const syntax = await askTypeScript(document, "syntacticDiagnosticsSync");
   const meaning = await askTypeScript(document, "semanticDiagnosticsSync");
   if (!syntax || !meaning) throw new NoAnswer("TypeScript did not check the file.");
-  return [...syntax, ...meaning].map((each) => visit.convert.tsDiagnostic(document.uri, each));
+  return [...syntax, ...meaning].map((each) => lookup.convert.tsDiagnostic(document.uri, each));
 }
 
-async function fromMarkers(visit: Visit, document: vscode.TextDocument): Promise<Diagnostic[]> {
+async function fromMarkers(lookup: EditorLookup, document: vscode.TextDocument): Promise<Diagnostic[]> {
   const { uri } = document;
-  if (!(await visit.languages.reported(document, visit.signal))) {
-    visit.incomplete.push(`The editor did not report on ${visit.folder.nameOf(uri)} in time.`);
+  if (!(await lookup.languages.reported(document, lookup.signal))) {
+    lookup.incomplete.push(`The editor did not report on ${lookup.folder.nameOf(uri)} in time.`);
   }
-  visit.noteIndexing(document);
-  return vscode.languages.getDiagnostics(uri).map((each) => visit.convert.diagnostic(uri, each));
+  lookup.noteIndexing(document);
+  return vscode.languages.getDiagnostics(uri).map((each) => lookup.convert.diagnostic(uri, each));
 }
 
 /** Those that are plain edits. Any other is a command, which could do anything, and needs `vscode_run_command`. */
-async function actionsAt(visit: Visit, { file, range }: Place): Promise<vscode.CodeAction[]> {
-  const document = await visit.document(file);
+async function actionsAt(lookup: EditorLookup, { file, range }: Place): Promise<vscode.CodeAction[]> {
+  const document = await lookup.document(file);
   const { uri } = document;
   const ask = async (): Promise<vscode.CodeAction[]> => {
     const ofKind = (kind?: string): Thenable<vscode.CodeAction[] | undefined> =>
@@ -53,34 +53,37 @@ async function actionsAt(visit: Visit, { file, range }: Place): Promise<vscode.C
   };
   // Quick fixes are offered only for problems that the editor shows.
   const expected = isTypeScript(document)
-    ? (await fromTypeScript(visit, document)).filter((each) => each.range.start.line === range.start.line)
+    ? (await fromTypeScript(lookup, document)).filter((each) => each.range.start.line === range.start.line)
     : undefined;
   if (expected?.length === 0) return ask();
-  return visit.languages.withTabs([document], async () => {
+  return lookup.languages.withTabs([document], async () => {
     const isShown = ({ message, range: where }: Diagnostic): boolean =>
       vscode.languages
         .getDiagnostics(uri)
         .some((each) => each.message === message && each.range.isEqual(editorRange(where)));
-    if (!expected) await visit.languages.reported(document, visit.signal);
-    else if (!(await eventually(MARKERS_MS, visit.signal, () => expected.every(isShown)))) {
+    if (!expected) await lookup.languages.reported(document, lookup.signal);
+    else if (!(await eventually(MARKERS_MS, lookup.signal, () => expected.every(isShown)))) {
       throw new NoAnswer("The editor does not show the problems on that line.");
     }
     return ask();
   });
 }
 
-export async function codeActions(visit: Visit, place: Place): Promise<{ title: string; kind?: string }[]> {
-  return (await actionsAt(visit, place)).map(({ title, kind }) => ({ title, kind: kind?.value }));
+export async function codeActions(lookup: EditorLookup, place: Place): Promise<{ title: string; kind?: string }[]> {
+  return (await actionsAt(lookup, place)).map(({ title, kind }) => ({ title, kind: kind?.value }));
 }
 
-export async function codeActionChanges(visit: Visit, wanted: Params<"codeActionChanges">): Promise<FileChange[]> {
-  const edit = (await actionsAt(visit, wanted)).find(({ title }) => title === wanted.title)?.edit;
+export async function codeActionChanges(
+  lookup: EditorLookup,
+  wanted: Params<"codeActionChanges">,
+): Promise<FileChange[]> {
+  const edit = (await actionsAt(lookup, wanted)).find(({ title }) => title === wanted.title)?.edit;
   if (!edit) throw new NoAnswer("The action is no longer on offer.");
-  return visit.convert.changes(edit);
+  return lookup.convert.changes(edit);
 }
 
-export async function format(visit: Visit, { file }: Params<"format">): Promise<FileChange[]> {
-  const document = await visit.document(file);
+export async function format(lookup: EditorLookup, { file }: Params<"format">): Promise<FileChange[]> {
+  const document = await lookup.document(file);
   const edits = await vscode.commands.executeCommand<vscode.TextEdit[] | undefined>(
     "vscode.executeFormatDocumentProvider",
     document.uri,

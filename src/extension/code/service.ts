@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type * as vscode from "vscode";
-import type { AskReply, AskRequest, SyncReply } from "../../code-tools/editor-protocol.ts";
+import type { AskReply, AskRequest, SyncReply } from "../../code-tools/editor/protocol.ts";
 import type { Params, Question, Value } from "../../code-tools/provider.ts";
 import { abortable, within } from "../../common/async.ts";
 import { messageOf, RigError } from "../../common/errors.ts";
@@ -9,13 +9,13 @@ import type { Folder } from "../folder.ts";
 import { codeActionChanges, codeActions, diagnostics, format } from "./checks.ts";
 import { Disk } from "./disk.ts";
 import { Languages } from "./languages.ts";
+import { EditorLookup } from "./lookup.ts";
 import { calls, definition, hover, implementations, outline, references, rename, symbols } from "./searches.ts";
-import { Visit } from "./visit.ts";
 
 /** A language that hangs cannot be interrupted, and must not hold up the others for longer. */
 const LONGEST_TURN_MS = 30_000;
 
-const ANSWERS: { [Asked in Question]: (visit: Visit, params: Params<Asked>) => Promise<Value<Asked>> } = {
+const ANSWERS: { [Asked in Question]: (lookup: EditorLookup, params: Params<Asked>) => Promise<Value<Asked>> } = {
   symbols,
   outline,
   definition,
@@ -47,14 +47,14 @@ export class CodeService implements vscode.Disposable {
   }
 
   async ask(folder: Folder, { question, params, related }: AskRequest, signal: AbortSignal): Promise<AskReply> {
-    const visit = new Visit(folder, this.languages, related, signal);
+    const lookup = new EditorLookup(folder, this.languages, related, signal);
     try {
       const value = await this.inTurn(signal, async () => {
-        const found = await ANSWERS[question](visit, params as never);
-        visit.confirmStillOpen();
+        const found = await ANSWERS[question](lookup, params as never);
+        lookup.confirmStillOpen();
         return found;
       });
-      return { answer: { value, incomplete: visit.incomplete } };
+      return { answer: { value, incomplete: lookup.incomplete } };
     } catch (error) {
       if (error instanceof RigError) return { refusal: { message: error.message, next: error.next } };
       this.log.info(`Left ${question} to another backend: ${messageOf(error)}`);

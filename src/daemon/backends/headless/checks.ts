@@ -5,9 +5,9 @@ import type { Diagnostic, FileChange, Params, Place } from "../../../code-tools/
 import { mapPaced } from "../../../code-tools/tree/pace.ts";
 import { RigError } from "../../../common/errors.ts";
 import { documentAt, toChanges, toDiagnostic, uriOf } from "./convert.ts";
-import type { Language } from "./language.ts";
+import type { ServerLookup } from "./lookup.ts";
 import type { LanguageServer } from "./server.ts";
-import type { Visit } from "./visit.ts";
+import type { ServerSpec } from "./server-spec.ts";
 
 /** A server that only publishes may follow a quick first pass with a full one. */
 const SECOND_PASS_MS = 1000;
@@ -16,56 +16,56 @@ const MAX_PUBLISH_WAIT_MS = 30_000;
 const EDITING_COMMANDS =
   /^(gopls\.(apply_fix|change_signature|add_import|modify_tags)|clangd\.apply(Fix|Tweak)|(based)?pyright\.organizeimports)$/;
 
-export async function diagnostics(visit: Visit, files: readonly string[]): Promise<Diagnostic[]> {
-  const { server, signal } = visit;
-  const { language } = server;
-  const caveat = language.caveat?.(server.site);
-  if (caveat) visit.incomplete.push(caveat);
-  await visit.open(files);
-  await visit.noteUnbuilt(files);
-  if (language.check) {
-    const checked = await language.check(files, server, signal);
-    visit.incomplete.push(...checked.incomplete);
+export async function diagnostics(lookup: ServerLookup, files: readonly string[]): Promise<Diagnostic[]> {
+  const { server, signal } = lookup;
+  const { spec } = server;
+  const caveat = spec.caveat?.(server.context);
+  if (caveat) lookup.incomplete.push(caveat);
+  await lookup.open(files);
+  await lookup.noteUnbuilt(files);
+  if (spec.check) {
+    const checked = await spec.check(files, server, signal);
+    lookup.incomplete.push(...checked.incomplete);
     return checked.diagnostics;
   }
-  if (!pulls(server) && mayLag(language))
-    visit.incomplete.push(`${server.name} does not say when it has finished checking.`);
+  if (!pulls(server) && mayLag(spec))
+    lookup.incomplete.push(`${server.name} does not say when it has finished checking.`);
   const lists = await mapPaced(files, async (file) =>
-    (await diagnosticsOf(visit, file)).map((each) => toDiagnostic(file, each)),
+    (await diagnosticsOf(lookup, file)).map((each) => toDiagnostic(file, each)),
   );
   return lists.flat();
 }
 
-const pulls = ({ language, capabilities }: LanguageServer): boolean =>
-  language.pullsDiagnostics ?? Boolean(capabilities.diagnosticProvider);
+const pulls = ({ spec, capabilities }: LanguageServer): boolean =>
+  spec.pullsDiagnostics ?? Boolean(capabilities.diagnosticProvider);
 
 /** Whether what it publishes may be for an earlier state of the project, or only a first pass. */
-const mayLag = ({ closesOnChange, publishNow }: Language): boolean => !closesOnChange && !publishNow;
+const mayLag = ({ closesOnChange, publishNow }: ServerSpec): boolean => !closesOnChange && !publishNow;
 
-async function diagnosticsOf(visit: Visit, file: string): Promise<lsp.Diagnostic[]> {
-  const { server } = visit;
-  const { documents, language } = server;
+async function diagnosticsOf(lookup: ServerLookup, file: string): Promise<lsp.Diagnostic[]> {
+  const { server } = lookup;
+  const { documents, spec } = server;
   if (pulls(server)) {
-    const report = await visit.request<lsp.FullDocumentDiagnosticReport | null>(
+    const report = await lookup.request<lsp.FullDocumentDiagnosticReport | null>(
       "textDocument/diagnostic",
       documentAt(file),
     );
     return report?.items ?? [];
   }
   const published = (): lsp.Diagnostic[] | undefined => documents.get(file)?.published;
-  if (mayLag(language)) documents.reload(file, { always: true });
-  await language.publishNow?.(visit.conversation, uriOf(file));
+  if (mayLag(spec)) documents.reload(file, { always: true });
+  await spec.publishNow?.(lookup.handle, uriOf(file));
   if (!(await server.until(() => published() !== undefined, Math.min(server.waitMs(), MAX_PUBLISH_WAIT_MS)))) {
-    visit.incomplete.push(`${server.name} did not report on ${visit.label(file)} in time.`);
-  } else if (mayLag(language)) await sleep(SECOND_PASS_MS);
+    lookup.incomplete.push(`${server.name} did not report on ${lookup.label(file)} in time.`);
+  } else if (mayLag(spec)) await sleep(SECOND_PASS_MS);
   return published() ?? [];
 }
 
 /** Those that rig can carry out. */
-export async function codeActions(visit: Visit, { file, range }: Place): Promise<lsp.CodeAction[]> {
-  await visit.open([file]);
+export async function codeActions(lookup: ServerLookup, { file, range }: Place): Promise<lsp.CodeAction[]> {
+  await lookup.open([file]);
   const { line } = range.start;
-  const here = (await diagnosticsOf(visit, file)).filter(
+  const here = (await diagnosticsOf(lookup, file)).filter(
     (each) => each.range.start.line <= line && line <= each.range.end.line,
   );
   const ask = async (
@@ -73,7 +73,7 @@ export async function codeActions(visit: Visit, { file, range }: Place): Promise
     diagnostics: lsp.Diagnostic[],
     only?: string[],
   ): Promise<(lsp.CodeAction | lsp.Command)[]> =>
-    (await visit.request("textDocument/codeAction", {
+    (await lookup.request("textDocument/codeAction", {
       ...documentAt(file),
       range: where,
       context: { diagnostics, only },
@@ -95,13 +95,13 @@ export async function codeActions(visit: Visit, { file, range }: Place): Promise
 }
 
 export async function codeActionChanges(
-  visit: Visit,
+  lookup: ServerLookup,
   { title, ...place }: Params<"codeActionChanges">,
 ): Promise<FileChange[]> {
-  const { server } = visit;
-  const offered = (await codeActions(visit, place)).find((each) => each.title === title);
+  const { server } = lookup;
+  const offered = (await codeActions(lookup, place)).find((each) => each.title === title);
   const action =
-    offered?.data && !offered.edit ? await visit.request<lsp.CodeAction>("codeAction/resolve", offered) : offered;
+    offered?.data && !offered.edit ? await lookup.request<lsp.CodeAction>("codeAction/resolve", offered) : offered;
   if (action?.edit) return toChanges(action.edit);
   if (!action?.command || !EDITING_COMMANDS.test(action.command.command)) {
     throw new RigError("unsupported", `${server.name} gave no edit for "${title}".`, {
@@ -113,16 +113,16 @@ export async function codeActionChanges(
   return server.oneCommandAtATime(async () => {
     const changes: FileChange[] = [];
     const stop = server.editsAsked.on((edit) => changes.push(...toChanges(edit)));
-    await visit.request("workspace/executeCommand", command).finally(stop);
+    await lookup.request("workspace/executeCommand", command).finally(stop);
     return changes;
   });
 }
 
-export async function format(visit: Visit, file: string): Promise<FileChange[]> {
-  const { server } = visit;
-  await visit.open([file]);
+export async function format(lookup: ServerLookup, file: string): Promise<FileChange[]> {
+  const { server } = lookup;
+  await lookup.open([file]);
   const options = indentationOf(server.documents.get(file)?.text ?? "");
-  const edits = await visit.request<lsp.TextEdit[] | null>("textDocument/formatting", {
+  const edits = await lookup.request<lsp.TextEdit[] | null>("textDocument/formatting", {
     ...documentAt(file),
     options,
   });

@@ -4,14 +4,14 @@ import { placeKey, pointAt } from "../../../code-tools/symbols.ts";
 import { contains, spellings } from "../../../code-tools/text.ts";
 import { collectPaced, filterPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
 import type { Ask } from "./following.ts";
-import type { Visit } from "./visit.ts";
+import type { ServerLookup } from "./lookup.ts";
 
 /** TypeScript leads from a use through `require` to `exports.name`, but not back. So each spelling is followed. */
-export async function requiredUses(visit: Visit, point: Point, definition: Ask): Promise<Place[]> {
-  const { mentions } = visit.workspace;
-  if (visit.server.language.id !== "typescript") return [];
+export async function requiredUses(lookup: ServerLookup, point: Point, definition: Ask): Promise<Place[]> {
+  const { mentions } = lookup.workspace;
+  if (lookup.server.spec.id !== "typescript") return [];
   if (!/\bexports\.$/.test(mentions.textOf(point.file)?.before(point.position) ?? "")) return [];
-  const { name, files } = await visit.loadUsers(point);
+  const { name, files } = await lookup.loadCandidates(point);
   const requiring = await filterPaced(files, (file) => mentions.bytesOf(file)?.includes("require("));
   const places = await collectPaced(spellings(name, requiring, (file) => mentions.textOf(file)));
   const leads = await mapPaced(places, (place) => definition(pointAt(place)));
@@ -23,8 +23,8 @@ export async function requiredUses(visit: Visit, point: Point, definition: Ask):
 }
 
 /** A destructured export keeps its local name, as in TypeScript's own renames, so its bare uses stay. */
-export function renameRequired(visit: Visit, use: Place, name: string, newName: string): PlacedEdit[] {
-  const text = visit.workspace.mentions.textOf(use.file);
+export function renameRequired(lookup: ServerLookup, use: Place, name: string, newName: string): PlacedEdit[] {
+  const text = lookup.workspace.mentions.textOf(use.file);
   if (!text) return [];
   if (/(?<!\.)\.$|\[["']$/.test(text.before(use.range.start))) return [{ ...use, newText: newName }];
   const rest = text.text.slice(text.document.offsetAt(use.range.end));

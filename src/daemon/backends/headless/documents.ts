@@ -3,7 +3,7 @@ import { extensionOf } from "../../../code-tools/file-types.ts";
 import type { CodeSymbol } from "../../../code-tools/provider.ts";
 import { decode, type ReadSource } from "../../../code-tools/text.ts";
 import { documentAt, uriOf } from "./convert.ts";
-import type { Language } from "./language.ts";
+import type { ServerSpec } from "./server-spec.ts";
 
 const MAX_KEPT_OUTLINES = 2000;
 
@@ -27,7 +27,7 @@ export class Documents {
   private lastVersion = 0;
 
   constructor(
-    private readonly language: Language,
+    private readonly spec: ServerSpec,
     private readonly read: ReadSource,
     private readonly notify: (method: string, params: unknown) => void,
   ) {}
@@ -52,7 +52,7 @@ export class Documents {
     if (!bytes) return false;
     const document = { text: decode(bytes), version: ++this.lastVersion };
     this.open.set(file, document);
-    const languageId = this.language.documentIds?.[extensionOf(file)] ?? this.language.id;
+    const languageId = this.spec.documentIds?.[extensionOf(file)] ?? this.spec.id;
     this.notify("textDocument/didOpen", { textDocument: { uri: uriOf(file), languageId, ...document } });
     return true;
   }
@@ -90,7 +90,7 @@ export class Documents {
   trim(): void {
     if (this.outlines.size > MAX_KEPT_OUTLINES) this.outlines.clear();
     for (const file of this.open.keys()) {
-      if (this.open.size <= this.language.maxOpen) return;
+      if (this.open.size <= this.spec.maxOpen) return;
       this.close(file);
     }
   }

@@ -4,7 +4,7 @@ import { someOf } from "../../../code-tools/render.ts";
 import { CALLABLE_KINDS, enclosing, keysOf, placeKey, pointAt } from "../../../code-tools/symbols.ts";
 import { type SourceText, spellings, WORD_CHARACTER } from "../../../code-tools/text.ts";
 import { eachPaced, filterPaced, groupPaced, mapPaced, pause } from "../../../code-tools/tree/pace.ts";
-import type { Visit } from "./visit.ts";
+import type { ServerLookup } from "./lookup.ts";
 
 const MAX_PROBES = 2000;
 const ALIAS = new RegExp(String.raw`^(\s+as\s+|\s*:\s*(?=[\w$]+[^{}()]*\}\s*=))${WORD_CHARACTER}`);
@@ -16,10 +16,10 @@ const ENDS_ENTRY = /^\s*([,;}]|$)/;
 export type Ask = (from: Point) => Promise<Place[]>;
 
 /** Finds the statement of `pattern` that holds a place. Each file is scanned once. */
-function statements(visit: Visit, pattern: RegExp | undefined): (place: Place) => RegExpExecArray | undefined {
+function statements(lookup: ServerLookup, pattern: RegExp | undefined): (place: Place) => RegExpExecArray | undefined {
   const known = new Map<string, RegExpExecArray[]>();
   return ({ file, range }) => {
-    const text = visit.workspace.mentions.textOf(file);
+    const text = lookup.workspace.mentions.textOf(file);
     if (!text || !pattern) return undefined;
     if (!known.has(file)) known.set(file, [...text.text.matchAll(pattern)]);
     const offset = text.document.offsetAt(range.start);
@@ -50,22 +50,22 @@ function otherName(text: SourceText, place: Place): Place {
 }
 
 /** The uses that lie behind an alias, an export or a destructured module in `found`, where servers stop. */
-export async function usesBehind(visit: Visit, found: readonly Place[], references: Ask): Promise<Place[]> {
-  const { imports, handsOn } = visit.server.language;
+export async function usesBehind(lookup: ServerLookup, found: readonly Place[], references: Ask): Promise<Place[]> {
+  const { imports, handsOn } = lookup.server.spec;
   if (!imports) return [];
-  const [importAt, handingOnAt] = [statements(visit, imports), statements(visit, handsOn)];
+  const [importAt, handingOnAt] = [statements(lookup, imports), statements(lookup, handsOn)];
   const all = [...found];
   const seen = await keysOf(found);
   for (const place of all) {
     await pause();
-    const text = visit.workspace.mentions.textOf(place.file);
+    const text = lookup.workspace.mentions.textOf(place.file);
     if (!text) continue;
     const next = otherName(text, place);
     const isAliased = next !== place && importAt(place) && !seen.has(placeKey(next));
     const isHandedOn = (next !== place || ENDS_ENTRY.test(text.after(place.range.end))) && handingOnAt(place);
     if (!isAliased && !isHandedOn) continue;
-    await visit.loadUsers(pointAt(next));
-    for (const use of await visit.own(await references(pointAt(next)))) {
+    await lookup.loadCandidates(pointAt(next));
+    for (const use of await lookup.own(await references(pointAt(next)))) {
       if (!seen.has(placeKey(use))) all.push(use);
       seen.add(placeKey(use));
     }
@@ -74,16 +74,16 @@ export async function usesBehind(visit: Visit, found: readonly Place[], referenc
 }
 
 /** Those of `uses` that are calls, each with the function that it stands in. */
-export async function callsAmong(visit: Visit, uses: readonly Place[]): Promise<CallEdge[]> {
+export async function callsAmong(lookup: ServerLookup, uses: readonly Place[]): Promise<CallEdge[]> {
   const calls = await filterPaced(uses, (use) => {
-    const text = visit.workspace.mentions.textOf(use.file);
+    const text = lookup.workspace.mentions.textOf(use.file);
     return text && /^(\?\.)?(<.*>)?\(/.test(text.after(use.range.end));
   });
   const edges: CallEdge[] = [];
-  await eachPaced(calls, async (site) => {
-    const around = enclosing(await visit.outlineOf(site.file), site.range.start);
-    const topLevel: CodeSymbol = { ...site, name: basename(site.file), kind: "file" };
-    edges.push({ symbol: around.findLast(({ kind }) => CALLABLE_KINDS.has(kind)) ?? topLevel, sites: [site] });
+  await eachPaced(calls, async (context) => {
+    const around = enclosing(await lookup.outlineOf(context.file), context.range.start);
+    const topLevel: CodeSymbol = { ...context, name: basename(context.file), kind: "file" };
+    edges.push({ symbol: around.findLast(({ kind }) => CALLABLE_KINDS.has(kind)) ?? topLevel, sites: [context] });
   });
   return edges;
 }
@@ -93,19 +93,19 @@ export async function callsAmong(visit: Visit, uses: readonly Place[]): Promise<
  * looks like its module, and a member of that name on a value of unknown type.
  */
 export async function noteUnresolved(
-  visit: Visit,
+  lookup: ServerLookup,
   point: Point,
   found: readonly Place[],
   definition: Ask,
 ): Promise<void> {
-  const { server, workspace } = visit;
-  if (!server.language.imports) return;
-  const { name, files } = await visit.loadUsers(point);
-  const importAt = statements(visit, server.language.imports);
-  const path = visit.label(point.file).replace(/\.\w+$/, "");
+  const { server, workspace } = lookup;
+  if (!server.spec.imports) return;
+  const { name, files } = await lookup.loadCandidates(point);
+  const importAt = statements(lookup, server.spec.imports);
+  const path = lookup.label(point.file).replace(/\.\w+$/, "");
   const namesModule = (words: string): boolean =>
     /^([@~]\/|#)/.test(words) || words.split(/[./@]/).some((word) => path.split("/").includes(word));
-  const around = enclosing(await visit.outlineOf(point.file), point.position);
+  const around = enclosing(await lookup.outlineOf(point.file), point.position);
   const isMember = around.length > 1 || workspace.mentions.textOf(point.file)?.before(point.position).endsWith(".");
   const seen = await keysOf(found);
   const textOf = (file: string): SourceText | undefined => workspace.mentions.textOf(file);
@@ -122,12 +122,12 @@ export async function noteUnresolved(
   const doubtful: Place[] = [];
   for (const place of spellings(name, files, textOf)) {
     if (isDoubtful(place) && doubtful.push(place) > MAX_PROBES) {
-      visit.incomplete.push(`${name} is too common to check whether ${server.name} resolves each use.`);
+      lookup.incomplete.push(`${name} is too common to check whether ${server.name} resolves each use.`);
       return;
     }
     await pause();
   }
-  const byLine = await groupPaced(doubtful, ({ file, range }) => `${visit.label(file)}:${range.start.line + 1}`);
+  const byLine = await groupPaced(doubtful, ({ file, range }) => `${lookup.label(file)}:${range.start.line + 1}`);
   // One place settles a line, and a minified one has hundreds.
   const unresolved = await mapPaced(byLine, async ([line, places]) => {
     for (const place of places) {
@@ -138,5 +138,5 @@ export async function noteUnresolved(
     return [];
   });
   const lines = unresolved.flat();
-  if (lines.length > 0) visit.incomplete.push(`${server.name} cannot tell what ${name} means at ${someOf(lines)}.`);
+  if (lines.length > 0) lookup.incomplete.push(`${server.name} cannot tell what ${name} means at ${someOf(lines)}.`);
 }

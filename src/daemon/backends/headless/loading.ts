@@ -7,15 +7,15 @@ import type { LanguageServer } from "./server.ts";
 export async function load(server: LanguageServer, files: readonly string[], signal?: AbortSignal): Promise<void> {
   await eachPaced(files, (file) => server.documents.ensureOpen(file));
   // A question about a file is answered only after the file has been parsed.
-  if (server.language.opensChanged && server.capabilities.documentSymbolProvider) {
+  if (server.spec.opensChanged && server.capabilities.documentSymbolProvider) {
     await mapPaced(files, (file) => server.documents.get(file) && outlineOf(server, file, signal));
   }
 }
 
 /** Those of `files` that must be open for the server to have all of them loaded. */
 export async function anchorsOf(server: LanguageServer, files: readonly string[]): Promise<readonly string[]> {
-  const { documents, language } = server;
-  const { projectOf } = language;
+  const { documents, spec } = server;
+  const { projectOf } = spec;
   if (!projectOf) return files;
   // Without any open file, each question would load a project and drop it again.
   if (files[0] && documents.files.length === 0) documents.ensureOpen(files[0]);

@@ -6,13 +6,13 @@ import { RigError } from "../../../common/errors.ts";
 import { inUserHome } from "../../../common/home.ts";
 import { isInside, realPath } from "../../../common/paths.ts";
 import type { Trust } from "../../model/host.ts";
-import type { Language } from "./language.ts";
+import type { ServerSpec } from "./server-spec.ts";
 
 const PROBE_MS = 10_000;
 /** Where installers put servers, though a client's PATH often lacks them. */
 const USUAL_FOLDERS = ["go/bin", ".cargo/bin", ".local/bin"];
 
-export interface Seeker {
+export interface LocateOptions {
   readonly root: string;
   readonly trusted: boolean;
   /** The share that suspends its trust. */
@@ -21,7 +21,7 @@ export interface Seeker {
   readonly path: string | undefined;
 }
 
-export function seekerFor(trust: Trust, root: string, path: string | undefined): Seeker {
+export function locateOptions(trust: Trust, root: string, path: string | undefined): LocateOptions {
   return { root, path, trusted: trust.isTrusted(root), share: trust.suspendedBy(root) };
 }
 
@@ -32,26 +32,23 @@ export interface Located {
 }
 
 /** Finds a language's server, or throws with the step that would make it available. */
-export async function locateServer(language: Language, seeker: Seeker): Promise<Located> {
-  const path = searchPath(seeker);
+export async function locateServer(spec: ServerSpec, options: LocateOptions): Promise<Located> {
+  const path = searchPath(options);
   const find = (name: string): readonly string[] => which.sync(name, { path, all: true, nothrow: true }) ?? [];
-  const commands = language.commands();
+  const commands = spec.commands();
   for (const executable of commands.flatMap(find)) {
-    if (language.probe && !(await succeeds(executable, language.probe, path))) continue;
+    if (spec.probe && !(await succeeds(executable, spec.probe, path))) continue;
     // The programs that it starts are those installed with it, and a script finds the Node that runs rig.
     const located = { executable, path: [dirname(executable), path, dirname(process.execPath)].join(":") };
-    const lacking = language.needs?.find((name) => !which.sync(name, { path: located.path, nothrow: true }));
+    const lacking = spec.needs?.find((name) => !which.sync(name, { path: located.path, nothrow: true }));
     if (lacking)
-      throw missing(
-        `The ${language.title} server needs ${lacking}, which is not on PATH.`,
-        `Install ${language.title}.`,
-      );
-    if (!language.runsProjectCode || seeker.trusted) return located;
-    throw untrusted(language, seeker);
+      throw missing(`The ${spec.title} server needs ${lacking}, which is not on PATH.`, `Install ${spec.title}.`);
+    if (!spec.runsProjectCode || options.trusted) return located;
+    throw untrusted(spec, options);
   }
   throw missing(
-    `No ${language.title} language server${commands[0] ? ` (${commands[0]})` : ""} is installed.`,
-    `To get it: ${language.install}`,
+    `No ${spec.title} language server${commands[0] ? ` (${commands[0]})` : ""} is installed.`,
+    `To get it: ${spec.install}`,
   );
 }
 
@@ -61,13 +58,13 @@ export function succeeds(executable: string, args: readonly string[], path: stri
 }
 
 /** A program inside an untrusted project, such as one in node_modules/.bin, is the project's code. */
-function searchPath({ root, trusted, path }: Seeker): string {
+function searchPath({ root, trusted, path }: LocateOptions): string {
   const given = [path, process.env.PATH].flatMap((each) => each?.split(":") ?? []);
   const folders = [...given, ...USUAL_FOLDERS.map(inUserHome)].filter(isAbsolute);
   return [...new Set(folders)].filter((folder) => trusted || !isInside(realPath(folder), root)).join(":");
 }
 
-function untrusted({ title }: Language, { root, share }: Seeker): RigError {
+function untrusted({ title }: ServerSpec, { root, share }: LocateOptions): RigError {
   const cause = share ? `agents of the share ${share} can write in ${root}` : `${root} is not trusted`;
   return new RigError("untrusted", `The ${title} server runs the project's own code, and ${cause}.`, {
     next: share

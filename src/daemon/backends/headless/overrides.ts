@@ -3,16 +3,16 @@ import { enclosing, placeKey, pointAt } from "../../../code-tools/symbols.ts";
 import { contains } from "../../../code-tools/text.ts";
 import { eachPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
 import type { Ask } from "./following.ts";
-import type { Visit } from "./visit.ts";
+import type { ServerLookup } from "./lookup.ts";
 
 /** The members that override the one at `point` or that it overrides, and so on. They can only be renamed together. */
-export async function overridesOf(visit: Visit, point: Point, definition: Ask): Promise<Place[]> {
-  const { server, workspace } = visit;
-  const { bases } = server.language;
+export async function overridesOf(lookup: ServerLookup, point: Point, definition: Ask): Promise<Place[]> {
+  const { server, workspace } = lookup;
+  const { bases } = server.spec;
   if (!bases) return [];
-  const [owner, member] = enclosing(await visit.outlineOf(point.file), point.position).slice(-2);
+  const [owner, member] = enclosing(await lookup.outlineOf(point.file), point.position).slice(-2);
   if (owner?.kind !== "class" || !member || !contains(member.range, point.position)) return [];
-  const { name, files } = await visit.loadUsers(point);
+  const { name, files } = await lookup.loadCandidates(point);
   const memberOf = (type: CodeSymbol): CodeSymbol | undefined => type.children?.find((each) => each.name === name);
 
   /** The member of a class and those of its ancestors. */
@@ -26,8 +26,8 @@ export async function overridesOf(visit: Visit, point: Point, definition: Ask): 
     for (const { index } of bases.exec(text.text.slice(from))?.[0].matchAll(/\w(?=\s*[,)[])/g) ?? []) {
       const [lead] = await definition({ file: type.file, position: text.document.positionAt(from + index) });
       if (!lead) continue;
-      await visit.open([lead.file]);
-      const base = enclosing(await visit.outlineOf(lead.file), pointAt(lead).position).at(-1);
+      await lookup.open([lead.file]);
+      const base = enclosing(await lookup.outlineOf(lead.file), pointAt(lead).position).at(-1);
       if (base?.kind === "class") line.push(...(await lineOf(base, seen)));
     }
     return line;
@@ -35,7 +35,7 @@ export async function overridesOf(visit: Visit, point: Point, definition: Ask): 
 
   const everyIn = (symbols: readonly CodeSymbol[]): CodeSymbol[] =>
     symbols.flatMap((symbol) => [symbol, ...everyIn(symbol.children ?? [])]);
-  const symbols = everyIn((await mapPaced(files, (file) => visit.outlineOf(file))).flat());
+  const symbols = everyIn((await mapPaced(files, (file) => lookup.outlineOf(file))).flat());
   const lines = await mapPaced(
     symbols.filter((each) => each.kind === "class" && memberOf(each)),
     (type) => lineOf(type),

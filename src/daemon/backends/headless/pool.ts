@@ -4,10 +4,10 @@ import { RigError } from "../../../common/errors.ts";
 import type { Host } from "../../model/host.ts";
 import type { ProjectToolContext } from "../../model/tool.ts";
 import { removeLeftovers } from "./folders.ts";
-import { type Located, locateServer, seekerFor } from "./locate.ts";
+import { type Located, locateOptions, locateServer } from "./locate.ts";
 import { type LanguageServer, ServerGone } from "./server.ts";
 import { Slot } from "./slot.ts";
-import type { ConfiguredLanguage } from "./table.ts";
+import type { ConfiguredServer } from "./table.ts";
 
 export interface UseOptions {
   /** The answer depends on generated code too. */
@@ -31,13 +31,13 @@ export class ServerPool {
   /** Runs `work` on a server that knows the disk. No question changes anything, so one that met a crash is put again. */
   async use<Result>(
     workspace: Workspace,
-    language: ConfiguredLanguage,
+    spec: ConfiguredServer,
     context: ProjectToolContext,
     work: (server: LanguageServer) => Promise<Result>,
     { checksCode }: UseOptions = {},
   ): Promise<Result> {
     for (let crashes = 0; ; crashes++) {
-      const slot = await this.acquire(workspace, language, context);
+      const slot = await this.acquire(workspace, spec, context);
       try {
         const server = await abortable(slot.started, context.signal);
         if (!server.isReady) context.waitingFor(`${server.name} to load ${context.project.name}`);
@@ -46,7 +46,7 @@ export class ServerPool {
         if (failure !== undefined) {
           slot.spent = true;
           throw new RigError("backend_unavailable", `${server.name} could not load the project: ${failure}.`, {
-            next: `Build the project once. If the server lacks something to download, ask the user to set languages.${language.id}.online in rig's config.json.`,
+            next: `Build the project once. If the server lacks something to download, ask the user to set languages.${spec.id}.online in rig's config.json.`,
           });
         }
         if (checksCode) await slot.noteGenerated();
@@ -57,7 +57,7 @@ export class ServerPool {
         if (!(error instanceof ServerGone)) throw error;
         slot.spent = true;
         if (crashes === 0 && this.slots.has(slot)) continue;
-        throw new RigError("backend_unavailable", `The ${language.title} server failed: ${error.message}`, {
+        throw new RigError("backend_unavailable", `The ${spec.title} server failed: ${error.message}`, {
           next: "Check that it runs in this project by itself; `rigctl doctor` shows which one rig uses.",
         });
       } finally {
@@ -70,34 +70,23 @@ export class ServerPool {
     await Promise.all([...this.slots].map((slot) => this.remove(slot)));
   }
 
-  private async acquire(
-    workspace: Workspace,
-    language: ConfiguredLanguage,
-    context: ProjectToolContext,
-  ): Promise<Slot> {
+  private async acquire(workspace: Workspace, spec: ConfiguredServer, context: ProjectToolContext): Promise<Slot> {
     const { settings, trust, log } = this.host;
     let found: { located: Located; trusted: boolean } | undefined;
     for (;;) {
       context.signal.throwIfAborted();
       const trusted = trust.isTrusted(workspace.root);
       const located = found?.trusted === trusted ? found.located : undefined;
-      let slot = this.current(workspace, language, trusted);
+      let slot = this.current(workspace, spec, trusted);
       if (!slot && !located) {
         found = {
           trusted,
-          located: await locateServer(language, seekerFor(trust, workspace.root, context.agent.env.PATH)),
+          located: await locateServer(spec, locateOptions(trust, workspace.root, context.agent.env.PATH)),
         };
         continue;
       }
       if (!slot && located && this.makeRoom()) {
-        const created = new Slot(
-          workspace,
-          language,
-          trusted,
-          located,
-          () => settings.current.languageServerWaitMs,
-          log,
-        );
+        const created = new Slot(workspace, spec, trusted, located, () => settings.current.languageServerWaitMs, log);
         this.slots.add(created);
         created.cleanups.push(workspace.closed.on(() => this.remove(created)));
         slot = created;
@@ -115,11 +104,11 @@ export class ServerPool {
     }
   }
 
-  private current(workspace: Workspace, language: ConfiguredLanguage, trusted: boolean): Slot | undefined {
+  private current(workspace: Workspace, spec: ConfiguredServer, trusted: boolean): Slot | undefined {
     for (const slot of this.slots) {
-      if (slot.workspace !== workspace || slot.language.id !== language.id) continue;
-      if (slot.language.fingerprint !== language.fingerprint || slot.trusted !== trusted) slot.spent = true;
-      if (slot.stamp !== language.stamp?.(workspace.root)) slot.spent = true;
+      if (slot.workspace !== workspace || slot.spec.id !== spec.id) continue;
+      if (slot.spec.fingerprint !== spec.fingerprint || slot.trusted !== trusted) slot.spent = true;
+      if (slot.stamp !== spec.stamp?.(workspace.root)) slot.spent = true;
       if (!slot.spent) return slot;
       if (slot.users === 0) this.remove(slot);
     }

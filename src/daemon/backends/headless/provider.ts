@@ -7,30 +7,30 @@ import { RigError } from "../../../common/errors.ts";
 import type { ProjectToolContext } from "../../model/tool.ts";
 import { codeActionChanges, codeActions, diagnostics, format } from "./checks.ts";
 import { positionAt, toMarkdown } from "./convert.ts";
+import { ServerLookup } from "./lookup.ts";
 import type { ServerPool, UseOptions } from "./pool.ts";
 import { rename } from "./renaming.ts";
 import { calls, definition, implementations, references, symbols } from "./searches.ts";
 import type { LanguageTable } from "./table.ts";
-import { Visit } from "./visit.ts";
 
 type OfOneFile = Exclude<Question, "symbols" | "diagnostics">;
 
-const ANSWERS: { [Asked in OfOneFile]: (visit: Visit, params: Params<Asked>) => Promise<Value<Asked>> } = {
+const ANSWERS: { [Asked in OfOneFile]: (lookup: ServerLookup, params: Params<Asked>) => Promise<Value<Asked>> } = {
   definition,
   references,
   implementations,
   calls,
   rename,
   codeActionChanges,
-  codeActions: async (visit, place) => (await codeActions(visit, place)).map(({ title, kind }) => ({ title, kind })),
-  format: (visit, { file }) => format(visit, file),
-  async outline(visit, { file }) {
-    await visit.open([file]);
-    return visit.outlineOf(file);
+  codeActions: async (lookup, place) => (await codeActions(lookup, place)).map(({ title, kind }) => ({ title, kind })),
+  format: (lookup, { file }) => format(lookup, file),
+  async outline(lookup, { file }) {
+    await lookup.open([file]);
+    return lookup.outlineOf(file);
   },
-  async hover(visit, point) {
-    await visit.open([point.file]);
-    return toMarkdown(await visit.request<lsp.Hover | null>("textDocument/hover", positionAt(point)));
+  async hover(lookup, point) {
+    await lookup.open([point.file]);
+    return toMarkdown(await lookup.request<lsp.Hover | null>("textDocument/hover", positionAt(point)));
   },
 };
 
@@ -58,21 +58,21 @@ export class HeadlessProvider implements CodeProvider {
       const search = params as Params<"symbols">;
       const { mentions } = this.workspace;
       const files = await (search.exact ? mentions.of(search.query) : mentions.containing(search.query));
-      return this.inEachLanguage(files, (visit, own) => symbols(visit, search, own));
+      return this.inEachLanguage(files, (lookup, own) => symbols(lookup, search, own));
     }
-    return this.visit(
+    return this.lookup(
       (params as Params<OfOneFile>).file,
-      (visit) => ANSWERS[question](visit, params as never) as Promise<unknown>,
+      (lookup) => ANSWERS[question](lookup, params as never) as Promise<unknown>,
     );
   }
 
-  private visit<Found>(
+  private lookup<Found>(
     file: string,
-    work: (visit: Visit) => Promise<Found>,
+    work: (lookup: ServerLookup) => Promise<Found>,
     options?: UseOptions,
   ): Promise<Answer<Found>> {
-    const language = this.table.languageOf(file);
-    if (!language) {
+    const spec = this.table.languageOf(file);
+    if (!spec) {
       const kind = extensionOf(file) ? `${extensionOf(file)} files` : "files without an extension";
       throw new RigError("unsupported_language", `rig has no language server for ${kind}.`, {
         next: 'Add one under "languages" in rig\'s config.json, or open the project in an IDE.',
@@ -80,11 +80,11 @@ export class HeadlessProvider implements CodeProvider {
     }
     return this.pool.use(
       this.workspace,
-      language,
+      spec,
       this.context,
       async (server) => {
-        const visit = new Visit(server, this.workspace, this.context.signal);
-        return { value: await work(visit), incomplete: visit.incomplete, by: [server.name] };
+        const lookup = new ServerLookup(server, this.workspace, this.context.signal);
+        return { value: await work(lookup), incomplete: lookup.incomplete, by: [server.name] };
       },
       options,
     );
@@ -93,7 +93,7 @@ export class HeadlessProvider implements CodeProvider {
   /** A language that cannot be asked makes the answer incomplete, and fails it only if no other is left. */
   private async inEachLanguage<Found>(
     files: readonly string[],
-    work: (visit: Visit, files: readonly string[]) => Promise<Found[]>,
+    work: (lookup: ServerLookup, files: readonly string[]) => Promise<Found[]>,
     options?: UseOptions,
   ): Promise<Answer<Found[]>> {
     const groups = await groupPaced(files, (file) => this.table.languageOf(file)?.title ?? extensionOf(file));
@@ -101,7 +101,7 @@ export class HeadlessProvider implements CodeProvider {
     const answers = await Promise.all(
       [...groups].map(async ([title, own]): Promise<Answer<Found[]>> => {
         try {
-          return await this.visit(own[0] as string, (visit) => work(visit, own), options);
+          return await this.lookup(own[0] as string, (lookup) => work(lookup, own), options);
         } catch (error) {
           if (!(error instanceof RigError) || this.context.signal.aborted) throw error;
           failures.push(error);

@@ -12,8 +12,8 @@ import { clientCapabilities } from "./capabilities.ts";
 import { fileOf, uriOf } from "./convert.ts";
 import { Documents } from "./documents.ts";
 import { cacheFolder } from "./folders.ts";
-import type { Complaint, Conversation, Language, Launch, Site } from "./language.ts";
 import { type ServerProcess, startProcess } from "./process.ts";
+import type { ProjectTrouble, ServerContext, ServerHandle, ServerLaunch, ServerSpec } from "./server-spec.ts";
 import { toolchainOf } from "./toolchain.ts";
 
 /** LSP's ContentModified, ServerCancelled and RequestCancelled: the server wants to be asked again. */
@@ -37,75 +37,75 @@ function tokenFor(signal: AbortSignal): CancellationToken {
 export class ServerGone extends Error {}
 
 /** One running language server, and what it has said about itself. */
-export class LanguageServer implements Conversation {
+export class LanguageServer implements ServerHandle {
   readonly name: string;
   readonly documents: Documents;
   /** Its state changed: it loaded, ended some work, published diagnostics or died. */
-  readonly stirred = new Emitter();
+  readonly changed = new Emitter();
   /** The edits that it asks for while it runs a command. */
   readonly editsAsked = new Emitter<lsp.WorkspaceEdit>();
   readonly oneCommandAtATime = pLimit(1);
   capabilities: lsp.ServerCapabilities = {};
   /** How it ended, once it has. */
-  fate: string | undefined;
-  complaint: Complaint = {};
+  exitCause: string | undefined;
+  trouble: ProjectTrouble = {};
   private loaded: boolean;
   /** When it started, or was last known to be ready. */
   private readyAt = performance.now();
   private readonly work = new Set<unknown>();
 
-  static async start(language: Language, site: Site, waitMs: () => number): Promise<LanguageServer> {
-    if (site.isConfined) await checkConfinement();
-    const launch = await language.launch(site);
-    const { root, dataFolder, isConfined } = site;
-    const scratch = isConfined && { TMPDIR: dataFolder, XDG_CACHE_HOME: cacheFolder(`${language.id}-shared`, root) };
-    const env = { ...basicEnvironment(), PATH: site.path, ...scratch, ...launch.env };
-    const readable = scratch && [root, ...Object.values(scratch), ...toolchainOf(language, site, launch.libraries)];
+  static async start(spec: ServerSpec, context: ServerContext, waitMs: () => number): Promise<LanguageServer> {
+    if (context.isConfined) await checkConfinement();
+    const launch = await spec.launch(context);
+    const { root, dataFolder, isConfined } = context;
+    const scratch = isConfined && { TMPDIR: dataFolder, XDG_CACHE_HOME: cacheFolder(`${spec.id}-shared`, root) };
+    const env = { ...basicEnvironment(), PATH: context.path, ...scratch, ...launch.env };
+    const readable = scratch && [root, ...Object.values(scratch), ...toolchainOf(spec, context, launch.libraries)];
     const wrap = (command: Command): Command => (readable ? confined(command, readable) : command);
-    const child = await startProcess(wrap([site.executable, ...(launch.args ?? [])]), root, env);
-    return new LanguageServer(language, site, env, wrap, launch, child, waitMs);
+    const child = await startProcess(wrap([context.executable, ...(launch.args ?? [])]), root, env);
+    return new LanguageServer(spec, context, env, wrap, launch, child, waitMs);
   }
 
   private constructor(
-    readonly language: Language,
-    readonly site: Site,
+    readonly spec: ServerSpec,
+    readonly context: ServerContext,
     readonly env: Environment,
-    readonly wrap: Conversation["wrap"],
-    private readonly launch: Launch,
+    readonly wrap: ServerHandle["wrap"],
+    private readonly launch: ServerLaunch,
     readonly child: ServerProcess,
     readonly waitMs: () => number,
   ) {
-    this.name = basename(site.executable).replace(/-langserver$/, "");
-    this.loaded = !language.isLoaded;
-    this.documents = new Documents(language, site.read, (method, params) => this.notify(method, params));
+    this.name = basename(context.executable).replace(/-langserver$/, "");
+    this.loaded = !spec.isLoaded;
+    this.documents = new Documents(spec, context.read, (method, params) => this.notify(method, params));
     const { connection } = child;
     connection.onRequest((method, params) => this.answer(method, params as JsonObject));
     connection.onNotification((method, params) => this.hear(method, isObject(params) ? params : {}));
     connection.onUnhandledProgress(({ token, value }) => {
       if (value?.kind === "end") this.work.delete(token);
       else if (value?.kind === "begin") this.beginWork(token);
-      this.stirred.emit();
+      this.changed.emit();
     });
     connection.listen();
-    child.ended.then((fate) => {
-      this.fate = fate;
-      this.stirred.emit();
+    child.ended.then((exitCause) => {
+      this.exitCause = exitCause;
+      this.changed.emit();
     });
   }
 
   get isReady(): boolean {
-    const { isLoaded, answersWhenReady } = this.language;
+    const { isLoaded, answersWhenReady } = this.spec;
     return isLoaded ? this.loaded : answersWhenReady || this.work.size === 0;
   }
 
   async initialize(): Promise<void> {
-    const rootUri = uriOf(this.site.root);
+    const rootUri = uriOf(this.context.root);
     const result = await this.request<lsp.InitializeResult>("initialize", {
       processId: process.pid,
       clientInfo: { name: "rig" },
       rootUri,
-      workspaceFolders: [{ uri: rootUri, name: basename(this.site.root) }],
-      capabilities: clientCapabilities(this.language.pullsDiagnostics !== false),
+      workspaceFolders: [{ uri: rootUri, name: basename(this.context.root) }],
+      capabilities: clientCapabilities(this.spec.pullsDiagnostics !== false),
       initializationOptions: this.launch.initializationOptions,
     });
     this.capabilities = result?.capabilities ?? {};
@@ -142,21 +142,21 @@ export class LanguageServer implements Conversation {
 
   /** Why it could not load the project, if it could not. */
   async loadFailure(): Promise<string | undefined> {
-    const { ifNoSources: message } = this.complaint;
-    if (message) this.complaint = (await this.language.hasSources?.(this)) ? {} : { message, fatal: true };
-    return this.complaint.fatal ? this.complaint.message : undefined;
+    const { ifNoSources: message } = this.trouble;
+    if (message) this.trouble = (await this.spec.hasSources?.(this)) ? {} : { message, fatal: true };
+    return this.trouble.fatal ? this.trouble.message : undefined;
   }
 
   /** Whether `condition` came to hold within `ms`. */
   async until(condition: () => boolean, ms: number): Promise<boolean> {
-    if (!condition() && !this.fate) {
+    if (!condition() && !this.exitCause) {
       let stop = (): void => {};
       const met = new Promise<void>((resolve) => {
-        stop = this.stirred.on(() => (condition() || this.fate) && resolve());
+        stop = this.changed.on(() => (condition() || this.exitCause) && resolve());
       });
       await within(ms, met).finally(stop);
     }
-    if (this.fate) throw new ServerGone(`${this.name} ${this.fate}`);
+    if (this.exitCause) throw new ServerGone(`${this.name} ${this.exitCause}`);
     return condition();
   }
 
@@ -188,7 +188,7 @@ export class LanguageServer implements Conversation {
   }
 
   lacks(method: string): RigError {
-    return new RigError("unsupported", `${this.name}, the ${this.language.title} server, does not offer ${method}.`, {
+    return new RigError("unsupported", `${this.name}, the ${this.spec.title} server, does not offer ${method}.`, {
       next: "Use another tool, or open the project in an IDE.",
     });
   }
@@ -204,7 +204,7 @@ export class LanguageServer implements Conversation {
           ),
         );
       case "workspace/workspaceFolders":
-        return [{ uri: uriOf(this.site.root), name: basename(this.site.root) }];
+        return [{ uri: uriOf(this.context.root), name: basename(this.context.root) }];
       case "window/workDoneProgress/create":
         this.beginWork(params.token);
         return null;
@@ -223,13 +223,13 @@ export class LanguageServer implements Conversation {
 
   private hear(method: string, params: JsonObject): void {
     if (this.isReady) this.readyAt = performance.now();
-    this.loaded = this.language.isLoaded?.(method, params) ?? this.loaded;
-    if (!this.complaint.fatal) this.complaint = this.language.complaintIn?.(method, params) ?? this.complaint;
+    this.loaded = this.spec.isLoaded?.(method, params) ?? this.loaded;
+    if (!this.trouble.fatal) this.trouble = this.spec.troubleIn?.(method, params) ?? this.trouble;
     if (method === "textDocument/publishDiagnostics") {
       const { uri, version, diagnostics } = params as unknown as lsp.PublishDiagnosticsParams;
       const document = this.documents.get(fileOf(uri));
       if (document && (version ?? document.version) === document.version) document.published = diagnostics;
     }
-    this.stirred.emit();
+    this.changed.emit();
   }
 }

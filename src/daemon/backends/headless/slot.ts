@@ -11,7 +11,7 @@ import { GeneratedFiles } from "./generated.ts";
 import { load } from "./loading.ts";
 import type { Located } from "./locate.ts";
 import { LanguageServer } from "./server.ts";
-import type { ConfiguredLanguage } from "./table.ts";
+import type { ConfiguredServer } from "./table.ts";
 
 const CHANGE_TYPES = { created: 1, changed: 2, deleted: 3 };
 
@@ -34,14 +34,14 @@ export class Slot {
 
   constructor(
     readonly workspace: Workspace,
-    readonly language: ConfiguredLanguage,
+    readonly spec: ConfiguredServer,
     readonly trusted: boolean,
     located: Located,
     waitMs: () => number,
     private readonly log: Logger,
   ) {
-    this.stamp = language.stamp?.(workspace.root);
-    this.generated = new GeneratedFiles(workspace.tree, (file) => language.extensions.includes(extensionOf(file)));
+    this.stamp = spec.stamp?.(workspace.root);
+    this.generated = new GeneratedFiles(workspace.tree, (file) => spec.extensions.includes(extensionOf(file)));
     this.cleanups.push(workspace.tree.changed.on((changes) => this.note(changes)));
     this.started = this.start(located, waitMs);
     this.started.catch(() => {
@@ -71,15 +71,15 @@ export class Slot {
 
   private async start(located: Located, waitMs: () => number): Promise<LanguageServer> {
     const { root, tree } = this.workspace;
-    const dataFolder = makeDataFolder(this.language.id);
+    const dataFolder = makeDataFolder(this.spec.id);
     const { files, read, isConfined } = tree;
-    const site = { root, files, read, isConfined, trusted: this.trusted, dataFolder, ...located };
-    const server = await LanguageServer.start(this.language, site, waitMs);
+    const context = { root, files, read, isConfined, trusted: this.trusted, dataFolder, ...located };
+    const server = await LanguageServer.start(this.spec, context, waitMs);
     this.server = server;
     const about = { project: root, server: server.name, serverPid: server.child.pid };
     this.log.info(about, "language server started");
-    server.child.ended.then((fate) => {
-      this.log.info({ ...about, fate: this.spent ? "stopped" : fate }, "language server ended");
+    server.child.ended.then((exitCause) => {
+      this.log.info({ ...about, fate: this.spent ? "stopped" : exitCause }, "language server ended");
       this.spent = true;
       removeFolder(dataFolder);
     });
@@ -88,22 +88,22 @@ export class Slot {
   }
 
   private note(changes: readonly TreeChange[]): void {
-    const { language } = this;
+    const { spec } = this;
     for (const { path, kind } of changes) {
       const name = basename(path);
-      if (language.manifests?.test(name)) this.spent = true;
-      if (!language.extensions.includes(extensionOf(name)) && !language.alsoReads?.test(name)) continue;
+      if (spec.manifests?.test(name)) this.spent = true;
+      if (!spec.extensions.includes(extensionOf(name)) && !spec.alsoReads?.test(name)) continue;
       const before = this.pending.get(path);
       const replaced = before === "deleted" && kind === "created";
       this.pending.set(path, replaced ? "changed" : before === "created" && kind === "changed" ? before : kind);
     }
-    if (language.opensChanged && this.pending.size > language.maxOpen) this.spent = true;
+    if (spec.opensChanged && this.pending.size > spec.maxOpen) this.spent = true;
   }
 
   private async tell(): Promise<void> {
     const server = await this.started;
     const { documents } = server;
-    const { opensChanged, closesOnChange, settle } = this.language;
+    const { opensChanged, closesOnChange, settle } = this.spec;
     // Nothing reports a change to a file in an ignored folder, which a call may have had opened by name.
     const { tree } = this.workspace;
     await eachPaced(documents.files, (file) => tree.tracks(file) || documents.reload(file));

@@ -5,8 +5,8 @@ import { MAKE_READABLE, unreadableAmong } from "../../../code-tools/tree/unreada
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { type RigError, toRigError } from "../../../common/errors.ts";
 import type { Problem } from "../../../common/problem.ts";
-import { locateServer, type Seeker } from "./locate.ts";
-import type { ConfiguredLanguage, LanguageTable } from "./table.ts";
+import { type LocateOptions, locateServer } from "./locate.ts";
+import type { ConfiguredServer, LanguageTable } from "./table.ts";
 
 export interface LanguageReport {
   readonly id: string;
@@ -23,7 +23,11 @@ export interface Survey {
 }
 
 /** Throws if the project's own folder cannot be read. */
-export async function surveyProject(table: LanguageTable, workspace: Workspace, seeker: Seeker): Promise<Survey> {
+export async function surveyProject(
+  table: LanguageTable,
+  workspace: Workspace,
+  options: LocateOptions,
+): Promise<Survey> {
   const { tree, mentions, root } = workspace;
   await tree.refresh();
   const sources = await filterPaced(tree.files, (file) => mentions.isSource(file));
@@ -34,25 +38,25 @@ export async function surveyProject(table: LanguageTable, workspace: Workspace, 
     message: `${someOf(labels)} in ${root} cannot be read, so answers are incomplete and renames are refused.`,
     mend: `${MAKE_READABLE} Add what holds no source code to .gitignore.`,
   };
-  return { languages: await surveyLanguages(table, tree.files, seeker), problems: labels.length > 0 ? [problem] : [] };
+  return { languages: await surveyLanguages(table, tree.files, options), problems: labels.length > 0 ? [problem] : [] };
 }
 
 /** The languages of some files, the most frequent first. */
 async function surveyLanguages(
   table: LanguageTable,
   files: readonly string[],
-  seeker: Seeker,
+  options: LocateOptions,
 ): Promise<LanguageReport[]> {
-  const counts = new Map<ConfiguredLanguage, number>();
+  const counts = new Map<ConfiguredServer, number>();
   await eachPaced(files, (file) => {
-    const language = table.languageOf(file);
-    if (language) counts.set(language, (counts.get(language) ?? 0) + 1);
+    const spec = table.languageOf(file);
+    if (spec) counts.set(spec, (counts.get(spec) ?? 0) + 1);
   });
   const reports = [...counts]
     .sort((a, b) => b[1] - a[1])
-    .map(async ([language, count]) => {
-      const server = await locateServer(language, seeker).then(({ executable }) => executable, toRigError);
-      return { id: language.id, title: language.title, files: count, server };
+    .map(async ([spec, count]) => {
+      const server = await locateServer(spec, options).then(({ executable }) => executable, toRigError);
+      return { id: spec.id, title: spec.title, files: count, server };
     });
   return Promise.all(reports);
 }

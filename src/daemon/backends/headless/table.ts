@@ -3,17 +3,17 @@ import { literally } from "../../../code-tools/text.ts";
 import { isObject, type JsonObject } from "../../../common/json.ts";
 import type { Config } from "../../../config/schema.ts";
 import type { LanguageSettings } from "../../../config/sections/languages.ts";
-import type { Language } from "./language.ts";
-import { cpp } from "./languages/cpp.ts";
-import { go } from "./languages/go.ts";
-import { java } from "./languages/java.ts";
-import { python } from "./languages/python.ts";
-import { rust } from "./languages/rust.ts";
-import { typescript } from "./languages/typescript.ts";
+import type { ServerSpec } from "./server-spec.ts";
+import { cpp } from "./servers/cpp.ts";
+import { go } from "./servers/go.ts";
+import { java } from "./servers/java.ts";
+import { python } from "./servers/python.ts";
+import { rust } from "./servers/rust.ts";
+import { typescript } from "./servers/typescript.ts";
 
 const BUILT_IN = [typescript, python, go, rust, cpp, java];
 
-export interface ConfiguredLanguage extends Language {
+export interface ConfiguredServer extends ServerSpec {
   /** Differs when the config for it does. */
   readonly fingerprint: string;
 }
@@ -21,7 +21,7 @@ export interface ConfiguredLanguage extends Language {
 /** The built-in languages with the config's changes, and the config's own. */
 export class LanguageTable {
   readonly sourceExtensions: ReadonlySet<string>;
-  private readonly byExtension = new Map<string, ConfiguredLanguage>();
+  private readonly byExtension = new Map<string, ConfiguredServer>();
   private readonly manifests: RegExp[] = [];
 
   private static readonly built = new WeakMap<Config, LanguageTable>();
@@ -35,9 +35,9 @@ export class LanguageTable {
   private constructor(configured: Config["languages"]) {
     // The config's come last, so that they can take an extension over.
     for (const id of new Set([...BUILT_IN.map((each) => each.id), ...Object.keys(configured)])) {
-      const language = withSettings(BUILT_IN.find((each) => each.id === id) ?? ownLanguage(id), configured[id] ?? {});
-      if (language.manifests) this.manifests.push(language.manifests);
-      for (const extension of language.extensions) this.byExtension.set(extension, language);
+      const spec = withSettings(BUILT_IN.find((each) => each.id === id) ?? ownLanguage(id), configured[id] ?? {});
+      if (spec.manifests) this.manifests.push(spec.manifests);
+      for (const extension of spec.extensions) this.byExtension.set(extension, spec);
     }
     this.sourceExtensions = new Set([...SOURCE_EXTENSIONS, ...this.byExtension.keys()]);
   }
@@ -47,13 +47,13 @@ export class LanguageTable {
     return this.manifests.some((pattern) => pattern.test(name));
   }
 
-  languageOf(file: string): ConfiguredLanguage | undefined {
+  languageOf(file: string): ConfiguredServer | undefined {
     return this.byExtension.get(extensionOf(file));
   }
 }
 
 /** Nothing is known of such a server, so every precaution is taken. */
-function ownLanguage(id: string): Language {
+function ownLanguage(id: string): ServerSpec {
   return {
     id,
     title: id,
@@ -67,7 +67,7 @@ function ownLanguage(id: string): Language {
   };
 }
 
-function withSettings(base: Language, settings: LanguageSettings): ConfiguredLanguage {
+function withSettings(base: ServerSpec, settings: LanguageSettings): ConfiguredServer {
   const { command, manifests } = settings;
   return {
     ...base,
@@ -76,8 +76,8 @@ function withSettings(base: Language, settings: LanguageSettings): ConfiguredLan
     runsProjectCode: settings.runsProjectCode ?? base.runsProjectCode,
     ...(manifests && { manifests: new RegExp(`^(${manifests.map(literally).join("|")})$`) }),
     ...(command && { commands: () => [command], probe: undefined, install: ownLanguage(base.id).install }),
-    async launch(site) {
-      const launch = await base.launch(site, settings.online);
+    async launch(context) {
+      const launch = await base.launch(context, settings.online);
       return {
         args: settings.args ?? launch.args,
         env: { ...launch.env, ...settings.env },

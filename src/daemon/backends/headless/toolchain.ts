@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import which from "which";
 import { inUserHome, rigHome, userHome } from "../../../common/home.ts";
 import { isInside, realPath, selfAndAncestors } from "../../../common/paths.ts";
-import type { Language, Site } from "./language.ts";
+import type { ServerContext, ServerSpec } from "./server-spec.ts";
 
 /** Their programs on PATH are stubs, which run others from these folders. */
 const VERSION_MANAGERS = [".pyenv", ".rbenv", ".asdf", ".volta", ".local/share/mise", ".local/share/uv/python"];
@@ -19,18 +19,18 @@ export function installationOf(program: string): string[] {
 }
 
 /** What a share's server may read outside the share. */
-export function toolchainOf(language: Language, site: Site, libraries: readonly string[] = []): string[] {
-  const programs = ["node", "python3", ...(language.needs ?? [])].flatMap(
-    (name) => which.sync(name, { path: site.path, nothrow: true }) ?? [],
+export function toolchainOf(spec: ServerSpec, context: ServerContext, libraries: readonly string[] = []): string[] {
+  const programs = ["node", "python3", ...(spec.needs ?? [])].flatMap(
+    (name) => which.sync(name, { path: context.path, nothrow: true }) ?? [],
   );
   const found = [
-    ...[site.executable, ...programs].flatMap(installationOf),
+    ...[context.executable, ...programs].flatMap(installationOf),
     ...VERSION_MANAGERS.map(inUserHome),
     ...libraries,
   ];
-  const guarded = [userHome(), rigHome(), site.root].map(realPath);
+  const guarded = [userHome(), rigHome(), context.root].map(realPath);
   // A link in the share leads wherever its agents like, and a folder around the share holds its neighbours.
   const isSafe = (path: string): boolean =>
-    !isInside(path, site.root) && !guarded.some((folder) => isInside(folder, realPath(path)));
+    !isInside(path, context.root) && !guarded.some((folder) => isInside(folder, realPath(path)));
   return found.filter(isSafe);
 }

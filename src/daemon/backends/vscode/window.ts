@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { CODE_METHOD } from "../../../code-tools/editor-protocol.ts";
+import { CODE_METHOD } from "../../../code-tools/editor/protocol.ts";
+import type { EditorProvider } from "../../../code-tools/editor/provider.ts";
 import type { CodeProvider } from "../../../code-tools/provider.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { abortable, coalesced, within } from "../../../common/async.ts";
@@ -17,7 +18,6 @@ import type { Registry } from "../../model/host.ts";
 import type { Departure, Project } from "../../model/project.ts";
 import type { Reply } from "../../model/reply.ts";
 import type { ProjectToolContext } from "../../model/tool.ts";
-import type { EditorProvider } from "./provider.ts";
 
 /** A window that takes longer than this over a probe is lost. */
 const PROBE_MS = 3000;
@@ -111,7 +111,7 @@ export class EditorWindow implements CodeBackend, Titled {
       );
     let loading: Promise<EditorProvider> | undefined;
     const loaded = (): Promise<EditorProvider> => {
-      loading ??= import("./provider.ts").then(
+      loading ??= import("../../../code-tools/editor/provider.ts").then(
         ({ EditorProvider }) => new EditorProvider({ folders: this.projects, request }, workspace),
       );
       return loading;

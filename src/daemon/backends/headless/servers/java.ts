@@ -9,12 +9,12 @@ import { inUserHome } from "../../../../common/home.ts";
 import type { JsonObject } from "../../../../common/json.ts";
 import { isInside, realPath } from "../../../../common/paths.ts";
 import { fileOf, uriOf } from "../convert.ts";
-import type { Conversation, Language, Site } from "../language.ts";
+import type { ServerContext, ServerHandle, ServerSpec } from "../server-spec.ts";
 
 const MANIFESTS = /^(pom\.xml|(build|settings)\.gradle(\.kts)?|\.classpath)$/;
 
 /** The folders at which the packages start. Without a build file, jdtls guesses one and then faults every package. */
-function sourceRoots({ root, read }: Site, sources: readonly string[]): string[] {
+function sourceRoots({ root, read }: ServerContext, sources: readonly string[]): string[] {
   const roots = [...new Map(sources.map((file) => [dirname(file), file]))].map(([folder, file]) => {
     const name = /^[ \t]*package\s+([\w.]+)/m.exec(SourceText.of(file, read)?.text ?? "")?.[1];
     const tail = `/${name?.replaceAll(".", "/")}`;
@@ -23,15 +23,15 @@ function sourceRoots({ root, read }: Site, sources: readonly string[]): string[]
   return [...new Set(roots)].filter((each) => !each.startsWith(".."));
 }
 
-function optionsFor(site: Site, online = false): { settings: JsonObject; triggerFiles: string[] } {
-  const { files } = site;
+function optionsFor(context: ServerContext, online = false): { settings: JsonObject; triggerFiles: string[] } {
+  const { files } = context;
   const hasBuild = files.some((file) => MANIFESTS.test(basename(file)));
   const loose = hasBuild ? [] : files.filter((file) => file.endsWith(".java"));
   const java = {
     import: { maven: { offline: { enabled: !online } }, gradle: { offline: { enabled: !online } } },
     symbols: { includeSourceMethodDeclarations: true },
     references: { includeAccessors: false },
-    ...(!hasBuild && { project: { sourcePaths: sourceRoots(site, loose) } }),
+    ...(!hasBuild && { project: { sourcePaths: sourceRoots(context, loose) } }),
   };
   return { settings: { java }, triggerFiles: loose.slice(0, 1).map(uriOf) };
 }
@@ -50,21 +50,21 @@ function localHosts(dataFolder: string): string {
   return file;
 }
 
-async function sourcePaths(server: Conversation): Promise<{ path: string }[]> {
+async function sourcePaths(server: ServerHandle): Promise<{ path: string }[]> {
   const params = { command: "java.project.listSourcePaths" };
   return (await server.request<{ data?: { path: string }[] }>("workspace/executeCommand", params)).data ?? [];
 }
 
-export const java: Language = {
+export const java: ServerSpec = {
   id: "java",
   title: "Java",
   extensions: EXTENSIONS.java,
   commands: () => ["jdtls"],
   install: process.platform === "darwin" ? "brew install jdtls" : "conda install -c conda-forge jdtls",
   runsProjectCode: true,
-  launch(site, online) {
-    const { dataFolder, executable } = site;
-    const options = optionsFor(site, online);
+  launch(context, online) {
+    const { dataFolder, executable } = context;
+    const options = optionsFor(context, online);
     return {
       args: [
         "--jvm-arg=-Djava.import.generatesMetadataFilesAtProjectRoot=false",
@@ -89,7 +89,7 @@ export const java: Language = {
   manifests: MANIFESTS,
   isLoaded: (method, { type }) => (method === "language/status" && type === "ServiceReady") || undefined,
   // After a failed import it calls itself ready, and finds nothing.
-  complaintIn(method, { type, message }) {
+  troubleIn(method, { type, message }) {
     if (method !== "language/status") return undefined;
     if (type === "Error") return { message: String(message), fatal: true };
     // With an empty Maven repository it only warns, as it does of one missing dependency.

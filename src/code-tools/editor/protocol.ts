@@ -1,4 +1,4 @@
-import type { Answer, Params, Question } from "./provider.ts";
+import type { Answer, Params, Question } from "../provider.ts";
 
 // How the daemon puts the code tools' questions to the VS Code extension.
 

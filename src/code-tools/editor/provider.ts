@@ -1,27 +1,18 @@
 import { relative } from "node:path";
-import { type AskReply, type AskRequest, CODE_METHOD, type SyncReply } from "../../../code-tools/editor-protocol.ts";
-import { EXTENSIONS, extensionOf, GUESTS } from "../../../code-tools/file-types.ts";
-import { isAboutAllUses } from "../../../code-tools/inquiry.ts";
-import type {
-  Answer,
-  CallEdge,
-  FileChange,
-  Params,
-  Place,
-  Point,
-  Question,
-  Value,
-} from "../../../code-tools/provider.ts";
-import { SourceText } from "../../../code-tools/text.ts";
-import { statOf } from "../../../code-tools/tree/disk.ts";
-import { isForeign } from "../../../code-tools/tree/ignores.ts";
-import { eachPaced, filterPaced } from "../../../code-tools/tree/pace.ts";
-import { possibleUsers, unreadScripts } from "../../../code-tools/users.ts";
-import type { Workspace } from "../../../code-tools/workspace.ts";
-import { RigError } from "../../../common/errors.ts";
-import type { JsonObject } from "../../../common/json.ts";
-import { isInside, selfAndAncestors } from "../../../common/paths.ts";
+import { RigError } from "../../common/errors.ts";
+import type { JsonObject } from "../../common/json.ts";
+import { isInside, selfAndAncestors } from "../../common/paths.ts";
+import { candidateFiles, unreadScripts } from "../candidates.ts";
+import { EXTENSIONS, extensionOf, GUESTS } from "../file-types.ts";
+import { isAboutAllUses } from "../inquiry.ts";
+import type { Answer, CallEdge, FileChange, Params, Place, Point, Question, Value } from "../provider.ts";
+import { SourceText } from "../text.ts";
+import { statOf } from "../tree/disk.ts";
+import { isForeign } from "../tree/ignores.ts";
+import { eachPaced, filterPaced } from "../tree/pace.ts";
+import type { Workspace } from "../workspace.ts";
 import { type CrossCheck, crossCheck } from "./cross-check.ts";
+import { type AskReply, type AskRequest, CODE_METHOD, type SyncReply } from "./protocol.ts";
 
 /** The window, for one call. A request gives undefined if the window does not answer it. */
 export interface Line {
@@ -79,7 +70,7 @@ export class EditorProvider {
     const { file, position } = params as Point;
     const textOf = (path: string): SourceText | undefined =>
       path in unsaved ? new SourceText(unsaved[path] as string) : mentions.textOf(path);
-    const { name, spelling, importers } = await possibleUsers(mentions, { file, position }, textOf(file));
+    const { name, spelling, importers } = await candidateFiles(mentions, { file, position }, textOf(file));
     const [id, own] = Object.entries(EXTENSIONS).find(([, each]) => each.includes(extensionOf(file))) ?? ["", []];
     const kin = [extensionOf(file), ...own, ...(GUESTS[id] ?? [])];
     const related = [...new Set([...spelling, ...importers])].filter((each) => kin.includes(extensionOf(each)));

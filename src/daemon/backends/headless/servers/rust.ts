@@ -7,7 +7,7 @@ import { inUserHome } from "../../../../common/home.ts";
 import { parseJson } from "../../../../common/json.ts";
 import { isInside } from "../../../../common/paths.ts";
 import { Child } from "../../../system/child.ts";
-import type { Check, Conversation, Language, Site } from "../language.ts";
+import type { CheckResult, ServerContext, ServerHandle, ServerSpec } from "../server-spec.ts";
 
 const MAX_OUTPUT_CHARACTERS = 2 ** 28;
 /** Offline it always warns of the standard library's own dependencies too, which no answer needs. */
@@ -31,14 +31,14 @@ const compilerMessage = z.object({
 });
 
 /** The manifests that no other lies above. */
-function outermostManifests({ files }: Site): string[] {
+function outermostManifests({ files }: ServerContext): string[] {
   const all = files.filter((file) => basename(file) === "Cargo.toml");
   return all.filter((file) => !all.some((other) => other !== file && isInside(file, dirname(other))));
 }
 
 /** rust-analyzer's own diagnostics miss much, such as every borrow error, so the compiler is asked. */
-async function check(files: readonly string[], server: Conversation, signal: AbortSignal): Promise<Check> {
-  const result: Check = { diagnostics: [], incomplete: [] };
+async function check(files: readonly string[], server: ServerHandle, signal: AbortSignal): Promise<CheckResult> {
+  const result: CheckResult = { diagnostics: [], incomplete: [] };
   const workspaces = new Set<string>();
   for (const folder of new Set(files.map(dirname))) {
     const { stdout } = await cargo(["locate-project", "--workspace", "--message-format=plain"], folder, server, signal);
@@ -61,7 +61,7 @@ async function check(files: readonly string[], server: Conversation, signal: Abo
 async function cargo(
   args: string[],
   cwd: string,
-  { env, wrap }: Conversation,
+  { env, wrap }: ServerHandle,
   signal: AbortSignal,
 ): Promise<{ failed: boolean; stdout: string; stderr: string }> {
   signal.throwIfAborted();
@@ -96,7 +96,7 @@ function diagnosticIn(line: string, folder: string): Diagnostic[] {
   ];
 }
 
-export const rust: Language = {
+export const rust: ServerSpec = {
   id: "rust",
   title: "Rust",
   extensions: EXTENSIONS.rust,
@@ -106,9 +106,9 @@ export const rust: Language = {
   needs: ["cargo"],
   install: "rustup component add rust-analyzer rust-src",
   runsProjectCode: true,
-  launch(site, online) {
+  launch(context, online) {
     const options = {
-      linkedProjects: outermostManifests(site),
+      linkedProjects: outermostManifests(context),
       checkOnSave: false,
       cachePriming: { enable: false },
       workspace: { symbol: { search: { kind: "all_symbols", limit: 100_000 } } },
@@ -126,15 +126,15 @@ export const rust: Language = {
   },
   manifests: /^(Cargo\.toml|build\.rs|rust-toolchain(\.toml)?)$/,
   isLoaded: (method, { quiescent }) => (method === "experimental/serverStatus" ? quiescent === true : undefined),
-  complaintIn(method, { health, message }) {
+  troubleIn(method, { health, message }) {
     if (method !== "experimental/serverStatus") return undefined;
     return { message: health === "error" ? String(message) : WARNS_OF_GAPS.exec(String(message))?.[0] };
   },
   loadsAll: true,
   maxOpen: 200,
   opensChanged: true,
-  caveat: (site) =>
-    outermostManifests(site).length > 0 ? undefined : "The project has no Cargo.toml, so no crate was loaded.",
+  caveat: (context) =>
+    outermostManifests(context).length > 0 ? undefined : "The project has no Cargo.toml, so no crate was loaded.",
   async isBuilt(server, uri) {
     const params = { textDocument: { uri }, position: { line: 0, character: 0 } };
     return Boolean((await server.request<unknown[] | null>("experimental/parentModule", params))?.length);

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
 import { RigError } from "../../../../common/errors.ts";
 import { inPackage, removedInstall } from "../../../../common/install.ts";
-import type { Language } from "../language.ts";
+import type { ServerSpec } from "../server-spec.ts";
 
 /** The compiler itself. The package's own `tsc` is a Node script that would stay as a 40 MB parent. */
 function nativeCompiler(): string[] {
@@ -37,7 +37,7 @@ const HANDING_ON = [
   /\bimport\([^()]*\)\s*\.then\((?:async\s*)?\(\{[^{}]*\}/,
 ];
 
-export const typescript: Language = {
+export const typescript: ServerSpec = {
   id: "typescript",
   title: "TypeScript and JavaScript",
   extensions: EXTENSIONS.typescript,

@@ -5,7 +5,7 @@ import type { JsonObject } from "../../../common/json.ts";
 import type { Command } from "../../system/confinement.ts";
 
 /** What a server is started for. */
-export interface Site {
+export interface ServerContext {
   readonly root: string;
   readonly files: readonly string[];
   readonly read: ReadSource;
@@ -19,7 +19,7 @@ export interface Site {
   readonly path: string;
 }
 
-export interface Launch {
+export interface ServerLaunch {
   readonly args?: readonly string[];
   readonly env?: Environment;
   readonly initializationOptions?: JsonObject;
@@ -29,8 +29,8 @@ export interface Launch {
 }
 
 /** The part of a running server that a language's own steps may use. */
-export interface Conversation {
-  readonly site: Site;
+export interface ServerHandle {
+  readonly context: ServerContext;
   readonly env: Environment;
   /** A command as it must be run beside this server: confined, if the server is. */
   readonly wrap: (command: Command) => Command;
@@ -38,20 +38,20 @@ export interface Conversation {
 }
 
 /** What a server says is wrong with the project as a whole. */
-export interface Complaint {
+export interface ProjectTrouble {
   readonly message?: string;
   readonly fatal?: boolean;
   /** The message of a fatal one, if the server turns out to have no sources. */
   readonly ifNoSources?: string;
 }
 
-export interface Check {
+export interface CheckResult {
   readonly diagnostics: Diagnostic[];
   readonly incomplete: string[];
 }
 
 /** One row of the table of languages. */
-export interface Language {
+export interface ServerSpec {
   readonly id: string;
   /** For people: `C and C++`. */
   readonly title: string;
@@ -69,7 +69,7 @@ export interface Language {
   /** It runs build scripts, macros or plugins, so it starts only in a trusted folder. */
   readonly runsProjectCode?: boolean;
   /** Unless `online`, the server must download nothing. */
-  readonly launch: (site: Site, online?: boolean) => Launch | Promise<Launch>;
+  readonly launch: (context: ServerContext, online?: boolean) => ServerLaunch | Promise<ServerLaunch>;
   /** Matches the names of the files and left-out folders whose change restarts the server. */
   readonly manifests?: RegExp;
   /** Differs when something that it loads from outside the watched files does, which restarts it too. */
@@ -88,9 +88,9 @@ export interface Language {
   /** Says from a notification whether the server has loaded the project. Absent: it has when it reports no work. */
   readonly isLoaded?: (method: string, params: JsonObject) => boolean | undefined;
   /** Says from a notification what is wrong with the project as a whole; nothing, if it is well again. */
-  readonly complaintIn?: (method: string, params: JsonObject) => Complaint | undefined;
+  readonly troubleIn?: (method: string, params: JsonObject) => ProjectTrouble | undefined;
   /** Whether it has loaded anything at all, for a complaint that leaves this open. */
-  readonly hasSources?: (server: Conversation) => Promise<boolean>;
+  readonly hasSources?: (server: ServerHandle) => Promise<boolean>;
   /** Its requests wait for loading by themselves, so its progress need not be followed. */
   readonly answersWhenReady?: boolean;
   /** It finds every file by itself. Otherwise the files that spell a name are opened, up to `maxOpen`. */
@@ -99,23 +99,23 @@ export interface Language {
   readonly indexes?: boolean;
   readonly maxOpen: number;
   /** The configured project that holds a file, if any. One open file has it all loaded, and opening is slow. */
-  readonly projectOf?: (server: Conversation, uri: string) => Promise<string | undefined>;
+  readonly projectOf?: (server: ServerHandle, uri: string) => Promise<string | undefined>;
   /** It takes note of a change on disk late or never, so a changed file is opened. */
   readonly opensChanged?: boolean;
   /** An open file is not checked again when one that it includes changes. */
   readonly closesOnChange?: boolean;
   /** Resolves once the server has digested the changes that it was told of. */
-  readonly settle?: (server: Conversation) => Promise<unknown>;
+  readonly settle?: (server: ServerHandle) => Promise<unknown>;
   /** Files with different keys are in builds that the server searches one at a time. */
   readonly buildOf?: (file: string, text: string) => string;
   /** Whether a file belongs to the build, for a server that says nothing of one that does not. */
-  readonly isBuilt?: (server: Conversation, uri: string) => Promise<boolean>;
+  readonly isBuilt?: (server: ServerHandle, uri: string) => Promise<boolean>;
   /** Why answers for this project may be partial, or wrong for want of a build's settings. */
-  readonly caveat?: (site: Site) => string | undefined;
+  readonly caveat?: (context: ServerContext) => string | undefined;
   /** Finds diagnostics in place of the server. */
-  readonly check?: (files: readonly string[], server: Conversation, signal: AbortSignal) => Promise<Check>;
+  readonly check?: (files: readonly string[], server: ServerHandle, signal: AbortSignal) => Promise<CheckResult>;
   /** Resolves once the server has published a file's diagnostics anew. */
-  readonly publishNow?: (server: Conversation, uri: string) => Promise<unknown>;
+  readonly publishNow?: (server: ServerHandle, uri: string) => Promise<unknown>;
   /** It answers `textDocument/diagnostic`, whatever it declares; or it must not be asked. */
   readonly pullsDiagnostics?: boolean;
 }

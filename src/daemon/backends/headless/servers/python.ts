@@ -5,7 +5,7 @@ import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
 import { listing, stampOf, statOf } from "../../../../code-tools/tree/disk.ts";
 import { inUserHome } from "../../../../common/home.ts";
 import type { JsonObject } from "../../../../common/json.ts";
-import type { Language, Site } from "../language.ts";
+import type { ServerContext, ServerSpec } from "../server-spec.ts";
 
 function environmentOf(root: string): string | undefined {
   return [".venv", "venv"].map((name) => join(root, name)).find((each) => existsSync(join(each, "pyvenv.cfg")));
@@ -18,7 +18,7 @@ function packageFolders(environment: string | undefined): string[] {
 }
 
 /** The server runs the interpreter to learn its paths, so the project's own is used only in a trusted folder. */
-function settingsFor({ root, trusted, path }: Site): JsonObject {
+function settingsFor({ root, trusted, path }: ServerContext): JsonObject {
   const environment = environmentOf(root);
   if (environment && trusted) return { python: { pythonPath: join(environment, "bin", "python") } };
   const analysis = { extraPaths: packageFolders(environment), autoSearchPaths: true };
@@ -26,13 +26,13 @@ function settingsFor({ root, trusted, path }: Site): JsonObject {
   return { python: { pythonPath, analysis }, basedpyright: { analysis } };
 }
 
-export const python: Language = {
+export const python: ServerSpec = {
   id: "python",
   title: "Python",
   extensions: EXTENSIONS.python,
   commands: () => ["basedpyright-langserver", "pyright-langserver"],
   install: "npm install --global basedpyright",
-  launch: (site) => ({ args: ["--stdio"], settings: settingsFor(site), libraries: [inUserHome(".local/lib")] }),
+  launch: (context) => ({ args: ["--stdio"], settings: settingsFor(context), libraries: [inUserHome(".local/lib")] }),
   manifests: /^(pyrightconfig\.json|pyproject\.toml|requirements.*\.txt|(uv|poetry)\.lock)$/,
   stamp: (root) =>
     packageFolders(environmentOf(root))

@@ -11,7 +11,7 @@ export const MAX_OPEN = 38;
 const HEADLESS = Object.values(EXTENSIONS).flat();
 
 /** One question's stay in the editor. It gathers the reasons why the answer may be partial. */
-export class Visit {
+export class EditorLookup {
   readonly incomplete: string[] = [];
   readonly convert: Converter;
   private readonly opened: vscode.TextDocument[] = [];

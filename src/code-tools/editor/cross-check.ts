@@ -1,8 +1,8 @@
 import { relative } from "node:path";
-import type { Place, Point } from "../../../code-tools/provider.ts";
-import { someOf } from "../../../code-tools/render.ts";
-import { placeKey, pointAt } from "../../../code-tools/symbols.ts";
-import { firstOf, type SourceText, spellings } from "../../../code-tools/text.ts";
+import type { Place, Point } from "../provider.ts";
+import { someOf } from "../render.ts";
+import { placeKey, pointAt } from "../symbols.ts";
+import { firstOf, type SourceText, spellings } from "../text.ts";
 
 const MAX_PROBES = 300;
 

@@ -1,20 +1,20 @@
 import { relative } from "node:path";
+import { candidateFiles, unreadScripts } from "../../../code-tools/candidates.ts";
 import { extensionOf, GUESTS } from "../../../code-tools/file-types.ts";
 import type { CodeSymbol, Place, Point } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
 import { hasByteOrderMark } from "../../../code-tools/text.ts";
 import { isForeign } from "../../../code-tools/tree/ignores.ts";
 import { eachPaced, filterPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
-import { possibleUsers, unreadScripts } from "../../../code-tools/users.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { isInside, realPath } from "../../../common/paths.ts";
 import { uriOf } from "./convert.ts";
-import type { Conversation } from "./language.ts";
 import { anchorsOf, load, outlineOf } from "./loading.ts";
 import type { LanguageServer } from "./server.ts";
+import type { ServerHandle } from "./server-spec.ts";
 
 /** One question's stay with one server. It gathers the reasons why the answer may be partial. */
-export class Visit {
+export class ServerLookup {
   readonly incomplete: string[] = [];
 
   constructor(
@@ -37,9 +37,9 @@ export class Visit {
   }
 
   /** The server, for a language's own steps. */
-  get conversation(): Conversation {
-    const { site, env, wrap } = this.server;
-    return { site, env, wrap, request: (method, params) => this.request(method, params) };
+  get handle(): ServerHandle {
+    const { context, env, wrap } = this.server;
+    return { context, env, wrap, request: (method, params) => this.request(method, params) };
   }
 
   /** Opens files, and waits for any loading that this sets off. */
@@ -48,7 +48,7 @@ export class Visit {
     signal.throwIfAborted();
     await load(server, files, signal);
     if (!(await server.untilReady())) this.incomplete.push(`${server.name} is still loading the project.`);
-    const { message } = server.complaint;
+    const { message } = server.trouble;
     if (message) this.incomplete.push(`${server.name} reports: ${message.trim().slice(0, 300)}`);
   }
 
@@ -63,32 +63,30 @@ export class Visit {
   }
 
   /** Has the server load every file that could use the symbol at `point`. Returns the name and those files. */
-  async loadUsers(point: Point): Promise<{ name: string; files: string[] }> {
-    const { language, site } = this.server;
+  async loadCandidates(point: Point): Promise<{ name: string; files: string[] }> {
+    const { spec, context } = this.server;
     const { mentions } = this.workspace;
     await this.open([point.file]);
-    const { name, spelling: all, importers } = await possibleUsers(mentions, point, mentions.textOf(point.file));
-    const files = [...new Set([...all, ...importers])].filter((file) =>
-      language.extensions.includes(extensionOf(file)),
-    );
-    const guests = all.filter((file) => GUESTS[language.id]?.includes(extensionOf(file)) && !files.includes(file));
+    const { name, spelling: all, importers } = await candidateFiles(mentions, point, mentions.textOf(point.file));
+    const files = [...new Set([...all, ...importers])].filter((file) => spec.extensions.includes(extensionOf(file)));
+    const guests = all.filter((file) => GUESTS[spec.id]?.includes(extensionOf(file)) && !files.includes(file));
     if (guests.length > 0) {
       this.incomplete.push(
         `${name} also stands in ${someOf(guests.map((file) => this.label(file)))}, which ${this.server.name} does not read.`,
       );
     }
     this.incomplete.push(...(await unreadScripts(this.workspace, name, point.file)));
-    const caveat = language.caveat?.(site);
+    const caveat = spec.caveat?.(context);
     if (caveat) this.incomplete.push(caveat);
     // A server that reads such a file from the disk may count the mark as a column.
     const marked = (file: string): boolean => hasByteOrderMark(mentions.bytesOf(file) ?? Buffer.alloc(0));
-    const wanted = language.loadsAll ? await filterPaced(files, marked) : files;
-    if (wanted.length > language.maxOpen && !language.indexes) {
+    const wanted = spec.loadsAll ? await filterPaced(files, marked) : files;
+    if (wanted.length > spec.maxOpen && !spec.indexes) {
       this.incomplete.push(
-        `${wanted.length} files spell ${name}. Beyond ${language.maxOpen}, only those in the project's configuration were searched.`,
+        `${wanted.length} files spell ${name}. Beyond ${spec.maxOpen}, only those in the project's configuration were searched.`,
       );
     }
-    await this.reach(wanted.slice(0, language.maxOpen));
+    await this.reach(wanted.slice(0, spec.maxOpen));
     await this.noteUnbuilt(files);
     return { name, files };
   }
@@ -96,8 +94,8 @@ export class Visit {
   /** Owns up to those of these files that the server passes over. */
   async noteUnbuilt(files: readonly string[]): Promise<void> {
     const { server } = this;
-    const { isBuilt } = server.language;
-    const built = isBuilt && (await mapPaced(files, (file) => isBuilt(this.conversation, uriOf(file))));
+    const { isBuilt } = server.spec;
+    const built = isBuilt && (await mapPaced(files, (file) => isBuilt(this.handle, uriOf(file))));
     const unbuilt = files.filter((_, index) => built?.[index] === false).map((file) => this.label(file));
     if (unbuilt.length > 0) this.incomplete.push(`${someOf(unbuilt)} is in no build that ${server.name} knows.`);
   }

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
 import { listing, stampOf, statOf } from "../../../../code-tools/tree/disk.ts";
 import { cacheFolder } from "../folders.ts";
-import type { Language, Site } from "../language.ts";
+import type { ServerContext, ServerSpec } from "../server-spec.ts";
 
 const DATABASE = "compile_commands.json";
 /** Debian and Ubuntu install it under its version. */
@@ -17,36 +17,36 @@ function databaseOf(root: string): string | undefined {
   return [".", ...builds.sort()].map((folder) => join(root, folder, DATABASE)).find(existsSync);
 }
 
-const nestedDatabases = ({ files, root }: Site): string[] =>
+const nestedDatabases = ({ files, root }: ServerContext): string[] =>
   files.filter((file) => basename(file) === DATABASE && file !== join(root, DATABASE));
 
-function databaseArguments(site: Site): string[] {
-  const database = databaseOf(site.root);
-  if (!database || nestedDatabases(site).some((other) => other !== database)) return [];
+function databaseArguments(context: ServerContext): string[] {
+  const database = databaseOf(context.root);
+  if (!database || nestedDatabases(context).some((other) => other !== database)) return [];
   // clangd writes its index beside the database, so a link keeps that out of the project.
-  const folder = cacheFolder(site.isConfined ? "cpp-shared" : "cpp", site.root);
+  const folder = cacheFolder(context.isConfined ? "cpp-shared" : "cpp", context.root);
   rmSync(join(folder, DATABASE), { force: true });
   symlinkSync(database, join(folder, DATABASE));
   return [`--compile-commands-dir=${folder}`];
 }
 
-export const cpp: Language = {
+export const cpp: ServerSpec = {
   id: "cpp",
   title: "C and C++",
   extensions: EXTENSIONS.cpp,
   documentIds: { ".c": "c" },
   commands: () => ["clangd", ...VERSIONED],
   install: process.platform === "darwin" ? "xcode-select --install" : "sudo apt install clangd",
-  launch: (site) => ({
+  launch: (context) => ({
     args: [
       "--log=error",
       "--limit-results=0",
       "--limit-references=0",
       "--rename-file-limit=0",
-      ...databaseArguments(site),
+      ...databaseArguments(context),
     ],
     // Without a command, a header is taken for C++, and its functions are then not those of the C files.
-    initializationOptions: site.files.some((file) => /\.(cc|cpp|cxx)$/.test(file)) ? {} : { fallbackFlags: ["-xc"] },
+    initializationOptions: context.files.some((file) => /\.(cc|cpp|cxx)$/.test(file)) ? {} : { fallbackFlags: ["-xc"] },
   }),
   manifests: /^(compile_commands\.json|compile_flags\.txt|\.clangd)$/,
   stamp: (root) => stampOf(statOf(databaseOf(root) ?? "")),
@@ -54,9 +54,9 @@ export const cpp: Language = {
   maxOpen: 50,
   opensChanged: true,
   closesOnChange: true,
-  caveat(site) {
+  caveat(context) {
     const described =
-      databaseOf(site.root) || nestedDatabases(site)[0] || existsSync(join(site.root, "compile_flags.txt"));
+      databaseOf(context.root) || nestedDatabases(context)[0] || existsSync(join(context.root, "compile_flags.txt"));
     return described ? undefined : `The project has no ${DATABASE}, so clangd guessed its include paths and flags.`;
   },
 };

@@ -7,7 +7,7 @@ import type { Mentions } from "./tree/mentions.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** The name at a point of `text`, the files of any language that spell it, and those that may use it under another. */
-export async function possibleUsers(
+export async function candidateFiles(
   mentions: Mentions,
   { file, position }: Point,
   text: SourceText | undefined,

@@ -5,7 +5,7 @@ import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
 import { basicEnvironment, type Environment } from "../../../../common/environment.ts";
 import { selfAndAncestors } from "../../../../common/paths.ts";
 import { cacheFolder } from "../folders.ts";
-import type { Language, Site } from "../language.ts";
+import type { ServerContext, ServerSpec } from "../server-spec.ts";
 
 const PLATFORM_SUFFIX =
   /(_(aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|loong64|ppc64le|riscv64|s390x|wasm))+(?=(_test)?\.go$)/;
@@ -17,22 +17,22 @@ function buildOf(file: string, text: string): string {
 }
 
 /** The user's build caches hold other projects' code, so a share has its own. */
-async function goFolders({ root, path }: Site): Promise<Environment> {
+async function goFolders({ root, path }: ServerContext): Promise<Environment> {
   const options = { cwd: "/", env: { ...basicEnvironment(), PATH: path }, extendEnv: false };
   const { stdout } = await execa("go", ["env", "-json", "GOROOT", "GOMODCACHE"], options);
   const cache = cacheFolder("go-shared", root);
   return { ...JSON.parse(stdout), GOCACHE: join(cache, "go-build"), GOPLSCACHE: join(cache, "gopls") };
 }
 
-export const go: Language = {
+export const go: ServerSpec = {
   id: "go",
   title: "Go",
   extensions: EXTENSIONS.go,
   commands: () => ["gopls"],
   needs: ["go"],
   install: "go install golang.org/x/tools/gopls@latest",
-  async launch(site, online) {
-    const own = site.isConfined ? await goFolders(site) : undefined;
+  async launch(context, online) {
+    const own = context.isConfined ? await goFolders(context) : undefined;
     return {
       // Neither modules nor the toolchain that a go.mod names are fetched.
       env: { ...(!online && { GOPROXY: "off", GOTOOLCHAIN: "local" }), ...own },
