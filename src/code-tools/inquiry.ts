@@ -2,8 +2,9 @@ import { resolve } from "node:path";
 import { RigError } from "../common/errors.ts";
 import { isInside, realPath } from "../common/paths.ts";
 import { didYouMean } from "../common/suggest.ts";
-import { extensionOf } from "./file-types.ts";
-import type { CodeProvider, Params, Place, Point, Question, Value } from "./provider.ts";
+import { extensionOf } from "./languages/index.ts";
+import type { FindDefinition, Resolver } from "./probe.ts";
+import type { CodeProvider, CodeSymbol, Params, Place, Point, Question, Value } from "./provider.ts";
 import { someOf } from "./render.ts";
 import { MAX_SOURCE_BYTES, SourceText } from "./text.ts";
 import { type OnUnreadable, statOf } from "./tree/disk.ts";
@@ -24,10 +25,12 @@ export function isAboutAllUses(question: Question, params: Params<Question>): bo
 /** The provider leaves the call to the next one. */
 export class Declined extends Error {}
 
-/** One tool call's dealings with one provider. */
-export class Inquiry {
+/** One tool call put to one provider. It gathers the reasons why the answer may be partial. */
+export class Inquiry implements Resolver {
   readonly incomplete = new Set<string>();
   readonly answeredBy = new Set<string>();
+  /** Who inside the backend gave the latest answer. */
+  lastServer: string | undefined;
   private readonly texts = new Map<string, SourceText | undefined>();
 
   constructor(
@@ -47,6 +50,7 @@ export class Inquiry {
     for (const reason of answer.incomplete ?? []) this.incomplete.add(reason);
     await this.noteUnsearchedFor(question, params);
     for (const name of answer.by ?? []) this.answeredBy.add(name);
+    this.lastServer = answer.by?.[0];
     return Array.isArray(answer.value) && LISTS_CONTENT.has(question)
       ? (answer.value.filter((item) => this.shows((item as Place).file)) as Value<Asked>)
       : answer.value;
@@ -89,10 +93,14 @@ export class Inquiry {
     return this.texts.get(file);
   }
 
-  /** As agents see it: relative inside the project, and absolute outside. */
   label(file: string): string {
-    if (isInside(file, this.workspace.root)) return file.slice(this.workspace.root.length + 1) || ".";
-    return this.reaches ? "<outside the share>" : file;
+    return this.workspace.label(file);
+  }
+
+  readonly definition: FindDefinition = (point) => this.ask("definition", point);
+
+  outline(file: string): Promise<CodeSymbol[]> {
+    return this.ask("outline", { file });
   }
 
   /** The real path of a file or folder that the agent named. */

@@ -1,5 +1,6 @@
 import { RigError } from "../common/errors.ts";
 import { Declined, type Inquiry } from "./inquiry.ts";
+import { type FindDefinition, probe } from "./probe.ts";
 import type { Place, Point, Range } from "./provider.ts";
 import { locationLine } from "./render.ts";
 import { type Declaration, declarationsIn, distinct, liesIn, namePath, placeKey, pointAt } from "./symbols.ts";
@@ -95,12 +96,11 @@ async function declarationsNamed(
   return mapPaced(fitting, (each) => atName(inquiry, each));
 }
 
-/** `exports.name = name` and `name: name` only pass on the one that their file declares. */
+/** Without the exports that only pass on what their own file declares. */
 async function withoutCopies(inquiry: Inquiry, targets: readonly Target[]): Promise<Target[]> {
-  const isCopy = ({ file, name, range }: Target): boolean => {
+  const isCopy = ({ file, range }: Target): boolean | undefined => {
     const text = inquiry.text(file);
-    const operator = text?.before(range.start).endsWith("exports.") ? "=" : ":";
-    return /\.[cm]?jsx?$/.test(file) && text?.after(range.end).replace(/\s|[,;}].*/g, "") === operator + name;
+    return text && inquiry.workspace.syntaxOf(file)?.isExportCopy?.({ file, text, range });
   };
   const copies = new Set(await filterPaced(targets, isCopy));
   const declaring = new Set(targets.filter((each) => !copies.has(each)).map(({ file }) => file));
@@ -120,18 +120,18 @@ export function atName(inquiry: Inquiry, declaration: Declaration): Declaration 
 async function fromDeclarations(inquiry: Inquiry, declarations: readonly Declaration[]): Promise<Target[]> {
   const follows = inquiry.provider.supports("definition") && declarations.length <= MAX_PROBES;
   const linesOf = ({ extent }: Declaration): number => (extent ? extent.end.line - extent.start.line : 0);
-  // Bodies first, so that each stands for its prototypes.
+  // The longest first: of a prototype and its body, the body is the one to list.
   const candidates = declarations.toSorted(
     (a, b) => linesOf(b) - linesOf(a) || b.range.start.line - a.range.start.line,
   );
-  const leads = await mapPaced(candidates, (each) =>
+  const definitions = await mapPaced(candidates, (each) =>
     follows && (candidates.length > 1 || MAY_BE_ALIAS.has(each.kind)) ? inquiry.ask("definition", pointAt(each)) : [],
   );
   const targets: Target[] = [];
   const own: Target[] = [];
   const claimed = new Map<string, { kind: string; twins: Point[] }>();
   await eachPaced(candidates.entries(), async ([index, each]) => {
-    const places = leads[index] ?? [];
+    const places = definitions[index] ?? [];
     const isOwn = places.some(({ file, range }) => file === each.file && contains(range, each.range.start));
     if (places[0] && !isOwn && MAY_BE_ALIAS.has(each.kind) && !isMember(each, places[0], candidates)) {
       targets.push(targetOf(inquiry, each.name, await origin(inquiry, each.name, places[0]), each));
@@ -157,15 +157,15 @@ async function origin(inquiry: Inquiry, name: string, place: Place, hops = MAX_H
   const text = inquiry.text(place.file);
   if (hops === 0 || !inquiry.workspace.tree.tracks(place.file) || text?.wordAt(place.range.start) !== name)
     return place;
-  const leads = await inquiry.ask("definition", pointAt(place));
-  const next = leads.find((lead) => placeKey(lead) !== placeKey(place));
+  const definitions = await inquiry.ask("definition", pointAt(place));
+  const next = definitions.find((definition) => placeKey(definition) !== placeKey(place));
   const isShorthand = /^\s*([,}]|$|from\b)/.test(text.after(place.range.end));
   return next && isShorthand ? origin(inquiry, name, next, hops - 1) : place;
 }
 
 /** Whether it leads to another declaration in its own container, as a second assignment to a field does. */
-function isMember(declaration: Declaration, lead: Place, all: readonly Declaration[]): boolean {
-  const other = all.find((each) => placeKey(each) === placeKey(lead));
+function isMember(declaration: Declaration, definition: Place, all: readonly Declaration[]): boolean {
+  const other = all.find((each) => placeKey(each) === placeKey(definition));
   return declaration.containers.length > 0 && other?.containers.at(-1) === declaration.containers.at(-1);
 }
 
@@ -211,15 +211,14 @@ async function usesOf(
 
 async function fromUses(inquiry: Inquiry, name: string, uses: readonly Place[]): Promise<Target[]> {
   const { tree } = inquiry.workspace;
-  const results = (await mapPaced(uses, (use) => Promise.allSettled([inquiry.ask("definition", pointAt(use))]))).flat();
-  const targets = results.flatMap((result, index) => {
-    if (result.status === "fulfilled") {
-      return result.value.slice(0, 1).map((place) => targetOf(inquiry, name, place, uses[index] as Place));
-    }
-    // The search for declarations has already said that this language was left out.
-    if (result.reason instanceof RigError && inquiry.incomplete.size > 0) return [];
-    throw result.reason;
-  });
+  const definition: FindDefinition = (point) =>
+    inquiry.definition(point).catch((error) => {
+      // The search for declarations has already said that this language was left out.
+      if (error instanceof RigError && inquiry.incomplete.size > 0) return [];
+      throw error;
+    });
+  const { found } = await probe(uses, definition, ({ definitions }) => definitions.length > 0);
+  const targets = found.map(({ place, definitions }) => targetOf(inquiry, name, definitions[0] as Place, place));
   // The name may also stand in an import's path, which leads to the whole module.
   const named = targets.filter(({ file, at }) => at.file === file || !tree.tracks(file));
   return named.length > 0 ? named : targets;

@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
 import { type Dispose, Emitter } from "../common/async.ts";
-import { isInside } from "../common/paths.ts";
+import { isInside, labelIn } from "../common/paths.ts";
 import { EditTurns } from "./edit-turns.ts";
+import { builtInSyntaxOf } from "./languages/index.ts";
+import type { Syntax } from "./languages/syntax.ts";
+import type { Place } from "./provider.ts";
 import { Manifests } from "./tree/manifests.ts";
 import { Mentions } from "./tree/mentions.ts";
 import { Scripts } from "./tree/scripts.ts";
@@ -16,6 +19,8 @@ const FOLDER_CHECK_MS = 2000;
 export interface WorkspaceOptions {
   /** Of every file that counts as source code. */
   extensions(): ReadonlySet<string>;
+  /** As the config has it. */
+  syntaxOf(file: string): Syntax | undefined;
   isManifest(file: string): boolean;
   maxWatchedFolders(): number;
   idleMs(): number;
@@ -43,6 +48,22 @@ export class Workspace {
     this.mentions = new Mentions(this.tree, options.extensions);
     this.scripts = new Scripts(this.tree);
     this.manifests = new Manifests(this.tree, options.isManifest);
+  }
+
+  /** A language from the config may have taken over the extension of a built-in one, which is still written the same. */
+  syntaxOf(file: string): Syntax | undefined {
+    const [configured, builtIn] = [this.options.syntaxOf(file), builtInSyntaxOf(file)];
+    if (!configured || !builtIn || configured.id === builtIn.id) return configured ?? builtIn;
+    return { ...builtIn, extensions: configured.extensions };
+  }
+
+  /** A path as agents see it. */
+  label(file: string): string {
+    return this.tree.isConfined && !isInside(file, this.root) ? "<outside the share>" : labelIn(this.root, file);
+  }
+
+  labelLine({ file, range }: Place): string {
+    return `${this.label(file)}:${range.start.line + 1}`;
   }
 
   /** What cannot be looked at, and may be source files, hold some, or say how to read them. */

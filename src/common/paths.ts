@@ -8,6 +8,11 @@ export function isInside(path: string, folder: string): boolean {
   return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/" || folder === "/");
 }
 
+/** A path for people and agents: relative inside `root`, and absolute outside. */
+export function labelIn(root: string, path: string): string {
+  return isInside(path, root) ? path.slice(root.length + 1) || "." : path;
+}
+
 /** The real path of an absolute path whose last segments need not exist. */
 export function realPath(path: string): string {
   try {

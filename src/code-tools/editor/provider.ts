@@ -1,21 +1,20 @@
-import { relative } from "node:path";
 import { RigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { isInside, selfAndAncestors } from "../../common/paths.ts";
 import { candidateFiles, unreadScripts } from "../candidates.ts";
-import { EXTENSIONS, extensionOf, GUESTS } from "../file-types.ts";
 import { isAboutAllUses } from "../inquiry.ts";
+import type { FindDefinition } from "../probe.ts";
 import type { Answer, CallEdge, FileChange, Params, Place, Point, Question, Value } from "../provider.ts";
 import { SourceText } from "../text.ts";
 import { statOf } from "../tree/disk.ts";
 import { isForeign } from "../tree/ignores.ts";
 import { eachPaced, filterPaced } from "../tree/pace.ts";
 import type { Workspace } from "../workspace.ts";
-import { type CrossCheck, crossCheck } from "./cross-check.ts";
+import { crossCheck } from "./cross-check.ts";
 import { type AskReply, type AskRequest, CODE_METHOD, type SyncReply } from "./protocol.ts";
 
 /** The window, for one call. A request gives undefined if the window does not answer it. */
-export interface Line {
+export interface EditorLink {
   readonly folders: readonly string[];
   request(method: string, params: JsonObject): Promise<JsonObject | undefined>;
 }
@@ -25,11 +24,13 @@ export class EditorProvider {
   private readonly synced: Promise<SyncReply | undefined>;
 
   constructor(
-    private readonly line: Line,
+    private readonly link: EditorLink,
     private readonly workspace: Workspace,
+    /** Whether the editor waits for a file's language to load the project. Other languages' answers are cross-checked. */
+    private readonly waitsFor: (file: string) => boolean,
   ) {
     this.synced = lastChangeIn(workspace).then(
-      (changedAt) => line.request(CODE_METHOD.sync, { changedAt }) as Promise<SyncReply | undefined>,
+      (changedAt) => link.request(CODE_METHOD.sync, { changedAt }) as Promise<SyncReply | undefined>,
     );
   }
 
@@ -41,8 +42,9 @@ export class EditorProvider {
     const synced = await this.synced;
     if (!synced?.fresh) return undefined;
     const { unsaved } = synced;
-    const { related, doubts } = await this.prepare(question, params, unsaved);
-    const { answer, refusal } = await this.put({ question, params, related });
+    const { related, doubts, references } = await this.prepare(question, params, unsaved);
+    const { answer, refusal } =
+      (question === "references" && references) || (await this.put({ question, params, related }));
     if (refusal) throw new RigError("unsupported", refusal.message, { next: refusal.next });
     if (!answer) return undefined;
     const value = (await this.checked(question, params, answer.value, unsaved)) as Value<Asked>;
@@ -50,7 +52,7 @@ export class EditorProvider {
   }
 
   private async put(request: AskRequest): Promise<AskReply> {
-    return (await this.line.request(CODE_METHOD.ask, request)) ?? {};
+    return (await this.link.request(CODE_METHOD.ask, request)) ?? {};
   }
 
   /** The files that the editor must have open for a question, and why its answer may be partial all the same. */
@@ -58,7 +60,7 @@ export class EditorProvider {
     question: Question,
     params: Params<Question>,
     unsaved: Record<string, string>,
-  ): Promise<{ related: string[]; doubts: string[] }> {
+  ): Promise<{ related: string[]; doubts: string[]; references?: AskReply }> {
     const { mentions, root } = this.workspace;
     if (question === "symbols") {
       const { query, exact } = params as Params<"symbols">;
@@ -70,23 +72,19 @@ export class EditorProvider {
     const { file, position } = params as Point;
     const textOf = (path: string): SourceText | undefined =>
       path in unsaved ? new SourceText(unsaved[path] as string) : mentions.textOf(path);
-    const { name, spelling, importers } = await candidateFiles(mentions, { file, position }, textOf(file));
-    const [id, own] = Object.entries(EXTENSIONS).find(([, each]) => each.includes(extensionOf(file))) ?? ["", []];
-    const kin = [extensionOf(file), ...own, ...(GUESTS[id] ?? [])];
-    const related = [...new Set([...spelling, ...importers])].filter((each) => kin.includes(extensionOf(each)));
+    const point = { file, position };
+    const { name, files, foreign } = await candidateFiles(this.workspace, point, textOf(file));
+    const related = [...files, ...foreign];
     const doubts = await unreadScripts(this.workspace, name, file);
-    if (id === "typescript") return { related, doubts };
+    if (this.waitsFor(file)) return { related, doubts };
     // Before the question itself, so that an index which grows meanwhile can only make the answer fuller.
-    const ask: CrossCheck["ask"] = async (asked, point) => {
-      const { answer } = await this.put({
-        question: asked,
-        params: point,
-        related: asked === "references" ? related : [],
-      });
-      return (answer?.value as Place[] | undefined) ?? [];
-    };
-    doubts.push(...(await crossCheck({ file, position }, { root, name, files: related, textOf, ask })));
-    return { related, doubts };
+    const references = await this.put({ question: "references", params: point, related });
+    const reached = new Set(placesIn(references).map((place) => place.file));
+    const unreached = related.filter((each) => !reached.has(each));
+    const definition: FindDefinition = async (from) =>
+      placesIn(await this.put({ question: "definition", params: from, related: [] }));
+    doubts.push(...(await crossCheck(point, { workspace: this.workspace, name, unreached, textOf, definition })));
+    return { related, doubts, references };
   }
 
   private checked(
@@ -110,7 +108,7 @@ export class EditorProvider {
         // Their ranges are the buffer's, so not even a dry run on the file would be right.
         const dirty = (value as FileChange[]).find(({ file }) => file in unsaved);
         if (!dirty) return value;
-        const message = `The edit touches ${relative(this.workspace.root, dirty.file)}, which has unsaved changes.`;
+        const message = `The edit touches ${this.workspace.label(dirty.file)}, which has unsaved changes.`;
         throw new RigError("unsaved_changes", message, { next: "Ask the user to save or discard them first." });
       }
       default:
@@ -121,10 +119,12 @@ export class EditorProvider {
   /** Not in a library, a nested worktree or a deleted file. Another folder of the workspace may well use a symbol. */
   private readonly isOwn = ({ file }: Place): boolean => {
     const leftOut = this.workspace.tree.leftOutAround(file);
-    const isInWindow = this.line.folders.some((folder) => isInside(file, folder));
+    const isInWindow = this.link.folders.some((folder) => isInside(file, folder));
     return isInWindow && !(leftOut && isForeign(leftOut)) && statOf(file) !== undefined;
   };
 }
+
+const placesIn = ({ answer }: AskReply): Place[] => (answer?.value as Place[] | undefined) ?? [];
 
 const changeTimes = new WeakMap<Workspace, { at: Promise<number> }>();
 

@@ -1,19 +1,18 @@
 import { RigError } from "../../common/errors.ts";
-import { EXTENSIONS, extensionOf } from "../file-types.ts";
 import type { Inquiry } from "../inquiry.ts";
+import { inTurn, type Probe, probe } from "../probe.ts";
 import type { CodeSymbol, FileChange, Place, Range } from "../provider.ts";
 import { locationLine } from "../render.ts";
 import { enclosing, isLocalOf, plainName } from "../symbols.ts";
-import { contains } from "../text.ts";
+import { contains, spellings } from "../text.ts";
 import { eachPaced, filterPaced, pause } from "../tree/pace.ts";
 
 const QUALIFIER = /(?<!\.)\.$|::$|->$/;
 /** Follows a key or a named argument, which belongs to another scope, unless the name is declared there. */
 const KEY_END = /^(\??:|=[^=])/;
-const UNCHECKED = [...EXTENSIONS.typescript, ...EXTENSIONS.python];
 const MEMBER_KINDS = new Set(["method", "property", "field"]);
 
-/** TypeScript and pyright rename onto a name that is taken, which breaks the code or quietly changes its meaning. */
+/** Some servers rename onto a name that is taken, which breaks the code or quietly changes its meaning. */
 export async function refuseClashes(inquiry: Inquiry, changes: readonly FileChange[], newName: string): Promise<void> {
   if (!inquiry.provider.supports("outline")) return;
   await eachPaced(changes, async (change) => {
@@ -46,25 +45,27 @@ async function unlistedClash(
   renamed: readonly Range[],
 ): Promise<Place | undefined> {
   const text = inquiry.text(file);
-  if (!text || !UNCHECKED.includes(extensionOf(file)) || !inquiry.provider.supports("definition")) return undefined;
+  if (!text || !inquiry.workspace.syntaxOf(file)?.serversAllowClashes || !inquiry.provider.supports("definition"))
+    return undefined;
   const isMember = ({ start }: Range): boolean => {
     const [outer, symbol] = enclosing(outline, start).slice(-2);
     return Boolean(outer && symbol && contains(symbol.range, start) && MEMBER_KINDS.has(symbol.kind));
   };
   const variables = await filterPaced(renamed, (range) => !isMember(range));
   if (variables.length === 0) return undefined;
-  for (const range of text.occurrences(newName)) {
-    await pause();
-    if (QUALIFIER.test(text.before(range.start)) || isMember(range)) continue;
-    const [source] = await inquiry.ask("definition", { file, position: range.start });
-    if (!source) continue;
+  const uses = await filterPaced(
+    spellings(newName, [file], () => text),
+    ({ range }) => !QUALIFIER.test(text.before(range.start)) && !isMember(range),
+  );
+  const clashes = ({ place: { range }, definitions: [source] }: Probe): boolean => {
+    if (!source) return false;
     const here = source.file === file;
-    if (!(here && contains(source.range, range.start)) && KEY_END.test(text.after(range.end))) continue;
+    if (!(here && contains(source.range, range.start)) && KEY_END.test(text.after(range.end))) return false;
     const around = here ? enclosing(outline, source.range.start) : [];
     const scope = around.findLast((symbol) => !contains(symbol.range, source.range.start))?.extent;
-    if (variables.some(({ start }) => !scope || contains(scope, start))) return { file, range };
-  }
-  return undefined;
+    return variables.some(({ start }) => !scope || contains(scope, start));
+  };
+  return (await probe(uses, inquiry.definition, clashes, inTurn)).found[0]?.place;
 }
 
 async function clashIn(

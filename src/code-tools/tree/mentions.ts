@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { extensionOf } from "../file-types.ts";
+import { extensionOf } from "../languages/index.ts";
 import { hasWord, literally, MAX_SOURCE_BYTES, SourceText } from "../text.ts";
 import { noteFailure, type OnUnreadable, statOf } from "./disk.ts";
 import { eachPaced } from "./pace.ts";

@@ -1,5 +1,5 @@
 import { basename, parse } from "node:path";
-import { EXTENSIONS, extensionOf } from "../file-types.ts";
+import { extensionOf, SYNTAXES } from "../languages/index.ts";
 import { decode, hasWord } from "../text.ts";
 import { statOf } from "./disk.ts";
 import { eachPaced, filterPaced, mapPaced } from "./pace.ts";
@@ -8,10 +8,8 @@ import type { ProjectTree } from "./tree.ts";
 const PAGES = [".html", ".htm"];
 const EXECUTABLE = 0o111;
 const FIRST_LINE_BYTES = 200;
-const INTERPRETERS: readonly [RegExp, readonly string[]][] = [
-  [/^#!.*\b(node|nodejs|deno|bun|tsx|ts-node|zx)\b/, EXTENSIONS.typescript],
-  [/^#!.*\b(python[\d.]*|uv)\b/, EXTENSIONS.python],
-];
+const IN_PAGES = SYNTAXES.flatMap((syntax) => (syntax.runsInPages ? syntax.extensions : []));
+const IN_SCRIPTS = SYNTAXES.flatMap((syntax) => (syntax.shebang ? syntax.extensions : []));
 const IMPORTS =
   /\bimport\s*(\([^()]*\)|[\w$, ]{0,200}\{[^{}]*\}|.*)|(\{[^{}]*\}|\b[\w$]{1,200})\s*=\s*(await import|require)\(/g;
 const EVERYTHING = /\bimport\s+\*\s*$/m;
@@ -62,9 +60,8 @@ export class Scripts {
       if (this.known.has(file)) return;
       let unreadable: Script | undefined;
       const bytes = this.tree.read(file, () => {
-        if (extensionOf(file)) unreadable = { uses: EXTENSIONS.typescript };
-        else if ((statOf(file)?.mode ?? 0) & EXECUTABLE)
-          unreadable = { uses: INTERPRETERS.flatMap(([, uses]) => uses) };
+        if (extensionOf(file)) unreadable = { uses: IN_PAGES };
+        else if ((statOf(file)?.mode ?? 0) & EXECUTABLE) unreadable = { uses: IN_SCRIPTS };
       });
       const script = bytes ? await (extensionOf(file) ? inPage(decode(bytes)) : standalone(bytes)) : unreadable;
       // It may have changed meanwhile, and a later reading must not find this one.
@@ -79,7 +76,7 @@ const mayBeScript = (file: string): boolean => !basename(file).includes(".") || 
 
 /** A name that a script neither imports nor takes as a member is its own. */
 async function standalone(bytes: Buffer): Promise<Script | undefined> {
-  const [, uses] = INTERPRETERS.find(([line]) => line.test(decode(bytes.subarray(0, FIRST_LINE_BYTES)))) ?? [];
+  const uses = SYNTAXES.find(({ shebang }) => shebang?.test(decode(bytes.subarray(0, FIRST_LINE_BYTES))))?.extensions;
   if (!uses) return undefined;
   const text = decode(bytes).replace(/\\\r?\n/g, " ");
   const borrowed = [
@@ -92,5 +89,5 @@ async function standalone(bytes: Buffer): Promise<Script | undefined> {
 async function inPage(text: string): Promise<Script> {
   const code = (await mapPaced(text.matchAll(IN_PAGE), ([, body, handler]) => body ?? handler)).join("\n");
   const modules = await mapPaced(text.matchAll(MODULE_IN_PAGE), ([, name, bare]) => (name ?? bare) as string);
-  return { uses: EXTENSIONS.typescript, code, modules };
+  return { uses: IN_PAGES, code, modules };
 }

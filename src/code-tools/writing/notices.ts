@@ -1,5 +1,5 @@
-import { relative } from "node:path";
 import { Emitter } from "../../common/async.ts";
+import { labelIn } from "../../common/paths.ts";
 import type { Problem } from "../../common/problem.ts";
 import { someOf } from "../render.ts";
 import type { EditPlan, EditRecord } from "./record.ts";
@@ -24,7 +24,7 @@ export class Notices {
 
   /** `outcome` is the files that could not be told apart from another writer's change, for an edit that was undone. */
   recovered({ root, summary }: EditPlan, outcome: "whole" | readonly string[]): void {
-    const entangled = outcome === "whole" ? [] : outcome.map((file) => relative(root, file));
+    const entangled = outcome === "whole" ? [] : outcome.map((file) => labelIn(root, file));
     const fate = outcome === "whole" ? "It is in all of its files." : "rig has undone it.";
     const rest = entangled.length > 0 ? ` ${mayHoldPart(entangled)}` : "";
     this.tell(root, {

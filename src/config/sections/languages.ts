@@ -45,14 +45,16 @@ const languageSchema = z.strictObject({
 
 export type LanguageSettings = z.infer<typeof languageSchema>;
 
-const BUILT_IN = ["typescript", "python", "go", "rust", "cpp", "java"];
+const BUILT_IN = ["typescript", "python", "go", "rust", "cpp", "java"] as const;
+
+export type BuiltInLanguage = (typeof BUILT_IN)[number];
 
 export const languagesSection = {
   languages: z
     .record(z.string().regex(/^[a-z][a-z0-9_+-]*$/, "must be an LSP language id, such as ruby"), languageSchema)
     .superRefine((languages, context) => {
       for (const [id, { command, extensions }] of Object.entries(languages)) {
-        if (BUILT_IN.includes(id) || (command && extensions)) continue;
+        if (BUILT_IN.includes(id as BuiltInLanguage) || (command && extensions)) continue;
         const message = `needs "command" and "extensions", since it is none of ${BUILT_IN.join(", ")}`;
         context.addIssue({ code: "custom", path: [id], message });
       }

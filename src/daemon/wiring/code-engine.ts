@@ -29,6 +29,7 @@ export function wireCodeEngine(host: Host): CodeEngine {
   const workspaces = new Workspaces({
     writer,
     extensions: () => table().sourceExtensions,
+    syntaxOf: (file) => table().languageOf(file)?.syntax,
     isManifest: (file) => table().isManifest(file),
     maxWatchedFolders: () => settings.current.maxWatchedFolders,
     idleMs: () => settings.current.languageServerIdleMs,

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { EXTENSIONS, extensionOf } from "../../code-tools/file-types.ts";
+import { builtInSyntaxOf } from "../../code-tools/languages/index.ts";
+import { typescript } from "../../code-tools/languages/typescript.ts";
 import { someOf } from "../../code-tools/render.ts";
 import { caughtUp } from "../documents.ts";
 import type { Folder } from "../folder.ts";
@@ -8,9 +9,8 @@ import type { Languages } from "./languages.ts";
 
 /** The editor keeps 50 documents open for extensions, and closes the oldest ten beyond that. */
 export const MAX_OPEN = 38;
-const HEADLESS = Object.values(EXTENSIONS).flat();
 
-/** One question's stay in the editor. It gathers the reasons why the answer may be partial. */
+/** One question put to the editor. It gathers the reasons why the answer may be partial. */
 export class EditorLookup {
   readonly incomplete: string[] = [];
   readonly convert: Converter;
@@ -46,7 +46,7 @@ export class EditorLookup {
     const unknown = documents.filter((each) => !served.includes(each)).map(({ uri }) => this.folder.nameOf(uri));
     if (unknown.length === 0) return served;
     const reason = `The editor has no language support for ${someOf(unknown)}.`;
-    if (served.length === 0 || unknown.some((file) => HEADLESS.includes(extensionOf(file)))) throw new NoAnswer(reason);
+    if (served.length === 0 || unknown.some(builtInSyntaxOf)) throw new NoAnswer(reason);
     this.incomplete.push(reason);
     return served;
   }
@@ -54,7 +54,7 @@ export class EditorLookup {
   /** For a question about the whole project. Other languages index it, but TypeScript knows only what is opened. */
   async openRelated(...first: string[]): Promise<vscode.TextDocument[]> {
     const files = [...new Set([...first, ...this.related])];
-    if (files.slice(MAX_OPEN).some((file) => EXTENSIONS.typescript.includes(extensionOf(file)))) {
+    if (files.slice(MAX_OPEN).some((file) => builtInSyntaxOf(file) === typescript)) {
       throw new NoAnswer(`More than ${MAX_OPEN} files spell the name.`);
     }
     return this.open(files.slice(0, MAX_OPEN));

@@ -12,9 +12,6 @@ import type { ServerSpec } from "./server-spec.ts";
 /** A server that only publishes may follow a quick first pass with a full one. */
 const SECOND_PASS_MS = 1000;
 const MAX_PUBLISH_WAIT_MS = 30_000;
-/** Commands that only compute an edit. Any other could run tests or write files behind rig's back. */
-const EDITING_COMMANDS =
-  /^(gopls\.(apply_fix|change_signature|add_import|modify_tags)|clangd\.apply(Fix|Tweak)|(based)?pyright\.organizeimports)$/;
 
 export async function diagnostics(lookup: ServerLookup, files: readonly string[]): Promise<Diagnostic[]> {
   const { server, signal } = lookup;
@@ -56,7 +53,7 @@ async function diagnosticsOf(lookup: ServerLookup, file: string): Promise<lsp.Di
   if (mayLag(spec)) documents.reload(file, { always: true });
   await spec.publishNow?.(lookup.handle, uriOf(file));
   if (!(await server.until(() => published() !== undefined, Math.min(server.waitMs(), MAX_PUBLISH_WAIT_MS)))) {
-    lookup.incomplete.push(`${server.name} did not report on ${lookup.label(file)} in time.`);
+    lookup.incomplete.push(`${server.name} did not report on ${lookup.workspace.label(file)} in time.`);
   } else if (mayLag(spec)) await sleep(SECOND_PASS_MS);
   return published() ?? [];
 }
@@ -90,7 +87,8 @@ export async function codeActions(lookup: ServerLookup, { file, range }: Place):
       typeof each.command === "string" ? { title: each.title, command: each as lsp.Command } : (each as lsp.CodeAction),
     );
   return actions.filter(
-    ({ disabled, edit, command }) => !disabled && (edit || !command || EDITING_COMMANDS.test(command.command)),
+    ({ disabled, edit, command }) =>
+      !disabled && (edit || !command || lookup.server.spec.editingCommands?.test(command.command)),
   );
 }
 
@@ -103,7 +101,7 @@ export async function codeActionChanges(
   const action =
     offered?.data && !offered.edit ? await lookup.request<lsp.CodeAction>("codeAction/resolve", offered) : offered;
   if (action?.edit) return toChanges(action.edit);
-  if (!action?.command || !EDITING_COMMANDS.test(action.command.command)) {
+  if (!action?.command || !server.spec.editingCommands?.test(action.command.command)) {
     throw new RigError("unsupported", `${server.name} gave no edit for "${title}".`, {
       next: "Make this change by hand.",
     });

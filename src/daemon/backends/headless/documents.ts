@@ -1,5 +1,5 @@
 import type * as lsp from "vscode-languageserver-protocol";
-import { extensionOf } from "../../../code-tools/file-types.ts";
+import { extensionOf } from "../../../code-tools/languages/index.ts";
 import type { CodeSymbol } from "../../../code-tools/provider.ts";
 import { decode, type ReadSource } from "../../../code-tools/text.ts";
 import { documentAt, uriOf } from "./convert.ts";
@@ -52,7 +52,7 @@ export class Documents {
     if (!bytes) return false;
     const document = { text: decode(bytes), version: ++this.lastVersion };
     this.open.set(file, document);
-    const languageId = this.spec.documentIds?.[extensionOf(file)] ?? this.spec.id;
+    const languageId = this.spec.documentIds?.[extensionOf(file)] ?? this.spec.syntax.id;
     this.notify("textDocument/didOpen", { textDocument: { uri: uriOf(file), languageId, ...document } });
     return true;
   }

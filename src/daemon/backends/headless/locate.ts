@@ -42,12 +42,15 @@ export async function locateServer(spec: ServerSpec, options: LocateOptions): Pr
     const located = { executable, path: [dirname(executable), path, dirname(process.execPath)].join(":") };
     const lacking = spec.needs?.find((name) => !which.sync(name, { path: located.path, nothrow: true }));
     if (lacking)
-      throw missing(`The ${spec.title} server needs ${lacking}, which is not on PATH.`, `Install ${spec.title}.`);
+      throw missing(
+        `The ${spec.syntax.title} server needs ${lacking}, which is not on PATH.`,
+        `Install ${spec.syntax.title}.`,
+      );
     if (!spec.runsProjectCode || options.trusted) return located;
     throw untrusted(spec, options);
   }
   throw missing(
-    `No ${spec.title} language server${commands[0] ? ` (${commands[0]})` : ""} is installed.`,
+    `No ${spec.syntax.title} language server${commands[0] ? ` (${commands[0]})` : ""} is installed.`,
     `To get it: ${spec.install}`,
   );
 }
@@ -64,7 +67,7 @@ function searchPath({ root, trusted, path }: LocateOptions): string {
   return [...new Set(folders)].filter((folder) => trusted || !isInside(realPath(folder), root)).join(":");
 }
 
-function untrusted({ title }: ServerSpec, { root, share }: LocateOptions): RigError {
+function untrusted({ syntax: { title } }: ServerSpec, { root, share }: LocateOptions): RigError {
   const cause = share ? `agents of the share ${share} can write in ${root}` : `${root} is not trusted`;
   return new RigError("untrusted", `The ${title} server runs the project's own code, and ${cause}.`, {
     next: share

@@ -1,21 +1,23 @@
-import { relative } from "node:path";
-import { candidateFiles, unreadScripts } from "../../../code-tools/candidates.ts";
-import { extensionOf, GUESTS } from "../../../code-tools/file-types.ts";
+import { type Candidates, candidateFiles, unreadScripts } from "../../../code-tools/candidates.ts";
+import type { Resolver } from "../../../code-tools/probe.ts";
 import type { CodeSymbol, Place, Point } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
-import { hasByteOrderMark } from "../../../code-tools/text.ts";
+import { placeKey } from "../../../code-tools/symbols.ts";
+import { hasByteOrderMark, type SourceText } from "../../../code-tools/text.ts";
 import { isForeign } from "../../../code-tools/tree/ignores.ts";
 import { eachPaced, filterPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
+import { RigError } from "../../../common/errors.ts";
 import { isInside, realPath } from "../../../common/paths.ts";
-import { uriOf } from "./convert.ts";
+import { type Locations, positionAt, toPlaces, uriOf } from "./convert.ts";
 import { anchorsOf, load, outlineOf } from "./loading.ts";
 import type { LanguageServer } from "./server.ts";
 import type { ServerHandle } from "./server-spec.ts";
 
-/** One question's stay with one server. It gathers the reasons why the answer may be partial. */
-export class ServerLookup {
+/** One question put to one language server. It gathers the reasons why the answer may be partial. */
+export class ServerLookup implements Resolver {
   readonly incomplete: string[] = [];
+  private readonly loaded = new Map<string, Promise<Candidates>>();
 
   constructor(
     readonly server: LanguageServer,
@@ -23,16 +25,27 @@ export class ServerLookup {
     readonly signal: AbortSignal,
   ) {}
 
-  label(file: string): string {
-    return relative(this.workspace.root, file);
+  text(file: string): SourceText | undefined {
+    return this.workspace.mentions.textOf(file);
   }
+
+  readonly definition = async (point: Point): Promise<Place[]> => {
+    await this.reach([point.file]);
+    const found = this.request<Locations>("textDocument/definition", positionAt(point)).catch((error) => {
+      if (error instanceof RigError && this.server.spec.noSymbolError?.test(error.message)) return null;
+      throw error;
+    });
+    return toPlaces(await found);
+  };
 
   /** A request that is cancelled with the call. */
   request<Result>(method: string, params: unknown): Promise<Result> {
     return this.server.request(method, params, this.signal);
   }
 
-  outlineOf(file: string): Promise<CodeSymbol[]> {
+  async outline(file: string): Promise<CodeSymbol[]> {
+    // The files of the project have been loaded for the question, but a library's have not.
+    if (!this.workspace.tree.tracks(file)) await this.open([file]);
     return outlineOf(this.server, file, this.signal);
   }
 
@@ -62,18 +75,23 @@ export class ServerLookup {
     await this.open([...anchors, ...files.filter((file) => !tree.tracks(file))]);
   }
 
-  /** Has the server load every file that could use the symbol at `point`. Returns the name and those files. */
-  async loadCandidates(point: Point): Promise<{ name: string; files: string[] }> {
+  /** Has the server load every file that could use the symbol at `point`. */
+  loadCandidates(point: Point): Promise<Candidates> {
+    const key = placeKey({ file: point.file, range: { start: point.position, end: point.position } });
+    const loading = this.loaded.get(key) ?? this.load(point);
+    this.loaded.set(key, loading);
+    return loading;
+  }
+
+  private async load(point: Point): Promise<Candidates> {
     const { spec, context } = this.server;
     const { mentions } = this.workspace;
     await this.open([point.file]);
-    const { name, spelling: all, importers } = await candidateFiles(mentions, point, mentions.textOf(point.file));
-    const files = [...new Set([...all, ...importers])].filter((file) => spec.extensions.includes(extensionOf(file)));
-    const guests = all.filter((file) => GUESTS[spec.id]?.includes(extensionOf(file)) && !files.includes(file));
-    if (guests.length > 0) {
-      this.incomplete.push(
-        `${name} also stands in ${someOf(guests.map((file) => this.label(file)))}, which ${this.server.name} does not read.`,
-      );
+    const candidates = await candidateFiles(this.workspace, point, this.text(point.file));
+    const { name, files, foreign } = candidates;
+    if (foreign.length > 0) {
+      const labels = foreign.map((file) => this.workspace.label(file));
+      this.incomplete.push(`${name} also stands in ${someOf(labels)}, which ${this.server.name} does not read.`);
     }
     this.incomplete.push(...(await unreadScripts(this.workspace, name, point.file)));
     const caveat = spec.caveat?.(context);
@@ -88,15 +106,15 @@ export class ServerLookup {
     }
     await this.reach(wanted.slice(0, spec.maxOpen));
     await this.noteUnbuilt(files);
-    return { name, files };
+    return candidates;
   }
 
-  /** Owns up to those of these files that the server passes over. */
+  /** Marks the answer as incomplete for the files that are in no build, of which the server says nothing. */
   async noteUnbuilt(files: readonly string[]): Promise<void> {
     const { server } = this;
     const { isBuilt } = server.spec;
     const built = isBuilt && (await mapPaced(files, (file) => isBuilt(this.handle, uriOf(file))));
-    const unbuilt = files.filter((_, index) => built?.[index] === false).map((file) => this.label(file));
+    const unbuilt = files.filter((_, index) => built?.[index] === false).map((file) => this.workspace.label(file));
     if (unbuilt.length > 0) this.incomplete.push(`${someOf(unbuilt)} is in no build that ${server.name} knows.`);
   }
 
@@ -119,7 +137,7 @@ export class ServerLookup {
       const file = paths.get(item.file);
       if (file) kept.push(file === item.file ? item : { ...item, file });
     });
-    const hidden = [...ignored].filter((folder) => !isForeign(folder)).map((folder) => this.label(folder));
+    const hidden = [...ignored].filter((folder) => !isForeign(folder)).map((folder) => this.workspace.label(folder));
     if (hidden.length > 0)
       this.incomplete.push(`More was found in ${someOf(hidden)}, which is ignored or lies elsewhere.`);
     return kept;

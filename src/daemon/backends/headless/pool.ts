@@ -46,7 +46,7 @@ export class ServerPool {
         if (failure !== undefined) {
           slot.spent = true;
           throw new RigError("backend_unavailable", `${server.name} could not load the project: ${failure}.`, {
-            next: `Build the project once. If the server lacks something to download, ask the user to set languages.${spec.id}.online in rig's config.json.`,
+            next: `Build the project once. If the server lacks something to download, ask the user to set languages.${spec.syntax.id}.online in rig's config.json.`,
           });
         }
         if (checksCode) await slot.noteGenerated();
@@ -57,7 +57,7 @@ export class ServerPool {
         if (!(error instanceof ServerGone)) throw error;
         slot.spent = true;
         if (crashes === 0 && this.slots.has(slot)) continue;
-        throw new RigError("backend_unavailable", `The ${spec.title} server failed: ${error.message}`, {
+        throw new RigError("backend_unavailable", `The ${spec.syntax.title} server failed: ${error.message}`, {
           next: "Check that it runs in this project by itself; `rigctl doctor` shows which one rig uses.",
         });
       } finally {
@@ -106,7 +106,7 @@ export class ServerPool {
 
   private current(workspace: Workspace, spec: ConfiguredServer, trusted: boolean): Slot | undefined {
     for (const slot of this.slots) {
-      if (slot.workspace !== workspace || slot.spec.id !== spec.id) continue;
+      if (slot.workspace !== workspace || slot.spec.syntax.id !== spec.syntax.id) continue;
       if (slot.spec.fingerprint !== spec.fingerprint || slot.trusted !== trusted) slot.spent = true;
       if (slot.stamp !== spec.stamp?.(workspace.root)) slot.spent = true;
       if (!slot.spent) return slot;

@@ -1,5 +1,5 @@
 import type * as lsp from "vscode-languageserver-protocol";
-import { extensionOf } from "../../../code-tools/file-types.ts";
+import { extensionOf } from "../../../code-tools/languages/index.ts";
 import type { Answer, CodeProvider, Params, Question, Value } from "../../../code-tools/provider.ts";
 import { groupPaced } from "../../../code-tools/tree/pace.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
@@ -10,13 +10,13 @@ import { positionAt, toMarkdown } from "./convert.ts";
 import { ServerLookup } from "./lookup.ts";
 import type { ServerPool, UseOptions } from "./pool.ts";
 import { rename } from "./renaming.ts";
-import { calls, definition, implementations, references, symbols } from "./searches.ts";
+import { calls, implementations, references, symbols } from "./searches.ts";
 import type { LanguageTable } from "./table.ts";
 
 type OfOneFile = Exclude<Question, "symbols" | "diagnostics">;
 
 const ANSWERS: { [Asked in OfOneFile]: (lookup: ServerLookup, params: Params<Asked>) => Promise<Value<Asked>> } = {
-  definition,
+  definition: (lookup, point) => lookup.definition(point),
   references,
   implementations,
   calls,
@@ -26,7 +26,7 @@ const ANSWERS: { [Asked in OfOneFile]: (lookup: ServerLookup, params: Params<Ask
   format: (lookup, { file }) => format(lookup, file),
   async outline(lookup, { file }) {
     await lookup.open([file]);
-    return lookup.outlineOf(file);
+    return lookup.outline(file);
   },
   async hover(lookup, point) {
     await lookup.open([point.file]);
@@ -96,7 +96,7 @@ export class HeadlessProvider implements CodeProvider {
     work: (lookup: ServerLookup, files: readonly string[]) => Promise<Found[]>,
     options?: UseOptions,
   ): Promise<Answer<Found[]>> {
-    const groups = await groupPaced(files, (file) => this.table.languageOf(file)?.title ?? extensionOf(file));
+    const groups = await groupPaced(files, (file) => this.table.languageOf(file)?.syntax.title ?? extensionOf(file));
     const failures: RigError[] = [];
     const answers = await Promise.all(
       [...groups].map(async ([title, own]): Promise<Answer<Found[]>> => {

@@ -1,20 +1,21 @@
 import type * as lsp from "vscode-languageserver-protocol";
+import { usesOfAssignedExport } from "../../../code-tools/assigned-exports.ts";
+import { overridesOf } from "../../../code-tools/overrides.ts";
+import { type FindDefinition, probe } from "../../../code-tools/probe.ts";
 import type { CallEdge, CodeSymbol, Params, Place, Point } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
 import { type Declaration, declarationsIn, placeKey, pointAt } from "../../../code-tools/symbols.ts";
-import { contains, isMinified } from "../../../code-tools/text.ts";
-import { filterPaced, mapPaced, pause } from "../../../code-tools/tree/pace.ts";
+import { contains, isMinified, spellings } from "../../../code-tools/text.ts";
+import { filterPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
+import { unresolvedUses } from "../../../code-tools/unresolved.ts";
 import { RigError } from "../../../common/errors.ts";
-import { requiredUses } from "./commonjs.ts";
 import { type AnySymbol, fileOf, type Locations, positionAt, toPlaces, toSymbol } from "./convert.ts";
-import { callsAmong, noteUnresolved, usesBehind } from "./following.ts";
+import { callsAmong, usesBehind } from "./following.ts";
 import type { ServerLookup } from "./lookup.ts";
-import { overridesOf } from "./overrides.ts";
 
 /** Servers cut a search for symbols at 100 or more. */
 const SHORTEST_CUT = 100;
 const MAX_CROSS_CHECKS = 2000;
-const CONSTRUCTORS = ["__init__", "__new__"];
 
 /** The declarations in `files` that fit. Outlines have every kind of symbol, and no server cuts them short. */
 export async function symbols(
@@ -49,26 +50,16 @@ export async function symbols(
       ? await filterPaced(declaring, (file) => isMinified(mentions.bytesOf(file)))
       : [],
   );
-  const outlines = await mapPaced(declaring, (file) => (minified.has(file) ? [] : lookup.outlineOf(file)));
+  const outlines = await mapPaced(declaring, (file) => (minified.has(file) ? [] : lookup.outline(file)));
   const found = await declarationsIn(outlines.flat(), fits);
   const outlined = await mapPaced(found, (each) => ({ ...each, container: each.containers.join(".") }));
   if (minified.size === 0) return outlined;
   const fitting = await indexed();
   if (fitting.length >= SHORTEST_CUT) {
-    const labels = [...minified].map((file) => lookup.label(file));
+    const labels = [...minified].map((file) => lookup.workspace.label(file));
     lookup.incomplete.push(`${server.name}'s index may not have every ${query} in the minified ${someOf(labels)}.`);
   }
   return [...outlined, ...fitting.filter(({ file }) => minified.has(file))];
-}
-
-export async function definition(lookup: ServerLookup, point: Point): Promise<Place[]> {
-  await lookup.reach([point.file]);
-  const found = lookup.request<Locations>("textDocument/definition", positionAt(point)).catch((error) => {
-    // gopls refuses a word in a comment, where the others find nothing.
-    if (error instanceof RigError && /no identifier found/.test(error.message)) return null;
-    throw error;
-  });
-  return toPlaces(await found);
 }
 
 export async function references(lookup: ServerLookup, point: Point): Promise<Place[]> {
@@ -80,7 +71,7 @@ export async function references(lookup: ServerLookup, point: Point): Promise<Pl
   // Even an unused symbol has its declaration, so the server does not know this one.
   throw new RigError(
     "not_found",
-    `${lookup.server.name} knows no symbol at ${lookup.label(point.file)}:${point.position.line + 1}.`,
+    `${lookup.server.name} knows no symbol at ${lookup.workspace.label(point.file)}:${point.position.line + 1}.`,
     {
       next: "Check that the file is part of the project's build.",
     },
@@ -89,18 +80,16 @@ export async function references(lookup: ServerLookup, point: Point): Promise<Pl
 
 /** A call of a method may run its override, so they have their uses in common. Constructors do not. */
 async function usesOfOverrides(lookup: ServerLookup, point: Point): Promise<Place[]> {
-  const { mentions, tree } = lookup.workspace;
-  if (CONSTRUCTORS.includes(mentions.textOf(point.file)?.wordAt(point.position) ?? "")) return [];
-  const members = (await overridesOf(lookup, point, (from) => definition(lookup, from))).filter(({ file }) =>
-    tree.tracks(file),
-  );
+  const { name } = await lookup.loadCandidates(point);
+  if (lookup.server.spec.syntax.constructors?.includes(name)) return [];
+  const members = (await overridesOf(lookup, point)).filter(({ file }) => lookup.workspace.tree.tracks(file));
   return (await Promise.all(members.map((member) => referencesFrom(lookup, pointAt(member))))).flat();
 }
 
-/** The uses that the server's own answer `found` lacks. Owns up to those that it cannot decide. */
+/** The uses that the server's own answer `found` lacks. Those that it cannot decide make the answer incomplete. */
 async function furtherUses(lookup: ServerLookup, point: Point, found: readonly Place[]): Promise<Place[]> {
   const further = await usesBehind(lookup, await lookup.own(found), (from) => referencesFrom(lookup, from));
-  await noteUnresolved(lookup, point, [...found, ...further], (from) => definition(lookup, from));
+  lookup.incomplete.push(...(await unresolvedUses(lookup, lookup.server.name, point, [...found, ...further])));
   return further;
 }
 
@@ -143,7 +132,7 @@ export async function calls(lookup: ServerLookup, { direction, ...point }: Param
     }));
   }
   await lookup.loadCandidates(point);
-  const uses = server.spec.imports ? await referencesFrom(lookup, point) : [];
+  const uses = server.spec.syntax.imports ? await referencesFrom(lookup, point) : [];
   const further = await furtherUses(lookup, point, uses);
   // TypeScript takes a function that is assigned to a property for a mere value.
   if (uses.length > 0 && !(await itemAt(point).catch(() => undefined))) {
@@ -167,7 +156,7 @@ export async function calls(lookup: ServerLookup, { direction, ...point }: Param
 async function referencesFrom(lookup: ServerLookup, point: Point): Promise<Place[]> {
   const params = { ...positionAt(point), context: { includeDeclaration: true } };
   const found = await toPlaces(await lookup.request<Locations>("textDocument/references", params));
-  return [...found, ...(await requiredUses(lookup, point, (from) => definition(lookup, from)))];
+  return [...found, ...(await usesOfAssignedExport(lookup, point))];
 }
 
 /** Puts a question at `point`, and again from one use of the same symbol in each other build that has one. */
@@ -180,29 +169,25 @@ async function inEachBuild<Found>(
   let found = await ask(point);
   const { buildOf } = lookup.server.spec;
   if (!buildOf) return found;
-  const [target] = await definition(lookup, point);
-  const asked = new Set([buildOf(point.file, lookup.workspace.mentions.textOf(point.file)?.text ?? "")]);
-  let checks = 0;
-  for (const file of files) {
-    await pause();
-    const text = lookup.workspace.mentions.textOf(file);
-    const build = buildOf(file, text?.text ?? "");
-    for (const { start: position } of asked.has(build) ? [] : (text?.occurrences(name) ?? [])) {
-      if (++checks > MAX_CROSS_CHECKS) {
-        lookup.incomplete.push(`${name} is too common to follow into every module and platform.`);
-        return found;
-      }
-      const leads = await definition(lookup, { file, position }).catch((error) => {
-        if (!(error instanceof RigError) || error.code !== "backend_error") throw error;
-        lookup.incomplete.push(`${lookup.label(file)} was not searched. ${error.message}`);
-        return [];
-      });
-      if (!target || !leads.some((lead) => lead.file === target.file && contains(lead.range, target.range.start)))
-        continue;
-      found = found.concat(await ask({ file, position }));
-      asked.add(build);
-      break;
-    }
-  }
+  const [target] = await lookup.definition(point);
+  const builds = new Map(
+    await mapPaced([point.file, ...files], (file) => [file, buildOf(file, lookup.text(file)?.text ?? "")] as const),
+  );
+  const elsewhere = files.filter((file) => builds.get(file) !== builds.get(point.file));
+  const definition: FindDefinition = (from) =>
+    lookup.definition(from).catch((error) => {
+      if (!(error instanceof RigError) || error.code !== "backend_error") throw error;
+      lookup.incomplete.push(`${lookup.workspace.label(from.file)} was not searched. ${error.message}`);
+      return [];
+    });
+  const isTarget = ({ file, range }: Place): boolean => file === target?.file && contains(range, target.range.start);
+  const { found: uses, isOverLimit } = await probe(
+    spellings(name, elsewhere, (file) => lookup.text(file)),
+    definition,
+    ({ definitions }) => definitions.some(isTarget),
+    { limit: MAX_CROSS_CHECKS, groupBy: ({ file }) => builds.get(file) ?? "" },
+  );
+  if (isOverLimit) lookup.incomplete.push(`${name} is too common to follow into every module and platform.`);
+  for (const { place } of uses) found = found.concat(await ask(pointAt(place)));
   return found;
 }

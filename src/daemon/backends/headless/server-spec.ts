@@ -1,3 +1,4 @@
+import type { Syntax } from "../../../code-tools/languages/syntax.ts";
 import type { Diagnostic } from "../../../code-tools/provider.ts";
 import type { ReadSource } from "../../../code-tools/text.ts";
 import type { Environment } from "../../../common/environment.ts";
@@ -50,13 +51,10 @@ export interface CheckResult {
   readonly incomplete: string[];
 }
 
-/** One row of the table of languages. */
+/** How one language's server is run, and what it can be relied on for. */
 export interface ServerSpec {
-  readonly id: string;
-  /** For people: `C and C++`. */
-  readonly title: string;
-  readonly extensions: readonly string[];
-  /** LSP's id for an extension, where it is not `id`. */
+  readonly syntax: Syntax;
+  /** LSP's id for an extension, where it is not the language's. */
   readonly documentIds?: Readonly<Record<string, string>>;
   /** The first of these that works is used. */
   readonly commands: () => readonly string[];
@@ -74,14 +72,6 @@ export interface ServerSpec {
   readonly manifests?: RegExp;
   /** Differs when something that it loads from outside the watched files does, which restarts it too. */
   readonly stamp?: (root: string) => string;
-  /** The words, between blanks, that it would accept as a new name although the language does not. */
-  readonly keywords?: string;
-  /** Matches each import by name, with the group `module`. Its server stops at aliases, and at what it cannot resolve. */
-  readonly imports?: RegExp;
-  /** Matches the statements that hand a symbol on to uses that its server does not count as that symbol's. */
-  readonly handsOn?: RegExp;
-  /** Matches the base classes in the text after a class's name, for a server that renames no overrides. */
-  readonly bases?: RegExp;
   /** Matches the names of other files that it reads. */
   readonly alsoReads?: RegExp;
 
@@ -110,6 +100,10 @@ export interface ServerSpec {
   readonly buildOf?: (file: string, text: string) => string;
   /** Whether a file belongs to the build, for a server that says nothing of one that does not. */
   readonly isBuilt?: (server: ServerHandle, uri: string) => Promise<boolean>;
+  /** Matches its error for a place with no symbol, where other servers find nothing. */
+  readonly noSymbolError?: RegExp;
+  /** Matches its commands that only compute an edit. Any other could run tests or write files behind rig's back. */
+  readonly editingCommands?: RegExp;
   /** Why answers for this project may be partial, or wrong for want of a build's settings. */
   readonly caveat?: (context: ServerContext) => string | undefined;
   /** Finds diagnostics in place of the server. */

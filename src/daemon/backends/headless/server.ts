@@ -58,7 +58,7 @@ export class LanguageServer implements ServerHandle {
     if (context.isConfined) await checkConfinement();
     const launch = await spec.launch(context);
     const { root, dataFolder, isConfined } = context;
-    const scratch = isConfined && { TMPDIR: dataFolder, XDG_CACHE_HOME: cacheFolder(`${spec.id}-shared`, root) };
+    const scratch = isConfined && { TMPDIR: dataFolder, XDG_CACHE_HOME: cacheFolder(`${spec.syntax.id}-shared`, root) };
     const env = { ...basicEnvironment(), PATH: context.path, ...scratch, ...launch.env };
     const readable = scratch && [root, ...Object.values(scratch), ...toolchainOf(spec, context, launch.libraries)];
     const wrap = (command: Command): Command => (readable ? confined(command, readable) : command);
@@ -188,9 +188,13 @@ export class LanguageServer implements ServerHandle {
   }
 
   lacks(method: string): RigError {
-    return new RigError("unsupported", `${this.name}, the ${this.spec.title} server, does not offer ${method}.`, {
-      next: "Use another tool, or open the project in an IDE.",
-    });
+    return new RigError(
+      "unsupported",
+      `${this.name}, the ${this.spec.syntax.title} server, does not offer ${method}.`,
+      {
+        next: "Use another tool, or open the project in an IDE.",
+      },
+    );
   }
 
   /** Every request gets an answer: TypeScript hangs without one. */

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Logger } from "pino";
-import { extensionOf } from "../../../code-tools/file-types.ts";
+import { extensionOf } from "../../../code-tools/languages/index.ts";
 import { eachPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
 import type { TreeChange } from "../../../code-tools/tree/tree.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
@@ -41,7 +41,7 @@ export class Slot {
     private readonly log: Logger,
   ) {
     this.stamp = spec.stamp?.(workspace.root);
-    this.generated = new GeneratedFiles(workspace.tree, (file) => spec.extensions.includes(extensionOf(file)));
+    this.generated = new GeneratedFiles(workspace.tree, (file) => spec.syntax.extensions.includes(extensionOf(file)));
     this.cleanups.push(workspace.tree.changed.on((changes) => this.note(changes)));
     this.started = this.start(located, waitMs);
     this.started.catch(() => {
@@ -71,7 +71,7 @@ export class Slot {
 
   private async start(located: Located, waitMs: () => number): Promise<LanguageServer> {
     const { root, tree } = this.workspace;
-    const dataFolder = makeDataFolder(this.spec.id);
+    const dataFolder = makeDataFolder(this.spec.syntax.id);
     const { files, read, isConfined } = tree;
     const context = { root, files, read, isConfined, trusted: this.trusted, dataFolder, ...located };
     const server = await LanguageServer.start(this.spec, context, waitMs);
@@ -92,7 +92,7 @@ export class Slot {
     for (const { path, kind } of changes) {
       const name = basename(path);
       if (spec.manifests?.test(name)) this.spent = true;
-      if (!spec.extensions.includes(extensionOf(name)) && !spec.alsoReads?.test(name)) continue;
+      if (!spec.syntax.extensions.includes(extensionOf(name)) && !spec.alsoReads?.test(name)) continue;
       const before = this.pending.get(path);
       const replaced = before === "deleted" && kind === "created";
       this.pending.set(path, replaced ? "changed" : before === "created" && kind === "changed" ? before : kind);

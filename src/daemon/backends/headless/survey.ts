@@ -1,4 +1,3 @@
-import { relative } from "node:path";
 import { someOf } from "../../../code-tools/render.ts";
 import { eachPaced, filterPaced } from "../../../code-tools/tree/pace.ts";
 import { MAKE_READABLE, unreadableAmong } from "../../../code-tools/tree/unreadable.ts";
@@ -32,7 +31,7 @@ export async function surveyProject(
   await tree.refresh();
   const sources = await filterPaced(tree.files, (file) => mentions.isSource(file));
   const unreadable = [...(await workspace.unreadable()), ...(await unreadableAmong(sources))];
-  const labels = unreadable.map(([path, cause]) => `${relative(root, path)} (${cause})`);
+  const labels = unreadable.map(([path, cause]) => `${workspace.label(path)} (${cause})`);
   const problem = {
     code: "unreadable_files",
     message: `${someOf(labels)} in ${root} cannot be read, so answers are incomplete and renames are refused.`,
@@ -56,7 +55,7 @@ async function surveyLanguages(
     .sort((a, b) => b[1] - a[1])
     .map(async ([spec, count]) => {
       const server = await locateServer(spec, options).then(({ executable }) => executable, toRigError);
-      return { id: spec.id, title: spec.title, files: count, server };
+      return { id: spec.syntax.id, title: spec.syntax.title, files: count, server };
     });
   return Promise.all(reports);
 }

@@ -1,8 +1,8 @@
-import { extensionOf, SOURCE_EXTENSIONS } from "../../../code-tools/file-types.ts";
+import { extensionOf, SOURCE_EXTENSIONS } from "../../../code-tools/languages/index.ts";
 import { literally } from "../../../code-tools/text.ts";
 import { isObject, type JsonObject } from "../../../common/json.ts";
 import type { Config } from "../../../config/schema.ts";
-import type { LanguageSettings } from "../../../config/sections/languages.ts";
+import type { BuiltInLanguage, LanguageSettings } from "../../../config/sections/languages.ts";
 import type { ServerSpec } from "./server-spec.ts";
 import { cpp } from "./servers/cpp.ts";
 import { go } from "./servers/go.ts";
@@ -11,7 +11,7 @@ import { python } from "./servers/python.ts";
 import { rust } from "./servers/rust.ts";
 import { typescript } from "./servers/typescript.ts";
 
-const BUILT_IN = [typescript, python, go, rust, cpp, java];
+const BUILT_IN: Record<BuiltInLanguage, ServerSpec> = { typescript, python, go, rust, cpp, java };
 
 export interface ConfiguredServer extends ServerSpec {
   /** Differs when the config for it does. */
@@ -34,10 +34,13 @@ export class LanguageTable {
 
   private constructor(configured: Config["languages"]) {
     // The config's come last, so that they can take an extension over.
-    for (const id of new Set([...BUILT_IN.map((each) => each.id), ...Object.keys(configured)])) {
-      const spec = withSettings(BUILT_IN.find((each) => each.id === id) ?? ownLanguage(id), configured[id] ?? {});
+    for (const id of new Set([...Object.keys(BUILT_IN), ...Object.keys(configured)])) {
+      const spec = withSettings(
+        Object.values(BUILT_IN).find(({ syntax }) => syntax.id === id) ?? ownLanguage(id),
+        configured[id] ?? {},
+      );
       if (spec.manifests) this.manifests.push(spec.manifests);
-      for (const extension of spec.extensions) this.byExtension.set(extension, spec);
+      for (const extension of spec.syntax.extensions) this.byExtension.set(extension, spec);
     }
     this.sourceExtensions = new Set([...SOURCE_EXTENSIONS, ...this.byExtension.keys()]);
   }
@@ -55,9 +58,7 @@ export class LanguageTable {
 /** Nothing is known of such a server, so every precaution is taken. */
 function ownLanguage(id: string): ServerSpec {
   return {
-    id,
-    title: id,
-    extensions: [],
+    syntax: { id, title: id, extensions: [] },
     commands: () => [],
     install: `correct languages.${id}.command in rig's config.json`,
     runsProjectCode: true,
@@ -72,10 +73,10 @@ function withSettings(base: ServerSpec, settings: LanguageSettings): ConfiguredS
   return {
     ...base,
     fingerprint: JSON.stringify(settings),
-    extensions: settings.extensions ?? base.extensions,
+    syntax: { ...base.syntax, extensions: settings.extensions ?? base.syntax.extensions },
     runsProjectCode: settings.runsProjectCode ?? base.runsProjectCode,
     ...(manifests && { manifests: new RegExp(`^(${manifests.map(literally).join("|")})$`) }),
-    ...(command && { commands: () => [command], probe: undefined, install: ownLanguage(base.id).install }),
+    ...(command && { commands: () => [command], probe: undefined, install: ownLanguage(base.syntax.id).install }),
     async launch(context) {
       const launch = await base.launch(context, settings.online);
       return {

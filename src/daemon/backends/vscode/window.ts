@@ -24,6 +24,9 @@ const PROBE_MS = 3000;
 /** One that stays silent this long while its host answers has gone. It is less than a call waits by default. */
 const GONE_MS = 20_000;
 
+/** The extension asks the editor's own server for it, and so knows when that has loaded the project. */
+const BUILT_IN_LANGUAGE = "typescript";
+
 /** One editor window, reached through our extension in its extension host. */
 export class EditorWindow implements CodeBackend, Titled {
   readonly kind = "vscode";
@@ -112,7 +115,12 @@ export class EditorWindow implements CodeBackend, Titled {
     let loading: Promise<EditorProvider> | undefined;
     const loaded = (): Promise<EditorProvider> => {
       loading ??= import("../../../code-tools/editor/provider.ts").then(
-        ({ EditorProvider }) => new EditorProvider({ folders: this.projects, request }, workspace),
+        ({ EditorProvider }) =>
+          new EditorProvider(
+            { folders: this.projects, request },
+            workspace,
+            (file) => workspace.syntaxOf(file)?.id === BUILT_IN_LANGUAGE,
+          ),
       );
       return loading;
     };

@@ -1,6 +1,6 @@
 import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
-import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
+import { cpp as syntax } from "../../../../code-tools/languages/cpp.ts";
 import { listing, stampOf, statOf } from "../../../../code-tools/tree/disk.ts";
 import { cacheFolder } from "../folders.ts";
 import type { ServerContext, ServerSpec } from "../server-spec.ts";
@@ -31,9 +31,7 @@ function databaseArguments(context: ServerContext): string[] {
 }
 
 export const cpp: ServerSpec = {
-  id: "cpp",
-  title: "C and C++",
-  extensions: EXTENSIONS.cpp,
+  syntax,
   documentIds: { ".c": "c" },
   commands: () => ["clangd", ...VERSIONED],
   install: process.platform === "darwin" ? "xcode-select --install" : "sudo apt install clangd",
@@ -54,6 +52,7 @@ export const cpp: ServerSpec = {
   maxOpen: 50,
   opensChanged: true,
   closesOnChange: true,
+  editingCommands: /^clangd\.apply(Fix|Tweak)$/,
   caveat(context) {
     const described =
       databaseOf(context.root) || nestedDatabases(context)[0] || existsSync(join(context.root, "compile_flags.txt"));

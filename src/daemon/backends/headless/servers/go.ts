@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
+import { go as syntax } from "../../../../code-tools/languages/go.ts";
 import { basicEnvironment, type Environment } from "../../../../common/environment.ts";
 import { selfAndAncestors } from "../../../../common/paths.ts";
 import { cacheFolder } from "../folders.ts";
@@ -25,9 +25,7 @@ async function goFolders({ root, path }: ServerContext): Promise<Environment> {
 }
 
 export const go: ServerSpec = {
-  id: "go",
-  title: "Go",
-  extensions: EXTENSIONS.go,
+  syntax,
   commands: () => ["gopls"],
   needs: ["go"],
   install: "go install golang.org/x/tools/gopls@latest",
@@ -45,5 +43,7 @@ export const go: ServerSpec = {
   loadsAll: true,
   maxOpen: 200,
   buildOf,
+  noSymbolError: /no identifier found/,
+  editingCommands: /^gopls\.(apply_fix|change_signature|add_import|modify_tags)$/,
   pullsDiagnostics: true,
 };

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
-import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
+import { java as syntax } from "../../../../code-tools/languages/java.ts";
 import { SourceText } from "../../../../code-tools/text.ts";
 import { listing } from "../../../../code-tools/tree/disk.ts";
 import type { Environment } from "../../../../common/environment.ts";
@@ -56,9 +56,7 @@ async function sourcePaths(server: ServerHandle): Promise<{ path: string }[]> {
 }
 
 export const java: ServerSpec = {
-  id: "java",
-  title: "Java",
-  extensions: EXTENSIONS.java,
+  syntax,
   commands: () => ["jdtls"],
   install: process.platform === "darwin" ? "brew install jdtls" : "conda install -c conda-forge jdtls",
   runsProjectCode: true,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import which from "which";
-import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
+import { python as syntax } from "../../../../code-tools/languages/python.ts";
 import { listing, stampOf, statOf } from "../../../../code-tools/tree/disk.ts";
 import { inUserHome } from "../../../../common/home.ts";
 import type { JsonObject } from "../../../../common/json.ts";
@@ -27,9 +27,7 @@ function settingsFor({ root, trusted, path }: ServerContext): JsonObject {
 }
 
 export const python: ServerSpec = {
-  id: "python",
-  title: "Python",
-  extensions: EXTENSIONS.python,
+  syntax,
   commands: () => ["basedpyright-langserver", "pyright-langserver"],
   install: "npm install --global basedpyright",
   launch: (context) => ({ args: ["--stdio"], settings: settingsFor(context), libraries: [inUserHome(".local/lib")] }),
@@ -38,13 +36,9 @@ export const python: ServerSpec = {
     packageFolders(environmentOf(root))
       .map((folder) => stampOf(statOf(folder)))
       .join(),
-  keywords: `
-    False None True and as assert async await break class continue def del elif else except finally for from global if
-    import in is lambda nonlocal not or pass raise return try while with yield`,
-  imports: /^[ \t]*from (?<module>\S+) import (?:\([^()]*\)|.*)/gm,
-  bases: /^(\[[^()]*\])?\s*\([^:]*\)/,
   isLoaded: (method, { message }) =>
     (method === "window/logMessage" && /^(Found \d+|No) source files?/.test(String(message))) || undefined,
+  editingCommands: /^(based)?pyright\.organizeimports$/,
   maxOpen: 500,
   opensChanged: true,
   pullsDiagnostics: true,

@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import * as z from "zod";
-import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
+import { rust as syntax } from "../../../../code-tools/languages/rust.ts";
 import type { Diagnostic } from "../../../../code-tools/provider.ts";
 import { abortable } from "../../../../common/async.ts";
 import { inUserHome } from "../../../../common/home.ts";
@@ -97,9 +97,7 @@ function diagnosticIn(line: string, folder: string): Diagnostic[] {
 }
 
 export const rust: ServerSpec = {
-  id: "rust",
-  title: "Rust",
-  extensions: EXTENSIONS.rust,
+  syntax,
   commands: () => ["rust-analyzer"],
   // rustup puts a stub of this name on PATH, whether or not the component is installed.
   probe: ["--version"],

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { EXTENSIONS } from "../../../../code-tools/file-types.ts";
+import { typescript as syntax } from "../../../../code-tools/languages/typescript.ts";
 import { RigError } from "../../../../common/errors.ts";
 import { inPackage, removedInstall } from "../../../../common/install.ts";
 import type { ServerSpec } from "../server-spec.ts";
@@ -26,21 +26,8 @@ const preferences = {
   tsserver: { automaticTypeAcquisition: { enabled: false } },
 };
 
-/** Exports under another name, CommonJS's exports, and modules that are destructured. */
-const HANDING_ON = [
-  /\bexport\s+(?:type\s+)?\{(?=[^{}]*\sas\s)[^{}]*\}/,
-  /\bexport default [\w$]+;?$/,
-  /^([ \t]*)(?:exports = )?module\.exports\s*=\s*(?:[\w.]+\()?\{(?:[^{}]*\}|.*\}\)?;?$|(?:(?!module\.exports\s*=)[\s\S])*?^\1\})/,
-  /\bexports(?:\.[\w$]+)?\s*=\s*[\w$.]+;?$/,
-  /^(?:const|let|var) \{[^{}]*\} = [\w$]+;?$/,
-  /\{[^{}]*\}\s*=\s*(?:await import|require)\(/,
-  /\bimport\([^()]*\)\s*\.then\((?:async\s*)?\(\{[^{}]*\}/,
-];
-
 export const typescript: ServerSpec = {
-  id: "typescript",
-  title: "TypeScript and JavaScript",
-  extensions: EXTENSIONS.typescript,
+  syntax,
   documentIds: {
     ".tsx": "typescriptreact",
     ".jsx": "javascriptreact",
@@ -56,12 +43,6 @@ export const typescript: ServerSpec = {
     settings: { "js/ts": preferences, typescript: preferences },
   }),
   manifests: /^([jt]sconfig.*\.json|package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lock|node_modules)$/,
-  keywords: `
-    await break case catch class const continue debugger default delete do else enum export extends false finally for
-    function if implements import in instanceof interface let new null package private protected public return static
-    super switch this throw true try typeof var void while with yield`,
-  imports: /\b(?:import|export)\s[\w$\s,]{0,200}\{[^{}]*\}\s*from\s*["'](?<module>[^"'\n]*)/g,
-  handsOn: new RegExp(HANDING_ON.map(({ source }) => source).join("|"), "gm"),
   alsoReads: /\.json$/,
   answersWhenReady: true,
   maxOpen: 5000,

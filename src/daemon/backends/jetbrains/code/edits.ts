@@ -1,6 +1,7 @@
 import { Declined } from "../../../../code-tools/inquiry.ts";
-import type { OwnEdit } from "../../../../code-tools/provider.ts";
-import { comparePositions, firstOf, SourceText } from "../../../../code-tools/text.ts";
+import { inTurn, type Probe, probe } from "../../../../code-tools/probe.ts";
+import type { OwnEdit, Range } from "../../../../code-tools/provider.ts";
+import { comparePositions, firstOf, SourceText, spellings } from "../../../../code-tools/text.ts";
 import { RigError } from "../../../../common/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../../../../common/json.ts";
 import { confirmFresh } from "./freshness.ts";
@@ -44,14 +45,14 @@ async function renameOrder(
     return ["ide_refactor_rename", { file, line, column, newName }, { relatedRenamingStrategy: "none" }];
   if (!ide.has("rename_refactoring", "line")) {
     // It takes a file and a name, and would pick any namesake there, such as a parameter.
-    const spellings = firstOf(SourceText.of(point.file)?.occurrences(name) ?? [], MAX_NAMESAKE_CHECKS + 1);
-    if (spellings.length > MAX_NAMESAKE_CHECKS) throw new Declined();
-    for (const { start } of spellings) {
-      const [lead] = await definition(ide, { file: point.file, position: start });
-      const isOther = lead?.file === point.file && comparePositions(lead.range.start, point.position) !== 0;
-      if (isOther || (start.line === point.position.line && start.character !== point.position.character))
-        throw new Declined();
-    }
+    const places = firstOf(spellings(name, [point.file], SourceText.of), MAX_NAMESAKE_CHECKS + 1);
+    const isOwn = ({ start }: Range): boolean => comparePositions(start, point.position) === 0;
+    const isNamesake = ({ place: { range }, definitions: [declared] }: Probe): boolean =>
+      (declared?.file === point.file && !isOwn(declared.range)) ||
+      (range.start.line === point.position.line && !isOwn(range));
+    if (places.length > MAX_NAMESAKE_CHECKS) throw new Declined();
+    const { found } = await probe(places, (from) => definition(ide, from), isNamesake, inTurn);
+    if (found.length > 0) throw new Declined();
   }
   return ["rename_refactoring", { pathInProject: file, symbolName: name, newName }, { line, column }];
 }

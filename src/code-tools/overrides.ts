@@ -1,18 +1,19 @@
-import type { CodeSymbol, Place, Point } from "../../../code-tools/provider.ts";
-import { enclosing, placeKey, pointAt } from "../../../code-tools/symbols.ts";
-import { contains } from "../../../code-tools/text.ts";
-import { eachPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
-import type { Ask } from "./following.ts";
-import type { ServerLookup } from "./lookup.ts";
+import { isInside } from "../common/paths.ts";
+import { candidateFiles } from "./candidates.ts";
+import type { Resolver } from "./probe.ts";
+import type { CodeSymbol, Place, Point } from "./provider.ts";
+import { enclosing, placeKey, pointAt } from "./symbols.ts";
+import { contains, SourceText } from "./text.ts";
+import { eachPaced, mapPaced } from "./tree/pace.ts";
 
 /** The members that override the one at `point` or that it overrides, and so on. They can only be renamed together. */
-export async function overridesOf(lookup: ServerLookup, point: Point, definition: Ask): Promise<Place[]> {
-  const { server, workspace } = lookup;
-  const { bases } = server.spec;
+export async function overridesOf(resolver: Resolver, point: Point): Promise<Place[]> {
+  const { workspace, definition } = resolver;
+  const bases = workspace.syntaxOf(point.file)?.bases;
   if (!bases) return [];
-  const [owner, member] = enclosing(await lookup.outlineOf(point.file), point.position).slice(-2);
+  const [owner, member] = enclosing(await resolver.outline(point.file), point.position).slice(-2);
   if (owner?.kind !== "class" || !member || !contains(member.range, point.position)) return [];
-  const { name, files } = await lookup.loadCandidates(point);
+  const { name, files } = await candidateFiles(workspace, point, resolver.text(point.file));
   const memberOf = (type: CodeSymbol): CodeSymbol | undefined => type.children?.find((each) => each.name === name);
 
   /** The member of a class and those of its ancestors. */
@@ -20,14 +21,14 @@ export async function overridesOf(lookup: ServerLookup, point: Point, definition
     if (seen.has(placeKey(type))) return [];
     seen.add(placeKey(type));
     const line: Place[] = [memberOf(type) ?? []].flat();
-    const text = workspace.mentions.textOf(type.file);
+    // Behind a share too, where the server can have named only a library, and none of this text is shown.
+    const text = isInside(type.file, workspace.root) ? resolver.text(type.file) : SourceText.of(type.file);
     if (!text) return line;
     const from = text.document.offsetAt(type.range.end);
     for (const { index } of bases.exec(text.text.slice(from))?.[0].matchAll(/\w(?=\s*[,)[])/g) ?? []) {
-      const [lead] = await definition({ file: type.file, position: text.document.positionAt(from + index) });
-      if (!lead) continue;
-      await lookup.open([lead.file]);
-      const base = enclosing(await lookup.outlineOf(lead.file), pointAt(lead).position).at(-1);
+      const [declared] = await definition({ file: type.file, position: text.document.positionAt(from + index) });
+      if (!declared) continue;
+      const base = enclosing(await resolver.outline(declared.file), pointAt(declared).position).at(-1);
       if (base?.kind === "class") line.push(...(await lineOf(base, seen)));
     }
     return line;
@@ -35,7 +36,7 @@ export async function overridesOf(lookup: ServerLookup, point: Point, definition
 
   const everyIn = (symbols: readonly CodeSymbol[]): CodeSymbol[] =>
     symbols.flatMap((symbol) => [symbol, ...everyIn(symbol.children ?? [])]);
-  const symbols = everyIn((await mapPaced(files, (file) => lookup.outlineOf(file))).flat());
+  const symbols = everyIn((await mapPaced(files, (file) => resolver.outline(file))).flat());
   const lines = await mapPaced(
     symbols.filter((each) => each.kind === "class" && memberOf(each)),
     (type) => lineOf(type),
