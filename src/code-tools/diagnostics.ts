@@ -7,8 +7,10 @@ import type { Inquiry } from "./inquiry.ts";
 import type { Diagnostic } from "./provider.ts";
 import { counted, location, type Page, paged } from "./render.ts";
 import { comparePlaces } from "./symbols.ts";
+import { MAX_SOURCE_BYTES } from "./text.ts";
 import { statOf } from "./tree/disk.ts";
 import { eachPaced, filterPaced } from "./tree/pace.ts";
+import { unreadableAmong } from "./tree/unreadable.ts";
 
 const MAX_CHECKED_FILES = 500;
 
@@ -36,11 +38,8 @@ export async function diagnostics(inquiry: Inquiry, input: { file?: string } & P
 
 /** A server finds no fault in a file that it cannot read. */
 async function readableAmong(inquiry: Inquiry, files: readonly string[], under: string): Promise<string[]> {
-  const unread = new Map<string, string>();
-  await eachPaced(files, (file) => {
-    if (!inquiry.workspace.tree.read(file, (cause) => unread.set(file, cause)) && !unread.has(file) && statOf(file))
-      unread.set(file, "too large");
-  });
+  const unread = new Map(await unreadableAmong(files));
+  for (const file of files) if ((statOf(file)?.size ?? 0) > MAX_SOURCE_BYTES) unread.set(file, "too large");
   await inquiry.noteUnread(unread, under);
   return files.filter((file) => !unread.has(file));
 }

@@ -1,10 +1,11 @@
 import { RigError } from "../common/errors.ts";
+import { escapeRegExp } from "../common/escape-regexp.ts";
 import { Declined, type Inquiry } from "./inquiry.ts";
 import { type FindDefinition, probe } from "./probe.ts";
 import type { Place, Point, Range } from "./provider.ts";
 import { locationLine } from "./render.ts";
 import { type Declaration, declarationsIn, distinct, liesIn, namePath, placeKey, pointAt } from "./symbols.ts";
-import { contains, firstOf, literally, WORD_CHARACTER } from "./text.ts";
+import { contains, firstOf, WORD_CHARACTER } from "./text.ts";
 import { eachPaced, filterPaced, mapPaced } from "./tree/pace.ts";
 
 /** Outlines list imports and shorthand properties under these kinds, though they only stand for another symbol. */
@@ -177,7 +178,7 @@ async function usesOf(
   file: string | undefined,
   line: number | undefined,
 ): Promise<Place[]> {
-  const qualified = new RegExp(`(^|\\W)${literally(wanted.at(-1) ?? "")}(\\??\\.|::|->)$`);
+  const qualified = new RegExp(`(^|\\W)${escapeRegExp(wanted.at(-1) ?? "")}(\\??\\.|::|->)$`);
   const usesIn = async (each: string, most: number): Promise<Place[]> => {
     const text = inquiry.text(each);
     const all = (): Iterable<Range> =>

@@ -45,8 +45,6 @@ export function isMinified(bytes: Buffer | undefined): boolean {
   return true;
 }
 
-export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-
 /** Where `name` stands and is not part of a longer one. A pattern made for each name would take far longer to compile. */
 export function* wordOffsets(text: string, name: string): Generator<number> {
   for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + 1)) {

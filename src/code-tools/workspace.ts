@@ -5,10 +5,11 @@ import { EditTurns } from "./edit-turns.ts";
 import { builtInSyntaxOf } from "./languages/index.ts";
 import type { Syntax } from "./languages/syntax.ts";
 import type { Place } from "./provider.ts";
+import type { UnreadableEntry } from "./tree/folder.ts";
 import { Manifests } from "./tree/manifests.ts";
 import { Mentions } from "./tree/mentions.ts";
 import { Scripts } from "./tree/scripts.ts";
-import { ProjectTree, type Unreadable } from "./tree/tree.ts";
+import { ProjectTree } from "./tree/tree.ts";
 import type { Unread } from "./tree/unreadable.ts";
 import { Watches } from "./tree/watches.ts";
 import type { Rewrite } from "./writing/plan.ts";
@@ -68,7 +69,7 @@ export class Workspace {
 
   /** What cannot be looked at, and may be source files, hold some, or say how to read them. */
   async unreadable(under = this.root): Promise<Unread[]> {
-    const matters = ({ path, isFile }: Unreadable): boolean =>
+    const matters = ({ path, isFile }: UnreadableEntry): boolean =>
       isInside(path, under) && (!isFile || this.mentions.isSource(path) || this.options.isManifest(path));
     const unlisted = this.tree.unreadable.filter(matters).map(({ path, cause }): Unread => [path, cause]);
     return [...unlisted, ...(await this.manifests.unreadable())];

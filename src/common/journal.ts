@@ -140,12 +140,10 @@ export class Journal<Note> {
 /** A unified diff, for a dry run. */
 export async function diffOf({ file, before, after }: FileChange): Promise<string> {
   if (before === after) return "";
-  const { createTwoFilesPatch } = await import("diff");
+  const { unifiedDiff } = await import("./unified-diff.ts");
   const name = (text: string | undefined): string => (text === undefined ? "/dev/null" : file);
-  const patch = createTwoFilesPatch(name(before), name(after), before ?? "", after ?? "", undefined, undefined, {
-    context: 2,
-  });
-  return patch.slice(patch.indexOf("--- "));
+  const hunks = unifiedDiff(before ?? "", after ?? "", { context: 2 });
+  return [`--- ${name(before)}`, `+++ ${name(after)}`, ...hunks, ""].join("\n");
 }
 
 function spliceOf(before: string, after: string): Entry<unknown>["splice"] {

@@ -1,16 +1,20 @@
-import { structuredPatch } from "diff";
+import { linesIn, linesOf, type Replacement, replacements } from "./line-diff.ts";
+import { hunkLines } from "./unified-diff.ts";
 
 /** Past this many changed lines a diff is slow to find, and no easier to read than the new text. */
 const MAX_CHANGED_LINES = 2000;
 
+const linesOfScript = (text: string): string[] => [...linesOf(`${text}\n`.replaceAll("\r\n", "\n"))];
+
 /** A reviewer's edit as a unified diff. */
 export function scriptDiff(before: string, after: string): string {
-  const options = { context: 3, maxEditLength: MAX_CHANGED_LINES, stripTrailingCr: true };
-  const patch = structuredPatch("", "", `${before}\n`, `${after}\n`, "", "", options);
-  if (!patch) return `The whole text is now:\n${after}`;
-  const hunks = patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-    ...lines,
-  ]);
-  return ["--- submitted", "+++ edited", ...hunks].join("\n");
+  const [old, now] = [linesOfScript(before), linesOfScript(after)];
+  const changes: Replacement[] = [];
+  let changed = 0;
+  for (const change of replacements(old, now)) {
+    changes.push(change);
+    changed += linesIn(change);
+    if (changed > MAX_CHANGED_LINES) return `The whole text is now:\n${after}`;
+  }
+  return ["--- submitted", "+++ edited", ...hunkLines(changes, old, now, { context: 3 })].join("\n");
 }

@@ -122,6 +122,21 @@ test("what the IDE lacks, or a language that it does not know, goes to headless"
   expect(await agent.text("diagnostics", { file: "b.ts" })).toMatch(/^1 error.*headless/s);
 });
 
+test.for([
+  ["a keyword", "class", {}, /^Error \[invalid_arguments\]: class is a keyword/],
+  ["a name that is taken", "used", {}, /^Error \[conflict\]: used is taken/],
+  [
+    "an HTML element",
+    "view",
+    { "lib.ts": "export function View() {}\n", "a.ts": "", "b.tsx": 'import { View } from "./lib";\n<View />;\n' },
+    /^Error \[invalid_arguments\]: <view> would be an HTML element/,
+  ],
+])("the IDE is not asked for a rename to %s", async ([, new_name, files, refusal]) => {
+  const { box, root, ide, agent } = await openShop({}, files);
+  expect(await agent.text("rename_symbol", { symbol: files["b.tsx"] ? "View" : "greet", new_name })).toMatch(refusal);
+  expect([ide.calls("rename_refactoring"), box.git(root, "status", "--short")]).toEqual([[], ""]);
+});
+
 test("an edit that the IDE fails or loses is not made again by headless", async () => {
   const { box, root, ide, agent } = await openShop();
   const rename = () => agent.text("rename_symbol", { symbol: "greet", new_name: "hello" });

@@ -158,6 +158,7 @@ test("a launch does not cancel an undo that waits", async () => {
   await box.rigctlJson(["open", box.files("shop")]);
   await box.rigctlJson(["provision", "--undo", "--yes"]);
   await box.rigctlJson(["open", box.files("blog")]);
+  expect(readOptions(ide, "mcpServer.xml")).not.toBe(before);
   await ide.quit();
   await until("the undo is done", () => readOptions(ide, "mcpServer.xml") === before);
 });

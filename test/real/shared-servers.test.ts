@@ -76,6 +76,15 @@ test.for([
   expect(answer).not.toContain("INCOMPLETE");
 });
 
+test("Python: a share's agent cannot rename an override of a library's method", async () => {
+  const box = sandboxWithServers();
+  const source = "import unittest\n\nclass Mine(unittest.IsolatedAsyncioTestCase):\n    def setUp(self): ...\n";
+  const guest = await guestOf(box, box.repository("shop", { "a.py": source }));
+  expect(await guest.text("rename_symbol", { symbol: "setUp", new_name: "begin" })).toMatch(
+    /^Error \[outside_project\]/,
+  );
+});
+
 test("Java: a read-only share's server answers", async () => {
   const box = sandboxWithServers();
   const root = createCodeProject(box, CODE_PROJECTS.java);

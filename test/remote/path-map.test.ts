@@ -81,3 +81,10 @@ describe("a map", () => {
     );
   });
 });
+
+test("a known folder whose name goes on after a space is not taken for the mapped one", () => {
+  const map = new PathMap([["/srv/shop", "/home/shop"]]);
+  expect(map.text("/srv/shop copy/a.ts and /srv/shop too", String, ["/srv/shop copy", "/srv/shop", "/srv"])).toBe(
+    "/srv/shop copy/a.ts and /home/shop too",
+  );
+});

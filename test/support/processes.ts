@@ -2,6 +2,8 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 
 export function isAlive(pid) {
+  // `ps` would fail, and a process that was never found would pass for one that has ended.
+  if (!(Number(pid) > 0)) throw new Error(`${pid} is not a pid`);
   try {
     // A zombie still takes signals, and a container's first process may never reap it.
     return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).startsWith("Z");

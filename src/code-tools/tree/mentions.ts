@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
+import { escapeRegExp } from "../../common/escape-regexp.ts";
 import { extensionOf } from "../languages/index.ts";
-import { hasWord, literally, MAX_SOURCE_BYTES, SourceText } from "../text.ts";
+import { hasWord, MAX_SOURCE_BYTES, SourceText } from "../text.ts";
 import { noteFailure, type OnUnreadable, statOf } from "./disk.ts";
 import { eachPaced } from "./pace.ts";
 import type { ProjectTree } from "./tree.ts";
@@ -72,7 +73,7 @@ export class Mentions {
   }
 
   searchForPart(part: string): Promise<Search> {
-    const pattern = new RegExp(literally(part), "i");
+    const pattern = new RegExp(escapeRegExp(part), "i");
     return this.search(`part ${part}`, (bytes) => pattern.test(bytes.toString()));
   }
 

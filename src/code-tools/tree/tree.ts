@@ -1,12 +1,11 @@
-import { hash } from "node:crypto";
-import type { Dirent, FSWatcher, Stats } from "node:fs";
-import { readdir } from "node:fs/promises";
+import type { Stats } from "node:fs";
 import { basename, dirname } from "node:path";
 import { coalesced, Emitter } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
 import { isInside, realPath } from "../../common/paths.ts";
 import { type ReadSource, readSource } from "../text.ts";
-import { identityOf, isLink, listing, noteFailure, type OnUnreadable, stampOf, statOf } from "./disk.ts";
+import { identityOf, isLink, type OnUnreadable, stampOf, statOf } from "./disk.ts";
+import { childrenOf, compareEntry, type TreeEntry, type TreeFolder, type UnreadableEntry } from "./folder.ts";
 import { Ignores, ignoreRulesOf, isForeign, trackedDespiteRules } from "./ignores.ts";
 import { readInside } from "./inside.ts";
 import { OuterRules } from "./outer-rules.ts";
@@ -15,41 +14,14 @@ import { unreadableError } from "./unreadable.ts";
 import type { Watches } from "./watches.ts";
 
 export const MAX_FILES = 500_000;
-/** Two writes this close together may leave the same time stamp, so a younger file is compared by content. */
-const STAMP_GRAIN_MS = 2000;
 /** A watcher misses a write through a memory map or through a hard link elsewhere. */
 const SWEEP_EVERY_MS = 60_000;
-/** A folder of this size has thousands of entries, and is listed on another thread. */
-const LARGE_FOLDER_BYTES = 64 * 1024;
 const CHANGES_AT_ONCE = 2000;
 
 /** A folder that is left out counts as one entry, which changes when its own listing does. */
 export interface TreeChange {
   readonly path: string;
   readonly kind: "created" | "changed" | "deleted";
-}
-
-export interface Unreadable {
-  readonly path: string;
-  readonly cause: string;
-  readonly isFile: boolean;
-}
-
-interface Entry {
-  readonly stamp: string;
-  readonly digest: string | undefined;
-  readonly kind: "file" | "ignored file" | "left-out folder";
-}
-
-interface Folder {
-  readonly path: string;
-  readonly ignores: Ignores;
-  identity: string;
-  readonly watcher: FSWatcher | undefined;
-  entries: Map<string, Entry>;
-  subfolders: Set<string>;
-  /** It, or entries of it, that are there but cannot be looked at. */
-  unreadable: Unreadable[];
 }
 
 /** The files of one project, as of the last `refresh`. */
@@ -62,7 +34,7 @@ export class ProjectTree {
   readonly read: ReadSource;
 
   private readonly outerRules: OuterRules | undefined;
-  private readonly folders = new Map<string, Folder>();
+  private readonly folders = new Map<string, TreeFolder>();
   private readonly suspect = new Set<string>();
   /** Folders whose changes raise no event here. */
   private readonly unwatched = new Set<string>();
@@ -76,7 +48,7 @@ export class ProjectTree {
   private swept = { at: 0, floods: 0 };
   private listed: readonly string[] = [];
   private isListed = false;
-  private readonly withUnreadable = new Set<Folder>();
+  private readonly withUnreadable = new Set<TreeFolder>();
   /** Access can come back without an event, as when macOS grants it. */
   private readonly retried = new Set<string>();
 
@@ -96,7 +68,7 @@ export class ProjectTree {
   }
 
   /** What is missing from `files` though it is there. */
-  get unreadable(): Unreadable[] {
+  get unreadable(): UnreadableEntry[] {
     return [...this.withUnreadable].flatMap(({ unreadable }) => unreadable);
   }
 
@@ -202,9 +174,9 @@ export class ProjectTree {
     if (path !== this.root && !outer?.subfolders.has(path)) return;
     const own = statOf(path);
     const folder = await this.enter(path, identityOf(own), outer);
-    const entries = new Map<string, Entry>();
+    const entries = new Map<string, TreeEntry>();
     const subfolders = new Set<string>();
-    const unreadable: Unreadable[] = [];
+    const unreadable: UnreadableEntry[] = [];
     const children = await childrenOf(path, own, (cause) => unreadable.push({ path, cause, isFile: false }));
     await eachPaced(children, (child) => {
       if (this.entryCount > MAX_FILES) return this.refuseAsTooLarge();
@@ -243,7 +215,7 @@ export class ProjectTree {
   }
 
   /** The record of a folder; a new one if the folder was replaced or its rules changed. */
-  private async enter(path: string, identity: string, outer: Folder | undefined): Promise<Folder> {
+  private async enter(path: string, identity: string, outer: TreeFolder | undefined): Promise<TreeFolder> {
     const known = this.folders.get(path);
     if (known?.identity === identity && known.ignores.rules === ignoreRulesOf(path, this.read)) return known;
     await this.forget(path);
@@ -254,7 +226,7 @@ export class ProjectTree {
     });
     if (!watcher) this.unwatched.add(path);
     const ignores = new Ignores(path, ignoreRulesOf(path, this.read), outer?.ignores ?? this.outerRules?.ignores);
-    const folder: Folder = {
+    const folder: TreeFolder = {
       path,
       identity,
       watcher,
@@ -267,15 +239,11 @@ export class ProjectTree {
     return folder;
   }
 
-  private compare(path: string, before: Entry | undefined, stats: Stats, kind: Entry["kind"]): Entry {
-    const stamp = stampOf(stats);
-    const young = Date.now() - stats.ctimeMs < STAMP_GRAIN_MS;
-    const bytes = young || before?.digest ? this.read(path) : undefined;
-    const digest = bytes && hash("sha1", bytes);
+  private compare(path: string, before: TreeEntry | undefined, stats: Stats, kind: TreeEntry["kind"]): TreeEntry {
+    const { isChanged, ...entry } = compareEntry(path, before, stats, this.read);
     if (before && before.kind !== kind) this.isListed = false;
-    if (!before) this.note(path, "created");
-    else if (before.stamp !== stamp || (before.digest && before.digest !== digest)) this.note(path, "changed");
-    return { stamp, kind, digest: young ? digest : undefined };
+    if (isChanged) this.note(path, before ? "changed" : "created");
+    return { ...entry, kind };
   }
 
   private async forget(path: string): Promise<void> {
@@ -306,9 +274,4 @@ export class ProjectTree {
       next: "Add the folders that hold no source code to .gitignore.",
     });
   }
-}
-
-async function childrenOf(folder: string, stats: Stats | undefined, onUnreadable: OnUnreadable): Promise<Dirent[]> {
-  if ((stats?.size ?? 0) < LARGE_FOLDER_BYTES) return listing(folder, onUnreadable);
-  return readdir(folder, { withFileTypes: true }).catch((error) => noteFailure(error, onUnreadable) ?? []);
 }

@@ -1,4 +1,5 @@
 import { pathToFileURL } from "node:url";
+import { escapeRegExp } from "../../common/escape-regexp.ts";
 
 // A path in running text begins after one of these and ends before one of those. Whatever else could be
 // part of a name, so `/srv/shop` matches neither `/old/srv/shop` nor `/srv/shop-2` nor `/srv/shop.bak`.
@@ -19,7 +20,7 @@ export class PathMap {
     const inUri = (path: string): string => pathToFileURL(path).pathname;
     this.targets = new Map(pairs);
     this.uriTargets = new Map(pairs.flatMap(([from, to]) => [from, inUri(from)].map((key) => [key, inUri(to)])));
-    const folders = [...this.uriTargets.keys()].sort((a, b) => b.length - a.length).map(literal);
+    const folders = [...this.uriTargets.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp);
     const folder = `(?:${folders.join("|") || "(?!)"})`;
     this.atStart = new RegExp(`^(${FILE_URI})?(${folder})(?=$|/)`);
     this.anywhere = new RegExp(`(?=/)${START}(?:(${folder})${END}(${REST})|/(?!/)${NAME}+${REST})`, "g");
@@ -38,10 +39,16 @@ export class PathMap {
     return value.replace(this.atStart, (_all, scheme = "", folder) => scheme + this.target(folder, scheme !== ""));
   }
 
-  /** Maps each path in running text. `other` may replace the absolute paths that lie in none of the folders. */
-  text(text: string, other: (path: string) => string = String): string {
+  /**
+   * Maps each path in running text. `other` may replace the absolute paths that lie in none of the folders. Among
+   * those are `neighbours`, without which `/srv/shop copy` would pass for `/srv/shop` and a word.
+   */
+  text(text: string, other: (path: string) => string = String, neighbours: readonly string[] = []): string {
+    const lookalikes = neighbours.filter((path) => !this.atStart.test(path) && text.includes(path));
     return text.replace(this.anywhere, (path: string, folder: string | undefined, rest: string, at: number) =>
-      folder ? this.target(folder, text.endsWith(FILE_URI, at)) + rest : other(path),
+      folder && !lookalikes.some((each) => each.length > folder.length && text.startsWith(each, at))
+        ? this.target(folder, text.endsWith(FILE_URI, at)) + rest
+        : other(path),
     );
   }
 
@@ -52,7 +59,3 @@ export class PathMap {
 
 const NAME = String.raw`[^\s"'\x60()\[\]{}<>,;:|=“”‘’\x1b]`;
 const REST = `${NAME}*`;
-
-function literal(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-}

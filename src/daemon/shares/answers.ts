@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { RigError } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
 import { errorResult, type ToolResult, textOf, textResult } from "../../common/results.ts";
@@ -26,17 +26,14 @@ const LISTS_PROJECTS =
 export function sharedText(bounds: ShareBounds, text: string): string {
   // "/api/users" is no path of the host's, and "/home/me" is.
   const isHosts = (path: string): boolean => path !== "/dev/null" && existsSync(`/${path.split("/", 2)[1]}`);
-  const mapped = bounds.outward.text(withoutSiblings(bounds.root, text), (path) => (isHosts(path) ? MARK : path));
+  const mapped = bounds.outward.text(text, (path) => (isHosts(path) ? MARK : path), siblingsIn(bounds.root, text));
   return mapped.replace(QUOTED_PATH, `$1${HIDDEN_PATH}$1`).replace(BARE_PATH, HIDDEN_PATH);
 }
 
-/** `/srv/shop copy` would pass for `/srv/shop` and a word. */
-function withoutSiblings(root: string, text: string): string {
+/** The folders beside the share, if the text may name one whose name begins with the share's. */
+function siblingsIn(root: string, text: string): string[] {
   const mayGoOn = text.split(root).some((after, index) => index > 0 && /^[^/\n]/.test(after));
-  const names = mayGoOn ? namesIn(dirname(root)) : [];
-  return names
-    .filter((name) => name.startsWith(basename(root)) && name !== basename(root))
-    .reduce((rest, name) => rest.replaceAll(join(dirname(root), name), MARK), text);
+  return mayGoOn ? namesIn(dirname(root)).map((name) => join(dirname(root), name)) : [];
 }
 
 /** What the agent behind a share may see of a result. */

@@ -36,6 +36,12 @@ export function codeTests(world) {
     await agent.close();
   });
 
+  test("a rename through the editor refuses a keyword", async () => {
+    const input = { project_name: "shop:code-server", symbol: "total", new_name: "class" };
+    expect(await world.agent.text("rename_symbol", input)).toMatch(/^Error \[invalid_arguments\]: class is a keyword/);
+    expect(world.desk.read("shop/src/cart.ts")).toBe(SHOP["src/cart.ts"]);
+  });
+
   test("answers take in unsaved buffers, and edits refuse to touch one", async () => {
     const { agent, desk } = world;
     const typing = `const editor = await vscode.window.showTextDocument(await open("src/main.ts"));

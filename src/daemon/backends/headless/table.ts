@@ -1,5 +1,5 @@
 import { extensionOf, SOURCE_EXTENSIONS } from "../../../code-tools/languages/index.ts";
-import { literally } from "../../../code-tools/text.ts";
+import { escapeRegExp } from "../../../common/escape-regexp.ts";
 import { isObject, type JsonObject } from "../../../common/json.ts";
 import type { Config } from "../../../config/schema.ts";
 import type { BuiltInLanguage, LanguageSettings } from "../../../config/sections/languages.ts";
@@ -75,7 +75,7 @@ function withSettings(base: ServerSpec, settings: LanguageSettings): ConfiguredS
     fingerprint: JSON.stringify(settings),
     syntax: { ...base.syntax, extensions: settings.extensions ?? base.syntax.extensions },
     runsProjectCode: settings.runsProjectCode ?? base.runsProjectCode,
-    ...(manifests && { manifests: new RegExp(`^(${manifests.map(literally).join("|")})$`) }),
+    ...(manifests && { manifests: new RegExp(`^(${manifests.map(escapeRegExp).join("|")})$`) }),
     ...(command && { commands: () => [command], probe: undefined, install: ownLanguage(base.syntax.id).install }),
     async launch(context) {
       const launch = await base.launch(context, settings.online);

@@ -102,7 +102,7 @@ export class Remote implements Backend {
       const reply = await live.link.callTool(tool, theirInput, { signal, progress: report });
       // The agent's next call may be for the project and the tools that this one brought.
       if (tool === "open_project") await this.connection.refresh();
-      return translated(reply, tool, this.settings.name, this.inward);
+      return translated(reply, tool, this.remote, this.inward);
     } finally {
       this.callsInFlight--;
     }
