@@ -1,8 +1,8 @@
 // `rigctl log` on a million entries. Each figure is a whole command, from spawn to exit.
 import { appendFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { OLDER_FILES } from "../src/common/call-log/files.ts";
-import { LOG_VERSION, type LogDetails, type LogEntry } from "../src/common/call-log/format.ts";
+import { OLDER_FILES } from "../src/common/review/call-log/files.ts";
+import { LOG_VERSION, type LogDetails, type LogEntry } from "../src/common/review/call-log/format.ts";
 import { inSandbox, median, printTable, samples } from "./measure.ts";
 
 const ENTRIES = 1_000_000;

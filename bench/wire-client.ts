@@ -1,5 +1,5 @@
 import type { ChildProcess } from "node:child_process";
-import { joinParts, lineSplitter } from "../src/common/lines.ts";
+import { joinParts, lineSplitter } from "../src/common/wire/lines.ts";
 
 const INITIALIZE = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "bench", version: "1" } };
 

@@ -19,7 +19,7 @@ export async function buildDaemon(): Promise<string[]> {
   return [...inThread, ...(await buildPrecompiled("rigd", "src/daemon/main.ts", define))];
 }
 
-/** A large program, in the three files that src/common/precompiled.ts describes. */
+/** A large program, in the three files that scripts/build/precompiled.ts describes. */
 export async function buildPrecompiled(
   name: string,
   entry: string,
@@ -36,7 +36,7 @@ export async function buildPrecompiled(
     `dist/${name}.v8`,
     new Script(readFileSync(file, "utf8"), { filename: `${name}.bundle.js` }).createCachedData(),
   );
-  await bundle("src/common/precompiled.ts", `dist/${name}.cjs`, {
+  await bundle("scripts/build/precompiled.ts", `dist/${name}.cjs`, {
     banner: SHEBANG,
     define: { BUNDLE_NAME: JSON.stringify(name) },
   });

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { zipSync } from "fflate";
 import { VERSION } from "../../src/common/version.ts";
-import { EXTENSION } from "../../src/common/vscode.ts";
+import { EXTENSION } from "../../src/common/wire/vscode.ts";
 import { bundle } from "./bundle.ts";
 import { thirdPartyNotices } from "./notices.ts";
 

@@ -8,9 +8,9 @@ import type {
   MessageShape,
 } from "@bufbuild/protobuf";
 import { Client, credentials, type ServiceError, status } from "@grpc/grpc-js";
-import { recordedDaemon, Unresponsive } from "../common/daemon-record.ts";
 import { RigError } from "../common/errors.ts";
-import { ERROR_TRAILER, grpcMethod, MESSAGE_SIZE_OPTION } from "../common/grpc.ts";
+import { recordedDaemon, Unresponsive } from "../common/wire/daemon-record.ts";
+import { ERROR_TRAILER, grpcMethod, MESSAGE_SIZE_OPTION } from "../common/wire/grpc.ts";
 import { isRunning } from "../daemon/system/processes.ts";
 
 export interface CallOptions {

@@ -1,13 +1,13 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { within } from "../common/async.ts";
-import { HANDSHAKE_MS } from "../common/daemon-record.ts";
-import { dial, isListening, unreachable } from "../common/dial.ts";
 import { sessionEnvironment } from "../common/environment.ts";
 import { RigError } from "../common/errors.ts";
 import { controlSocket, mcpSocket, rigHome } from "../common/home.ts";
 import { currentFolder } from "../common/paths.ts";
-import { dialOrStart } from "../common/start-daemon.ts";
 import { isNewer, VERSION } from "../common/version.ts";
+import { HANDSHAKE_MS } from "../common/wire/daemon-record.ts";
+import { dial, isListening, unreachable } from "../common/wire/dial.ts";
+import { dialOrStart } from "../common/wire/start-daemon.ts";
 import type { CallerSchema } from "../gen/rig/v1/common_pb.ts";
 import { DaemonService, type HandshakeResponse } from "../gen/rig/v1/daemon_pb.ts";
 import type { Connection } from "./connection.ts";

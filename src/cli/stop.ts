@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { within } from "../common/async.ts";
+import { RigError } from "../common/errors.ts";
+import { mcpSocket, rigHome } from "../common/home.ts";
 import {
   type DaemonRecord,
   recordedDaemon,
   recordKill,
   type StopCommand,
   Unresponsive,
-} from "../common/daemon-record.ts";
-import { isListening } from "../common/dial.ts";
-import { RigError } from "../common/errors.ts";
-import { mcpSocket, rigHome } from "../common/home.ts";
+} from "../common/wire/daemon-record.ts";
+import { isListening } from "../common/wire/dial.ts";
 import { isSameProcess } from "../daemon/system/processes.ts";
 import { DaemonService } from "../gen/rig/v1/daemon_pb.ts";
 import { type Reached, reach, reachIfRunning, watchDaemon } from "./daemon.ts";

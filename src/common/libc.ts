@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { getSystemErrorMap } from "node:util";
 import type * as Koffi from "koffi";
-import { inPackage } from "./install.ts";
+import { inPackage } from "./package.ts";
 
 let koffi: typeof Koffi | undefined;
 

@@ -1,7 +1,7 @@
 import type { JSONPath } from "jsonc-parser";
 import { configFile } from "../common/home.ts";
-import { JsoncDocument, readUserText } from "../common/jsonc.ts";
-import { removeJsonc, setJsonc } from "../common/jsonc-edit.ts";
+import { JsoncDocument, readUserText } from "../common/user-files/jsonc.ts";
+import { removeJsonc, setJsonc } from "../common/user-files/jsonc-edit.ts";
 import { writeUserFile } from "../common/user-files/write.ts";
 import { type Config, configSchema } from "./schema.ts";
 import { validate } from "./validate.ts";

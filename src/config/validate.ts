@@ -1,8 +1,8 @@
 import type { JSONPath } from "jsonc-parser";
 import * as z from "zod";
 import { isObject, type JsonObject } from "../common/json.ts";
-import { invalidFile, type JsoncDocument } from "../common/jsonc.ts";
 import { didYouMean } from "../common/suggest.ts";
+import { invalidFile, type JsoncDocument } from "../common/user-files/jsonc.ts";
 
 /**
  * The document's value as `schema` reads it, or else `value`, which stands for what the document has at `at`.

@@ -1,8 +1,8 @@
 import { closeSync, rmSync } from "node:fs";
 import { messageOf, RigError } from "../common/errors.ts";
 import { daemonLogFile } from "../common/home.ts";
-import { READY_FD, startClaim } from "../common/start-daemon.ts";
 import { VERSION } from "../common/version.ts";
+import { READY_FD, startClaim } from "../common/wire/start-daemon.ts";
 import { claimSockets } from "./lifecycle/sockets.ts";
 import { claimOrTakeOver } from "./lifecycle/take-over.ts";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { chmodSync, existsSync, renameSync, rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { ensurePrivateFolder, inRigHome } from "../common/home.ts";
-import { WINDOWS_FOLDER, windowSocket } from "../common/vscode.ts";
+import { WINDOWS_FOLDER, windowSocket } from "../common/wire/vscode.ts";
 
 const CHECK_EVERY_MS = 10_000;
 

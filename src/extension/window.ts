@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { WINDOW_PROTOCOL, type WindowFacts } from "../common/vscode.ts";
+import { WINDOW_PROTOCOL, type WindowFacts } from "../common/wire/vscode.ts";
 import { localFolders } from "./folder.ts";
 
 export function describeWindow(): WindowFacts {

@@ -1,7 +1,7 @@
 import type { RigError } from "../common/errors.ts";
 import type { JsonObject } from "../common/json.ts";
-import { LATEST_PROTOCOL, PROTOCOLS } from "../common/rpc.ts";
 import { VERSION } from "../common/version.ts";
+import { LATEST_PROTOCOL, PROTOCOLS } from "../common/wire/rpc.ts";
 
 // Codex refuses to start if the handshake fails. So without a daemon the shim answers it, and tells the model why.
 

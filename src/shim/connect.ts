@@ -1,11 +1,11 @@
 import type { Socket } from "node:net";
-import { type DaemonRecord, recordedDaemon } from "../common/daemon-record.ts";
-import { dial } from "../common/dial.ts";
 import { RigError } from "../common/errors.ts";
 import { mcpSocket } from "../common/home.ts";
-import type { Closing } from "../common/shim-protocol.ts";
-import { dialOrStart } from "../common/start-daemon.ts";
 import { isNewer, VERSION } from "../common/version.ts";
+import { type DaemonRecord, recordedDaemon } from "../common/wire/daemon-record.ts";
+import { dial } from "../common/wire/dial.ts";
+import type { Closing } from "../common/wire/shim-protocol.ts";
+import { dialOrStart } from "../common/wire/start-daemon.ts";
 
 /** Time for a newer version, or the service manager, to start the daemon before this shim does. */
 const SUCCESSOR_MS = 3000;

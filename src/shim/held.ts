@@ -1,5 +1,5 @@
-import { messageLine } from "../common/rpc.ts";
-import { type Held, type HeldJob, RESUME } from "../common/shim-protocol.ts";
+import { messageLine } from "../common/wire/rpc.ts";
+import { type Held, type HeldJob, RESUME } from "../common/wire/shim-protocol.ts";
 import type { Request } from "./in-flight.ts";
 
 /** The calls that the daemon has promised not to run before it tells this shim. They are safe to send again. */

@@ -1,7 +1,7 @@
-import type { StopCommand } from "../common/daemon-record.ts";
 import { outcomeUnknown, type Ran, RigError } from "../common/errors.ts";
 import { isObject } from "../common/json.ts";
-import type { Incoming, RequestId } from "../common/rpc.ts";
+import type { StopCommand } from "../common/wire/daemon-record.ts";
+import type { Incoming, RequestId } from "../common/wire/rpc.ts";
 
 /** A request that was in flight at a second death may be what kills them. */
 const MAX_DEATHS = 2;

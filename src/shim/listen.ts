@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname } from "node:path";
 import { MAX_SOCKET_PATH_BYTES } from "../common/home.ts";
-import { Multiplexer } from "../common/multiplex.ts";
+import { Multiplexer } from "../common/wire/multiplex.ts";
 
 /** The far end of a share over stdio: it carries each connection to a socket on to the daemon that started it. */
 export function listen(path: string): void {

@@ -1,8 +1,8 @@
 import { sessionEnvironment } from "../common/environment.ts";
 import { messageOf } from "../common/errors.ts";
 import { currentFolder } from "../common/paths.ts";
-import type { Hello } from "../common/shim-protocol.ts";
 import { VERSION } from "../common/version.ts";
+import type { Hello } from "../common/wire/shim-protocol.ts";
 import { routeTo } from "./connect.ts";
 import { listen } from "./listen.ts";
 import { type Options, parseOptions, USAGE } from "./options.ts";

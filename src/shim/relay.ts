@@ -1,10 +1,10 @@
 import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
-import { type DaemonRecord, HANDSHAKE_MS, killedBy, Unresponsive } from "../common/daemon-record.ts";
 import { type RigError, toRigError } from "../common/errors.ts";
 import { LIMITS } from "../common/limits.ts";
-import { joinParts, lineSplitter } from "../common/lines.ts";
 import { errorResult } from "../common/results.ts";
+import { type DaemonRecord, HANDSHAKE_MS, killedBy, Unresponsive } from "../common/wire/daemon-record.ts";
+import { joinParts, lineSplitter } from "../common/wire/lines.ts";
 import {
   errorLine,
   MAX_ID_BYTES,
@@ -14,7 +14,7 @@ import {
   readIncoming,
   resultLine,
   tooLargeLine,
-} from "../common/rpc.ts";
+} from "../common/wire/rpc.ts";
 import {
   CLOSING,
   type Closing,
@@ -24,7 +24,7 @@ import {
   OWN_LINE_START,
   RELEASE,
   type Remember,
-} from "../common/shim-protocol.ts";
+} from "../common/wire/shim-protocol.ts";
 import { handshakeWithout, toolsWithout } from "./absence.ts";
 import type { Route } from "./connect.ts";
 import { HeldCalls } from "./held.ts";

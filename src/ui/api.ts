@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { PageCall, PageState } from "../common/page-state.ts";
+import type { PageCall, PageState } from "../common/review/page-state.ts";
 import type { StatusResponse } from "../gen/rig/v1/daemon_pb.ts";
 import type { Allowance } from "../gen/rig/v1/oversight_pb.ts";
 

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { diffOf } from "../../src/code-tools/edits/diff.ts";
 import { merge } from "../../src/common/user-files/merge.ts";
-import { namesIn } from "../../src/daemon/system/markers.ts";
+import { namesIn } from "../../src/daemon/system/foreign-files.ts";
 import { sandbox } from "../support/fixture.ts";
 import { until } from "../support/until.ts";
 import { GREET, shop, user } from "./project.ts";

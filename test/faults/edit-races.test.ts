@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readdirSync, renameSync, rmSync, writeFileS
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { namesIn } from "../../src/daemon/system/markers.ts";
+import { namesIn } from "../../src/daemon/system/foreign-files.ts";
 import { GREET, shop, user } from "../code/project.ts";
 import { until } from "../support/until.ts";
 import { FULL, SEED, seeded, TIMEOUT } from "./support.ts";

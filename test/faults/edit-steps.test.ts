@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { namesIn } from "../../src/daemon/system/markers.ts";
+import { namesIn } from "../../src/daemon/system/foreign-files.ts";
 import { RENAME, toyProject } from "../code/toy.ts";
 import { until } from "../support/until.ts";
 import { FULL, probedDaemon, SEED, seeded, TIMEOUT } from "./support.ts";

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { expect } from "vitest";
-import { isListening } from "../../src/common/dial.ts";
-import { namesIn } from "../../src/daemon/system/markers.ts";
+import { isListening } from "../../src/common/wire/dial.ts";
+import { namesIn } from "../../src/daemon/system/foreign-files.ts";
 import { doubleScript, executable } from "../support/package.ts";
 import { isAlive, kill, processesWithHome } from "../support/processes.ts";
 import { until } from "../support/until.ts";

@@ -2,10 +2,10 @@ import { existsSync, lstatSync, rmSync, symlinkSync, writeFileSync } from "node:
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod";
-import { diffOf, Journal } from "../../src/common/journal.ts";
-import { readUserText } from "../../src/common/jsonc.ts";
-import { optionPlace, takenBack } from "../../src/daemon/ides/jetbrains/edits.ts";
-import { SettingsXml } from "../../src/daemon/ides/jetbrains/xml-edit.ts";
+import { diffOf, Journal } from "../../src/common/user-files/journal.ts";
+import { readUserText } from "../../src/common/user-files/jsonc.ts";
+import { optionPlace, takenBack } from "../../src/daemon/backends/jetbrains/install/edits.ts";
+import { SettingsXml } from "../../src/daemon/backends/jetbrains/install/xml-edit.ts";
 import { sandbox } from "../support/fixture.ts";
 
 /** A journal whose edits each add a line. */

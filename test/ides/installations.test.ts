@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { findLocations } from "../../src/daemon/ides/jetbrains/locations.ts";
+import { findLocations } from "../../src/daemon/backends/jetbrains/install/locations.ts";
 import { productInfo } from "../doubles/jetbrains/products.ts";
 import { sandbox } from "../support/fixture.ts";
 import { installIde } from "../support/jetbrains.ts";

@@ -1,9 +1,17 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { projectsInBuiltInRefusal, projectsInPluginRefusal } from "../../src/daemon/backends/jetbrains/refusals.ts";
-import { parseMarker } from "../../src/daemon/backends/steroid/markers.ts";
-import { parseInstanceFile, parseLock } from "../../src/daemon/ides/jetbrains/leads.ts";
-import { baselineOf, productOf, productOfFolder, suitsFile } from "../../src/daemon/ides/jetbrains/products.ts";
+import { parseInstanceFile, parseLock } from "../../src/daemon/backends/jetbrains/install/markers.ts";
+import {
+  baselineOf,
+  productOf,
+  productOfFolder,
+  suitsFile,
+} from "../../src/daemon/backends/jetbrains/install/products.ts";
+import {
+  projectsInBuiltInRefusal,
+  projectsInPluginRefusal,
+} from "../../src/daemon/backends/jetbrains/servers/refusals.ts";
+import { parseMarker } from "../../src/daemon/backends/jetbrains/steroid/markers.ts";
 
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 64342, numRuns: 300 });
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { cpSync, readdirSync, readFileSync, rmSync, statfsSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { namesIn } from "../../src/daemon/system/markers.ts";
+import { namesIn } from "../../src/daemon/system/foreign-files.ts";
 import { GREET, TSCONFIG, user } from "../code/project.ts";
 import { snapshot, withIdes } from "../ides/support.ts";
 import { sandbox } from "../support/fixture.ts";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { PassThrough, Transform } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Multiplexer } from "../../src/common/multiplex.ts";
+import { Multiplexer } from "../../src/common/wire/multiplex.ts";
 
 /** A pipe that delivers in pieces of this size. */
 const pipe = (size) =>

@@ -5,14 +5,14 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { isBuiltInMiss, projectsInBuiltInRefusal } from "../../src/daemon/backends/jetbrains/refusals.ts";
-import { readProductInfo } from "../../src/daemon/ides/jetbrains/product-info.ts";
+import { readProductInfo } from "../../src/daemon/backends/jetbrains/install/product-info.ts";
 import {
   optionValue,
   readComponent,
   readMcpSettings,
   readRecentProjects,
-} from "../../src/daemon/ides/jetbrains/settings.ts";
+} from "../../src/daemon/backends/jetbrains/install/settings.ts";
+import { isBuiltInMiss, projectsInBuiltInRefusal } from "../../src/daemon/backends/jetbrains/servers/refusals.ts";
 import { sandbox } from "../support/fixture.ts";
 import { ideBackends, untilServed } from "../support/jetbrains.ts";
 

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { diffLines } from "diff";
 import { expect, test } from "vitest";
-import { toolboxLocations } from "../../src/daemon/ides/jetbrains/locations.ts";
-import { readMcpSettings } from "../../src/daemon/ides/jetbrains/settings.ts";
+import { toolboxLocations } from "../../src/daemon/backends/jetbrains/install/locations.ts";
+import { readMcpSettings } from "../../src/daemon/backends/jetbrains/install/settings.ts";
 import { snapshot, trust, withIdes } from "../ides/support.ts";
 
 const sample = (name) => readFileSync(join(process.env.JETBRAINS_SAMPLES, name), "utf8");

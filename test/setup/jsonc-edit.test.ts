@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { JsoncDocument } from "../../src/common/jsonc.ts";
-import { removeJsonc, setJsonc } from "../../src/common/jsonc-edit.ts";
+import { JsoncDocument } from "../../src/common/user-files/jsonc.ts";
+import { removeJsonc, setJsonc } from "../../src/common/user-files/jsonc-edit.ts";
 
 const open = (text) => new JsoncDocument("f.json", text);
 const RUNS = { seed: 7, numRuns: 1500 };

@@ -1,12 +1,12 @@
 import { createParser } from "eventsource-parser";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { joinParts, lineSplitter } from "../../src/common/lines.ts";
-import { readIncoming, resultLine } from "../../src/common/rpc.ts";
 import { matchesWildcard } from "../../src/common/wildcard.ts";
+import { joinParts, lineSplitter } from "../../src/common/wire/lines.ts";
+import { readIncoming, resultLine } from "../../src/common/wire/rpc.ts";
 import { Decoder } from "../../src/daemon/link/decode.ts";
 import { eventSplitter } from "../../src/daemon/link/events.ts";
-import { Outline, partsAt } from "../../src/daemon/link/outline.ts";
+import { Outline, partsAt } from "../../src/daemon/link/json-scan.ts";
 import { isErrorReply, parsed, RawJson } from "../../src/daemon/model/reply.ts";
 import { answeredId } from "../../src/shim/in-flight.ts";
 

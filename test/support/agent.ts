@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { joinParts, lineSplitter } from "../../src/common/lines.ts";
+import { joinParts, lineSplitter } from "../../src/common/wire/lines.ts";
 import { until } from "./until.ts";
 
 export const textOf = (result) =>

@@ -1,7 +1,7 @@
 import { copyFileSync, cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { VERSION } from "../../src/common/version.ts";
-import { namesIn } from "../../src/daemon/system/markers.ts";
+import { namesIn } from "../../src/daemon/system/foreign-files.ts";
 import { ROOT } from "./package.ts";
 
 /** A copy of the package, in a folder of the home, that claims to be this version. */

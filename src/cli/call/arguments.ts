@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { messageOf } from "../../common/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../../common/json.ts";
-import { JsoncDocument } from "../../common/jsonc.ts";
 import { didYouMean } from "../../common/suggest.ts";
+import { JsoncDocument } from "../../common/user-files/jsonc.ts";
 import { UsageError } from "../command.ts";
 import { branchesOf } from "../render/tools.ts";
 

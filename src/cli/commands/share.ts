@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
-import { inPackage } from "../../common/install.ts";
+import { inPackage } from "../../common/package.ts";
 import { ListSharesResponseSchema, type Share, ShareSchema, ShareService } from "../../gen/rig/v1/remotes_pb.ts";
 import { collect, command, type JsonOption, jsonOption, UsageError } from "../command.ts";
 import { caller, connect } from "../daemon.ts";

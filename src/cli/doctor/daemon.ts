@@ -1,7 +1,7 @@
-import { isListening } from "../../common/dial.ts";
 import { mcpSocket, rigHome } from "../../common/home.ts";
 import type { Problem } from "../../common/problem.ts";
 import { isNewer, VERSION } from "../../common/version.ts";
+import { isListening } from "../../common/wire/dial.ts";
 import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
 import type { Reached } from "../daemon.ts";
 import { shortPath } from "../output.ts";

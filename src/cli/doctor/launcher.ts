@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import { readUserText } from "../../common/jsonc.ts";
+import { readUserText } from "../../common/user-files/jsonc.ts";
 import { VERSION } from "../../common/version.ts";
 import { type Launched, launcherPath, launcherText } from "../setup/launcher.ts";
 import type { Finding } from "./finding.ts";

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { DECISIONS } from "../../common/call-log/format.ts";
+import { DECISIONS } from "../../common/review/call-log/format.ts";
 import { command, jsonOption } from "../command.ts";
 import type { LogOptions } from "./run.ts";
 

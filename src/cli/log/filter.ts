@@ -1,4 +1,4 @@
-import type { LogEntry } from "../../common/call-log/format.ts";
+import type { LogEntry } from "../../common/review/call-log/format.ts";
 import { matchesWildcard } from "../../common/wildcard.ts";
 
 export const FILTER_KEYS = [

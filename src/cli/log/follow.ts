@@ -1,6 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { closeAll, entriesFile, type OpenFile, openGenerations, readRange } from "../../common/call-log/files.ts";
-import { type LogEntry, parseEntry } from "../../common/call-log/format.ts";
+import {
+  closeAll,
+  entriesFile,
+  type OpenFile,
+  openGenerations,
+  readRange,
+} from "../../common/review/call-log/files.ts";
+import { type LogEntry, parseEntry } from "../../common/review/call-log/format.ts";
 import { type LogFilter, Sieve } from "./filter.ts";
 import { search } from "./read.ts";
 

@@ -1,3 +1,6 @@
+import { RigError } from "../../common/errors.ts";
+import { mcpSocket } from "../../common/home.ts";
+import { parseJson } from "../../common/json.ts";
 import {
   blocksBackwards,
   closeAll,
@@ -6,7 +9,7 @@ import {
   type OpenFile,
   openGenerations,
   readUnfinished,
-} from "../../common/call-log/files.ts";
+} from "../../common/review/call-log/files.ts";
 import {
   asDetails,
   type LogDetails,
@@ -14,11 +17,8 @@ import {
   type LoggedCall,
   parseEntry,
   type Unfinished,
-} from "../../common/call-log/format.ts";
-import { isListening } from "../../common/dial.ts";
-import { RigError } from "../../common/errors.ts";
-import { mcpSocket } from "../../common/home.ts";
-import { parseJson } from "../../common/json.ts";
+} from "../../common/review/call-log/format.ts";
+import { isListening } from "../../common/wire/dial.ts";
 import { type LogFilter, Sieve } from "./filter.ts";
 
 // The log is read from its files, so that it needs no daemon and a long search delays no agent.

@@ -1,6 +1,6 @@
-import { failureOf, type LogEntry, type LoggedCall } from "../../common/call-log/format.ts";
-import { elapsed } from "../../common/elapsed.ts";
-import { scriptOf } from "../../common/script.ts";
+import { failureOf, type LogEntry, type LoggedCall } from "../../common/review/call-log/format.ts";
+import { elapsed } from "../../common/review/elapsed.ts";
+import { scriptOf } from "../../common/review/script.ts";
 import { visibleLine } from "../../common/visible.ts";
 import { type Cell, colors, shortPath, table } from "../output.ts";
 import { argumentBlocks, diffLines, factLines, numbered } from "../review/render.ts";

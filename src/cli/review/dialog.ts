@@ -1,7 +1,7 @@
-import { HANDSHAKE_MS } from "../../common/daemon-record.ts";
 import { RigError } from "../../common/errors.ts";
-import { type ExactScope, exactScope } from "../../common/exact-scope.ts";
+import { type ExactScope, exactScope } from "../../common/review/exact-scope.ts";
 import { visibleLine } from "../../common/visible.ts";
+import { HANDSHAKE_MS } from "../../common/wire/daemon-record.ts";
 import { OversightService } from "../../gen/rig/v1/oversight_pb.ts";
 import { counted, note, print } from "../output.ts";
 import { localTime } from "../time.ts";

@@ -1,6 +1,6 @@
-import { editableText, extensionOf, languageOf, lineCount, scriptOf } from "../../common/script.ts";
-import { scriptDiff } from "../../common/script-diff.ts";
-import type { WaitingCall } from "../../common/waiting-call.ts";
+import { editableText, extensionOf, languageOf, lineCount, scriptOf } from "../../common/review/script.ts";
+import { scriptDiff } from "../../common/review/script-diff.ts";
+import type { WaitingCall } from "../../common/review/waiting-call.ts";
 import { colors, counted, note, print } from "../output.ts";
 import { editInEditor } from "./editor.ts";
 import { diffLines } from "./render.ts";

@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { RigError } from "../../common/errors.ts";
-import { withLineEndsOf } from "../../common/line-ends.ts";
+import { withLineEndsOf } from "../../common/review/line-ends.ts";
 
 /** Lets the user edit a text in $VISUAL or $EDITOR. Throws if the editor fails, as after vim's `:cq`. */
 export function editInEditor(text: string, extension: string): string {

@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../common/json.ts";
-import { inWrittenOrder } from "../../common/right-to-left.ts";
-import { scriptOf, visibleCode } from "../../common/script.ts";
+import { inWrittenOrder } from "../../common/review/right-to-left.ts";
+import { scriptOf, visibleCode } from "../../common/review/script.ts";
+import type { WaitingCall } from "../../common/review/waiting-call.ts";
 import { visible, visibleLine } from "../../common/visible.ts";
-import type { WaitingCall } from "../../common/waiting-call.ts";
 import { colors, jsonText, shortPath } from "../output.ts";
 import { localTime } from "../time.ts";
 import type { WatchedCall } from "./waiting.ts";

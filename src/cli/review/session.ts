@@ -1,4 +1,4 @@
-import type { WaitingCall } from "../../common/waiting-call.ts";
+import type { WaitingCall } from "../../common/review/waiting-call.ts";
 import { connect } from "../daemon.ts";
 import { note } from "../output.ts";
 import { CallDialog } from "./dialog.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { WaitingCall } from "../../common/waiting-call.ts";
+import type { WaitingCall } from "../../common/review/waiting-call.ts";
 import { backendGoneNotice } from "./render.ts";
 import type { WatchedCall } from "./waiting.ts";
 import type { QueueWatch } from "./watch.ts";

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../common/json.ts";
-import { scriptOf } from "../../common/script.ts";
-import type { WaitingCall } from "../../common/waiting-call.ts";
+import { scriptOf } from "../../common/review/script.ts";
+import type { WaitingCall } from "../../common/review/waiting-call.ts";
 import { OversightService, type Review } from "../../gen/rig/v1/oversight_pb.ts";
 import type { Connection } from "../connection.ts";
 

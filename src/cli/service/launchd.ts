@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import plist from "plist";
 import { inRigHome } from "../../common/home.ts";
-import { inPackage } from "../../common/install.ts";
+import { inPackage } from "../../common/package.ts";
 import { inHome } from "../setup/agents.ts";
 import { inquire, type ServiceManager, tell } from "./manager.ts";
 

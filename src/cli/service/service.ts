@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import which from "which";
-import { Unresponsive } from "../../common/daemon-record.ts";
 import { basicEnvironment } from "../../common/environment.ts";
 import { RigError } from "../../common/errors.ts";
+import { Unresponsive } from "../../common/wire/daemon-record.ts";
 import { reachIfRunning } from "../daemon.ts";
 import { type Change, fileChange, launcherChange } from "../setup/changes.ts";
 import { launcherPath, movedHome } from "../setup/launcher.ts";

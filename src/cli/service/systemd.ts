@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { inPackage } from "../../common/install.ts";
+import { inPackage } from "../../common/package.ts";
 import { inConfigHome } from "../setup/agents.ts";
 import { inquire, type ServiceManager, tell } from "./manager.ts";
 

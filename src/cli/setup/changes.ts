@@ -1,7 +1,7 @@
 import { chmodSync, statSync } from "node:fs";
 import * as z from "zod";
-import { Journal } from "../../common/journal.ts";
-import { readUserText } from "../../common/jsonc.ts";
+import { Journal } from "../../common/user-files/journal.ts";
+import { readUserText } from "../../common/user-files/jsonc.ts";
 import { shimArguments } from "./entry.ts";
 import { type Launched, launcherPath, launcherText } from "./launcher.ts";
 import { SettingsFile } from "./settings-file.ts";

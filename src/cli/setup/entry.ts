@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { isObject, type JsonObject } from "../../common/json.ts";
-import { readUserText } from "../../common/jsonc.ts";
+import { readUserText } from "../../common/user-files/jsonc.ts";
 import { isShim, launchWords } from "../../config/server-entry.ts";
 import type { Agent } from "./agents.ts";
 import { launcherPath, movedHome } from "./launcher.ts";

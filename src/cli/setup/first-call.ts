@@ -4,8 +4,8 @@ import { createInterface } from "node:readline";
 import { RigError } from "../../common/errors.ts";
 import { userHome } from "../../common/home.ts";
 import { type ToolResult, textOf } from "../../common/results.ts";
-import { messageLine } from "../../common/rpc.ts";
 import { VERSION } from "../../common/version.ts";
+import { messageLine } from "../../common/wire/rpc.ts";
 import { launcherPath, movedHome } from "./launcher.ts";
 
 const ANSWER_MS = 40_000;

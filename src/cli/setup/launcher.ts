@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { engines, name as packageName } from "../../../package.json";
 import type { Environment } from "../../common/environment.ts";
 import { inRigHome, rigHome } from "../../common/home.ts";
-import { inPackage } from "../../common/install.ts";
+import { inPackage } from "../../common/package.ts";
 import { standIn } from "./stand-in.ts";
 
 // nvm and Homebrew keep Node in a folder named after its version, and delete that folder later. Desktop programs and

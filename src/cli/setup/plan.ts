@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { RigError } from "../../common/errors.ts";
-import { inPackage } from "../../common/install.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
-import { readUserText } from "../../common/jsonc.ts";
+import { inPackage } from "../../common/package.ts";
 import { realPath } from "../../common/paths.ts";
 import type { Problem } from "../../common/problem.ts";
+import { readUserText } from "../../common/user-files/jsonc.ts";
 import { writeUserFile } from "../../common/user-files/write.ts";
 import { problemOf } from "../problems.ts";
 import { type Agent, knownAgents } from "./agents.ts";

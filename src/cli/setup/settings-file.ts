@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type JsonObject } from "../../common/json.ts";
-import { invalidFile, JsoncDocument } from "../../common/jsonc.ts";
-import { removeJsonc, setJsonc } from "../../common/jsonc-edit.ts";
+import { invalidFile, JsoncDocument } from "../../common/user-files/jsonc.ts";
+import { removeJsonc, setJsonc } from "../../common/user-files/jsonc-edit.ts";
 import { parseToml, setTomlTable } from "./toml-edit.ts";
 
 /** An agent's settings, in JSON with comments or in TOML, with its MCP servers under `serversKey`. */

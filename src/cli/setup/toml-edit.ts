@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { patch } from "@decimalturn/toml-patch";
 import { parse, stringify, TomlError } from "smol-toml";
 import { isObject, type JsonObject } from "../../common/json.ts";
-import { invalidFile, lineBreakOf } from "../../common/jsonc.ts";
+import { invalidFile, lineBreakOf } from "../../common/user-files/jsonc.ts";
 
 export function parseToml(file: string, text: string): JsonObject {
   try {

@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
 import { statSync } from "node:fs";
 import { coalesced, within } from "../../common/async.ts";
-import { entriesFile } from "../../common/call-log/files.ts";
 import { toRigError } from "../../common/errors.ts";
 import { userHome } from "../../common/home.ts";
-import type { PageCall, PageState } from "../../common/page-state.ts";
-import type { WaitingCall } from "../../common/waiting-call.ts";
+import { entriesFile } from "../../common/review/call-log/files.ts";
+import type { PageCall, PageState } from "../../common/review/page-state.ts";
+import type { WaitingCall } from "../../common/review/waiting-call.ts";
 import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
 import { OversightService } from "../../gen/rig/v1/oversight_pb.ts";
 import type { QueueWatch } from "../review/watch.ts";

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { messageOf, RigError } from "../../common/errors.ts";
-import { exactScope } from "../../common/exact-scope.ts";
-import { inPackage } from "../../common/install.ts";
 import type { JsonObject } from "../../common/json.ts";
-import type { Approved } from "../../common/page-state.ts";
+import { inPackage } from "../../common/package.ts";
+import { exactScope } from "../../common/review/exact-scope.ts";
+import type { Approved } from "../../common/review/page-state.ts";
 import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
 import { OversightService } from "../../gen/rig/v1/oversight_pb.ts";
 import { caller } from "../daemon.ts";

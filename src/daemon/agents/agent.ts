@@ -5,7 +5,7 @@ import * as z from "zod";
 import { sessionEnvironment } from "../../common/environment.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
 import { realPath } from "../../common/paths.ts";
-import type { HeldJob } from "../../common/shim-protocol.ts";
+import type { HeldJob } from "../../common/wire/shim-protocol.ts";
 import type { Agent } from "../model/agent.ts";
 import type { ShimKeeper } from "./keeper.ts";
 import type { Peer } from "./peer.ts";

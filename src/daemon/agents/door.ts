@@ -1,6 +1,6 @@
 import type { Duplex } from "node:stream";
 import { within } from "../../common/async.ts";
-import type { Closing } from "../../common/shim-protocol.ts";
+import type { Closing } from "../../common/wire/shim-protocol.ts";
 import { Session, type SessionOptions } from "./session.ts";
 
 const GOODBYE_MS = 1000;

@@ -1,5 +1,5 @@
-import type { RequestId } from "../../common/rpc.ts";
-import { HELD, type Held, RELEASE } from "../../common/shim-protocol.ts";
+import type { RequestId } from "../../common/wire/rpc.ts";
+import { HELD, type Held, RELEASE } from "../../common/wire/shim-protocol.ts";
 import type { Keeper, KeptCall } from "../model/keeper.ts";
 import type { Peer } from "./peer.ts";
 

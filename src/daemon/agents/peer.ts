@@ -1,7 +1,7 @@
 import type { Duplex } from "node:stream";
 import type { JsonObject } from "../../common/json.ts";
 import { LIMITS } from "../../common/limits.ts";
-import { joinParts, lineSplitter } from "../../common/lines.ts";
+import { joinParts, lineSplitter } from "../../common/wire/lines.ts";
 import {
   type Incoming,
   messageLine,
@@ -9,7 +9,7 @@ import {
   readIncoming,
   responseStart,
   tooLargeLine,
-} from "../../common/rpc.ts";
+} from "../../common/wire/rpc.ts";
 
 /** The JSON-RPC lines of one agent's socket, with a bound on what a slow reader can pile up. */
 export class Peer {

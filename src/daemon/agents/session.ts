@@ -4,6 +4,7 @@ import { messageOf, outcomeUnknown } from "../../common/errors.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
 import { LIMITS } from "../../common/limits.ts";
 import { errorResult } from "../../common/results.ts";
+import { VERSION } from "../../common/version.ts";
 import {
   errorLine,
   type Incoming,
@@ -12,9 +13,8 @@ import {
   PROTOCOLS,
   type RequestId,
   RPC_ERROR,
-} from "../../common/rpc.ts";
-import { CLOSING, type Closing, HELLO, REMEMBER, RESUME, TAKE_OVER } from "../../common/shim-protocol.ts";
-import { VERSION } from "../../common/version.ts";
+} from "../../common/wire/rpc.ts";
+import { CLOSING, type Closing, HELLO, REMEMBER, RESUME, TAKE_OVER } from "../../common/wire/shim-protocol.ts";
 import { encodeReply, tooLarge } from "../calls/results.ts";
 import { RpcError } from "../link/errors.ts";
 import type { Notification, Progress } from "../model/backend.ts";

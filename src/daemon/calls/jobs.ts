@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { RigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { errorResult } from "../../common/results.ts";
-import type { RequestId } from "../../common/rpc.ts";
+import type { RequestId } from "../../common/wire/rpc.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Progress } from "../model/backend.ts";
 import type { Ticket } from "../model/gateway.ts";

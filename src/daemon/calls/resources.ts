@@ -1,6 +1,6 @@
 import { type Dispose, Emitter, within } from "../../common/async.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
-import { RPC_ERROR } from "../../common/rpc.ts";
+import { RPC_ERROR } from "../../common/wire/rpc.ts";
 import { RpcError } from "../link/errors.ts";
 import { allPages } from "../link/link.ts";
 import type { Agent } from "../model/agent.ts";

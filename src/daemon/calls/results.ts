@@ -3,8 +3,8 @@ import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { messageOf, resultTooLarge, toRigError } from "../../common/errors.ts";
 import { inRigHome } from "../../common/home.ts";
-import { sizeOf } from "../../common/lines.ts";
 import { errorResult, type ToolResult, textOf, textResult, withNote } from "../../common/results.ts";
+import { sizeOf } from "../../common/wire/lines.ts";
 import { isErrorReply, RawJson, type Reply } from "../model/reply.ts";
 import { resultRewrite, resultTask } from "../model/result-task.ts";
 

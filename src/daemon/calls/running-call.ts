@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { abortable, Emitter } from "../../common/async.ts";
 import { CHECK_BEFORE_REPEATING, type ErrorCode, RigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
-import type { RequestId } from "../../common/rpc.ts";
+import type { RequestId } from "../../common/wire/rpc.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Backend, Progress } from "../model/backend.ts";
 import type { Call } from "../model/call.ts";

@@ -1,14 +1,14 @@
 import { isAbsolute } from "node:path";
 import { RigError } from "../../common/errors.ts";
-import { diffOf } from "../../common/journal.ts";
 import { realPath } from "../../common/paths.ts";
+import { diffOf } from "../../common/user-files/journal.ts";
 import { IdeService } from "../../gen/rig/v1/ides_pb.ts";
 import { closeIdes } from "../ides/close.ts";
+import { needsOf, type Provisioning } from "../ides/deferred-tasks.ts";
 import type { Installation } from "../ides/family.ts";
 import { type Installations, isRunning, notInstalled, onePerId } from "../ides/installations.ts";
 import type { Launched } from "../ides/launched.ts";
-import type { Report, Task } from "../ides/provisioner.ts";
-import { needsOf, type Provisioning } from "../ides/provisioning.ts";
+import type { Report, Task } from "../ides/run-plan.ts";
 import type { TrustedFolders } from "../ides/trust.ts";
 import type { Host } from "../model/host.ts";
 import { desktopEnvironment, hasDisplay } from "../system/session.ts";

@@ -15,7 +15,7 @@ import {
 import { ReflectionService } from "@grpc/reflection";
 import { within } from "../../common/async.ts";
 import { type ErrorCode, toRigError } from "../../common/errors.ts";
-import { ERROR_TRAILER, grpcMethod, MESSAGE_SIZE_OPTION } from "../../common/grpc.ts";
+import { ERROR_TRAILER, grpcMethod, MESSAGE_SIZE_OPTION } from "../../common/wire/grpc.ts";
 import type { Host } from "../model/host.ts";
 import type { AnyHandler, ControlService } from "./service.ts";
 

@@ -7,12 +7,12 @@ import type { Host } from "../model/host.ts";
 import type { Project } from "../model/project.ts";
 import { environmentOf } from "../system/processes.ts";
 import { hasDisplay, type SessionCaller, userEnvironment } from "../system/session.ts";
+import type { Provisioning } from "./deferred-tasks.ts";
 import type { DialogFinder, Installation, Program } from "./family.ts";
 import { holders } from "./holders.ts";
 import type { Launched } from "./launched.ts";
 import { outputFileOf, type Started, startDetached } from "./programs.ts";
-import type { Report } from "./provisioner.ts";
-import type { Provisioning } from "./provisioning.ts";
+import type { Report } from "./run-plan.ts";
 import type { Turns } from "./turns.ts";
 
 const FIRST_LOOK_MS = 50;

@@ -5,7 +5,7 @@ import { matchesWildcard } from "../../common/wildcard.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Registry } from "../model/host.ts";
 import type { Project } from "../model/project.ts";
-import { namesIn } from "../system/markers.ts";
+import { namesIn } from "../system/foreign-files.ts";
 import type { Installation } from "./family.ts";
 import { expandHome, isRunning } from "./installations.ts";
 

@@ -8,7 +8,7 @@ import { chooseIde, type IdeChoice } from "./choose.ts";
 import type { Installation, Launching } from "./family.ts";
 import { holders } from "./holders.ts";
 import { INSTALL_ONE, type Installations, notInstalled, onePerId } from "./installations.ts";
-import type { Report } from "./provisioner.ts";
+import type { Report } from "./run-plan.ts";
 import type { TrustedFolders } from "./trust.ts";
 
 const CRASH_LOOP_WINDOW_MS = 10 * 60_000;

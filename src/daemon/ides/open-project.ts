@@ -12,7 +12,7 @@ import { globalTool, type OwnTool, type ToolContext } from "../model/tool.ts";
 import { holders } from "./holders.ts";
 import { expandHome } from "./installations.ts";
 import type { IdeLauncher } from "./launcher.ts";
-import type { Report } from "./provisioner.ts";
+import type { Report } from "./run-plan.ts";
 
 const MAX_LISTED_STEPS = 5;
 

@@ -1,8 +1,8 @@
 import type { Logger } from "pino";
 import { deferred } from "../../common/async.ts";
 import type { JsonObject } from "../../common/json.ts";
-import type { Closing } from "../../common/shim-protocol.ts";
 import { isNewer, VERSION } from "../../common/version.ts";
+import type { Closing } from "../../common/wire/shim-protocol.ts";
 import type { Settings } from "../model/host.ts";
 import type { LivePresence } from "./presence.ts";
 

@@ -2,11 +2,11 @@ import { accessSync, chmodSync, constants, lstatSync, rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { basename, dirname, sep } from "node:path";
 import { lock } from "proper-lockfile";
-import { recordDaemon } from "../../common/daemon-record.ts";
-import { isListening } from "../../common/dial.ts";
 import { RigError } from "../../common/errors.ts";
 import { changeOwn, controlSocket, inRigHome, mcpSocket, rigHome } from "../../common/home.ts";
 import { realPath } from "../../common/paths.ts";
+import { recordDaemon } from "../../common/wire/daemon-record.ts";
+import { isListening } from "../../common/wire/dial.ts";
 import { ownProcess } from "../system/processes.ts";
 
 const LOCK_OPTIONS = {

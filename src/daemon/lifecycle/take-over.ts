@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { HANDSHAKE_MS, recordedDaemon, Unresponsive } from "../../common/daemon-record.ts";
-import { dial } from "../../common/dial.ts";
 import { RigError } from "../../common/errors.ts";
 import { mcpSocket } from "../../common/home.ts";
 import { isObject, parseJson } from "../../common/json.ts";
-import { messageLine } from "../../common/rpc.ts";
-import { TAKE_OVER } from "../../common/shim-protocol.ts";
 import { VERSION } from "../../common/version.ts";
+import { HANDSHAKE_MS, recordedDaemon, Unresponsive } from "../../common/wire/daemon-record.ts";
+import { dial } from "../../common/wire/dial.ts";
+import { messageLine } from "../../common/wire/rpc.ts";
+import { TAKE_OVER } from "../../common/wire/shim-protocol.ts";
 import { claimSockets, type DaemonSockets } from "./sockets.ts";
 
 /** Becomes the daemon, waiting for an auto-started or older one to finish its calls and make way. */

@@ -1,10 +1,10 @@
 import { isObject, type JsonObject, parseJson } from "../../common/json.ts";
 import { LIMITS } from "../../common/limits.ts";
-import { joinParts } from "../../common/lines.ts";
-import { RPC_ERROR } from "../../common/rpc.ts";
+import { joinParts } from "../../common/wire/lines.ts";
+import { RPC_ERROR } from "../../common/wire/rpc.ts";
 import { RAW_FROM_BYTES, RawJson } from "../model/reply.ts";
 import { OversizeError } from "./errors.ts";
-import { Outline, partsAt } from "./outline.ts";
+import { Outline, partsAt } from "./json-scan.ts";
 import type { Message } from "./transport.ts";
 
 const HUGE_BYTES = 512 * 1024;

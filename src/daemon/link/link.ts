@@ -1,9 +1,9 @@
 import type { InitializeResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import { deferred, Emitter } from "../../common/async.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
-import { sizeOf } from "../../common/lines.ts";
-import { LATEST_PROTOCOL, RPC_ERROR } from "../../common/rpc.ts";
 import { VERSION } from "../../common/version.ts";
+import { sizeOf } from "../../common/wire/lines.ts";
+import { LATEST_PROTOCOL, RPC_ERROR } from "../../common/wire/rpc.ts";
 import type { Notification, Progress, RequestContext } from "../model/backend.ts";
 import { parsed, RawJson, type Reply } from "../model/reply.ts";
 import { LinkError, OversizeError, RpcError } from "./errors.ts";

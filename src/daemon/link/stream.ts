@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import { messageOf } from "../../common/errors.ts";
-import { cutAtNewlines } from "../../common/lines.ts";
+import { cutAtNewlines } from "../../common/wire/lines.ts";
 import { Decoder, SHARED_STREAM_BYTES } from "./decode.ts";
 import { LinkError, OversizeError } from "./errors.ts";
 import type { Delivery, DeliveryEvents, Transport, TransportEvents } from "./transport.ts";

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../common/json.ts";
-import type { RequestId } from "../../common/rpc.ts";
-import type { HeldJob } from "../../common/shim-protocol.ts";
+import type { RequestId } from "../../common/wire/rpc.ts";
+import type { HeldJob } from "../../common/wire/shim-protocol.ts";
 
 /** Where a call came from: a client's request, or a job that its shim brought from an earlier daemon. */
 export interface Origin {

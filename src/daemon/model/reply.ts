@@ -1,5 +1,5 @@
-import { joinParts } from "../../common/lines.ts";
 import type { ToolResult } from "../../common/results.ts";
+import { joinParts } from "../../common/wire/lines.ts";
 
 /** Below this size, parsing a message is as cheap as finding its members. */
 export const RAW_FROM_BYTES = 32 * 1024;

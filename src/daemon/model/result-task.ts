@@ -1,5 +1,5 @@
-import { sizeOf } from "../../common/lines.ts";
 import type { ToolResult } from "../../common/results.ts";
+import { sizeOf } from "../../common/wire/lines.ts";
 import { packed, parsed, RawJson, type Reply } from "./reply.ts";
 import { inResultThread } from "./result-thread.ts";
 

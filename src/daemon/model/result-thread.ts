@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Worker } from "node:worker_threads";
 import { messageOf, resultTooLarge } from "../../common/errors.ts";
 import { LIMITS } from "../../common/limits.ts";
-import { sizeOf } from "../../common/lines.ts";
+import { sizeOf } from "../../common/wire/lines.ts";
 import { RawJson } from "./reply.ts";
 
 /** The bundle of wiring/result-thread.ts. It is part of the daemon's own, so that an upgrade cannot swap it. */

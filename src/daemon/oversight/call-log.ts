@@ -1,17 +1,17 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "../../common/errors.ts";
+import { mendForWrite } from "../../common/home.ts";
+import type { Problem } from "../../common/problem.ts";
+import { type ToolResult, textOf } from "../../common/results.ts";
 import {
   detailsFile,
   entriesFile,
   OLDER_FILES,
   readUnfinished,
   unfinishedFolder,
-} from "../../common/call-log/files.ts";
-import { type Decision, LOG_VERSION, type LogEntry, type Unfinished } from "../../common/call-log/format.ts";
-import { messageOf } from "../../common/errors.ts";
-import { mendForWrite } from "../../common/home.ts";
-import type { Problem } from "../../common/problem.ts";
-import { type ToolResult, textOf } from "../../common/results.ts";
+} from "../../common/review/call-log/files.ts";
+import { type Decision, LOG_VERSION, type LogEntry, type Unfinished } from "../../common/review/call-log/format.ts";
 import type { Call, Outcome } from "../model/call.ts";
 import type { Feature, Host } from "../model/host.ts";
 import { parsed, type Reply } from "../model/reply.ts";

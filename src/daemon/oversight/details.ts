@@ -1,7 +1,7 @@
-import { LOG_VERSION, type LogDetails } from "../../common/call-log/format.ts";
 import { isObject, type JsonObject } from "../../common/json.ts";
 import { type ToolResult, textOf } from "../../common/results.ts";
-import { scriptOf } from "../../common/script.ts";
+import { LOG_VERSION, type LogDetails } from "../../common/review/call-log/format.ts";
+import { scriptOf } from "../../common/review/script.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Call } from "../model/call.ts";
 import type { Reply } from "../model/reply.ts";

@@ -1,9 +1,9 @@
 import { checkArguments } from "../../common/arguments.ts";
 import { RigError } from "../../common/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../../common/json.ts";
-import { withLineEndsOf } from "../../common/line-ends.ts";
-import { editableText, scriptOf } from "../../common/script.ts";
-import { scriptDiff } from "../../common/script-diff.ts";
+import { withLineEndsOf } from "../../common/review/line-ends.ts";
+import { editableText, scriptOf } from "../../common/review/script.ts";
+import { scriptDiff } from "../../common/review/script-diff.ts";
 
 export interface Edit {
   readonly arguments: JsonObject;

@@ -1,5 +1,5 @@
-import { inWrittenOrder } from "../../common/right-to-left.ts";
-import { scriptOf, visibleCode } from "../../common/script.ts";
+import { inWrittenOrder } from "../../common/review/right-to-left.ts";
+import { scriptOf, visibleCode } from "../../common/review/script.ts";
 import { visibleLine } from "../../common/visible.ts";
 import type { Review, ReviewQueue } from "./queue.ts";
 

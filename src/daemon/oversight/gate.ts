@@ -1,5 +1,5 @@
-import type { Decision } from "../../common/call-log/format.ts";
 import { RigError } from "../../common/errors.ts";
+import type { Decision } from "../../common/review/call-log/format.ts";
 import type { Backend } from "../model/backend.ts";
 import type { Call, Outcome, Oversight } from "../model/call.ts";
 import type { Reply } from "../model/reply.ts";

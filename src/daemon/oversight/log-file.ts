@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { OLDER_FILES } from "../../common/call-log/files.ts";
+import { OLDER_FILES } from "../../common/review/call-log/files.ts";
 import { RotatingFile } from "../store/rotating-file.ts";
 
 /** What waits in memory for a full disk to have room again. */

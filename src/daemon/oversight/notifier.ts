@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import { basicEnvironment } from "../../common/environment.ts";
-import { scriptOf } from "../../common/script.ts";
+import { scriptOf } from "../../common/review/script.ts";
 import { visibleLine } from "../../common/visible.ts";
 import { desktopEnvironment } from "../system/session.ts";
 import type { Review } from "./queue.ts";

@@ -7,7 +7,7 @@ import { errorResult, type ToolResult, textOf, textResult } from "../../common/r
 import type { ProjectListing } from "../model/backend.ts";
 import { resultRewrite } from "../model/result-task.ts";
 import { mapResult } from "../routing/result-paths.ts";
-import { namesIn } from "../system/markers.ts";
+import { namesIn } from "../system/foreign-files.ts";
 import { ShareBounds, type SharedFolder } from "./bounds.ts";
 
 const HIDDEN_PATH = "<outside the share>";

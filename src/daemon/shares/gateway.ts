@@ -2,7 +2,7 @@ import { Emitter } from "../../common/async.ts";
 import { RigError, toRigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { textOf } from "../../common/results.ts";
-import { RPC_ERROR } from "../../common/rpc.ts";
+import { RPC_ERROR } from "../../common/wire/rpc.ts";
 import { unwrap } from "../calls/arguments.ts";
 import { RpcError } from "../link/errors.ts";
 import type { Agent } from "../model/agent.ts";

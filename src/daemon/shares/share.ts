@@ -1,7 +1,6 @@
 import type { Duplex } from "node:stream";
 import type { Environment } from "../../common/environment.ts";
 import { messageOf } from "../../common/errors.ts";
-import { Retry } from "../../common/retry.ts";
 import { VERSION } from "../../common/version.ts";
 import type { ShareSettings } from "../../config/sections/remotes.ts";
 import type { ParsedHello } from "../agents/agent.ts";
@@ -10,6 +9,7 @@ import type { Catalog } from "../catalog/catalog.ts";
 import type { BackendState } from "../model/backend.ts";
 import type { Gateway } from "../model/gateway.ts";
 import type { Host } from "../model/host.ts";
+import { Retry } from "../system/retry.ts";
 import { type Entrance, openCommand, openSocket } from "./entrances.ts";
 import { checkShareable, ShareFence } from "./fence.ts";
 import { ShareGateway } from "./gateway.ts";

@@ -1,8 +1,8 @@
 import { RigError } from "../../common/errors.ts";
 import type { Problem } from "../../common/problem.ts";
-import { reconcile } from "../../common/reconcile.ts";
 import type { ShareSettings } from "../../config/sections/remotes.ts";
 import type { Feature } from "../model/host.ts";
+import { reconcile } from "../store/reconcile.ts";
 import { Share, type ShareParts } from "./share.ts";
 
 /** Keeps one `Share` for each entry of the config. */

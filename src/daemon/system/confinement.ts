@@ -1,7 +1,7 @@
 import { execa } from "execa";
 import { basicEnvironment } from "../../common/environment.ts";
 import { RigError } from "../../common/errors.ts";
-import { inPackage } from "../../common/install.ts";
+import { inPackage } from "../../common/package.ts";
 import { realPath } from "../../common/paths.ts";
 
 const PROBE_MS = 10_000;

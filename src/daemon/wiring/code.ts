@@ -1,8 +1,8 @@
-import { removedInstall } from "../../common/install.ts";
+import { removedInstall } from "../../common/package.ts";
 import { editsFolder, rescuedFiles } from "../../common/user-files/folders.ts";
 import { headlessBackend } from "../backends/headless/backend.ts";
 import type { Feature, Host } from "../model/host.ts";
-import { namesIn } from "../system/markers.ts";
+import { namesIn } from "../system/foreign-files.ts";
 import { codeTools } from "../tools/code-tools.ts";
 import type { CodeEngine } from "./code-engine.ts";
 import type { Part } from "./part.ts";

@@ -1,12 +1,12 @@
 import type { Problem } from "../../common/problem.ts";
+import { jetBrainsFamily } from "../backends/jetbrains/index.ts";
+import { Provisioning } from "../ides/deferred-tasks.ts";
 import type { DialogFinder, IdeFamily, Launching } from "../ides/family.ts";
 import { Installations } from "../ides/installations.ts";
-import { jetBrainsFamily } from "../ides/jetbrains/family.ts";
 import { Launched } from "../ides/launched.ts";
 import { IdeLauncher } from "../ides/launcher.ts";
 import { openProjectTool } from "../ides/open-project.ts";
-import { Provisioner } from "../ides/provisioner.ts";
-import { Provisioning } from "../ides/provisioning.ts";
+import { Provisioner } from "../ides/run-plan.ts";
 import { TrustedFolders } from "../ides/trust.ts";
 import { Turns } from "../ides/turns.ts";
 import type { Launcher } from "../model/call.ts";

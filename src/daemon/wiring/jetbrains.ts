@@ -1,6 +1,6 @@
-import { Discovery } from "../backends/shared/discovery.ts";
-import { markersFolder, steroidLeads } from "../backends/steroid/markers.ts";
-import { discoveryFolders } from "../ides/jetbrains/directories.ts";
+import { Discovery } from "../backends/jetbrains/discovery/discovery.ts";
+import { discoveryFolders } from "../backends/jetbrains/install/directories.ts";
+import { markersFolder, steroidLeads } from "../backends/jetbrains/steroid/markers.ts";
 import type { Adopter } from "../link/adopter.ts";
 import type { Host } from "../model/host.ts";
 import type { Part } from "./part.ts";
@@ -10,9 +10,9 @@ export function wireJetBrains(host: Host): Part & { adopt: Adopter } {
     leads: steroidLeads,
     folders: () => [...discoveryFolders(), markersFolder()],
     async types() {
-      const { builtInServer } = await import("../backends/jetbrains/built-in.ts");
-      const { indexServer, debuggerServer } = await import("../backends/jetbrains/plugins.ts");
-      const { steroidServer } = await import("../backends/steroid/steroid.ts");
+      const { builtInServer } = await import("../backends/jetbrains/servers/built-in.ts");
+      const { indexServer, debuggerServer } = await import("../backends/jetbrains/servers/plugins.ts");
+      const { steroidServer } = await import("../backends/jetbrains/steroid/steroid.ts");
       return [builtInServer, steroidServer, indexServer, debuggerServer];
     },
   });

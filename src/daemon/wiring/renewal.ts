@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { inRigHome } from "../../common/home.ts";
-import { inPackage } from "../../common/install.ts";
+import { inPackage } from "../../common/package.ts";
 import type { Host } from "../model/host.ts";
 
 /**

@@ -1,9 +1,9 @@
 // The thread that works on large results. The modules loaded for their side effect each define a task.
 import { parentPort } from "node:worker_threads";
-import { joinParts } from "../../common/lines.ts";
-import "../backends/jetbrains/incomplete.ts";
+import { joinParts } from "../../common/wire/lines.ts";
+import "../backends/jetbrains/servers/incomplete.ts";
 import "../backends/remote/translate.ts";
-import "../backends/steroid/wording.ts";
+import "../backends/jetbrains/steroid/wording.ts";
 import "../calls/results.ts";
 import { RawJson } from "../model/reply.ts";
 import "../model/result-text.ts";

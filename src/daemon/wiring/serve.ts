@@ -1,6 +1,6 @@
 import { within } from "../../common/async.ts";
-import type { Closing } from "../../common/shim-protocol.ts";
 import { VERSION } from "../../common/version.ts";
+import type { Closing } from "../../common/wire/shim-protocol.ts";
 import type { ParsedHello } from "../agents/agent.ts";
 import type { ControlServer } from "../control/server.ts";
 import type { DaemonSockets } from "../lifecycle/sockets.ts";

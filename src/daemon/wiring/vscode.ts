@@ -5,7 +5,7 @@ import type { Part } from "./part.ts";
 
 export function wireVsCode(host: Host, ides: IdesPart): Part {
   ides.addFamily({
-    installations: async (search) => (await import("../ides/vscode/installations.ts")).findEditors(search),
+    installations: async (search) => (await import("../backends/vscode/install/installations.ts")).findEditors(search),
   });
   return { features: [new EditorWindows(host)] };
 }

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { visibleCode } from "../../common/script.ts";
+import { visibleCode } from "../../common/review/script.ts";
 import { visibleLine } from "../../common/visible.ts";
 import type { BackendInfo } from "../../gen/rig/v1/daemon_pb.ts";
 import { Icon, type IconName } from "./icon.tsx";

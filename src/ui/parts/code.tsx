@@ -1,6 +1,6 @@
 import type { ComponentChildren, Ref, VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { lineCount, withLineFeeds } from "../../common/script.ts";
+import { lineCount, withLineFeeds } from "../../common/review/script.ts";
 import { highlight, type Syntax } from "./highlight.ts";
 import { readField, splitAtStandIns, withStandIns } from "./stand-ins.ts";
 

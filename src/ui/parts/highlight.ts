@@ -4,7 +4,7 @@ import diff from "highlight.js/lib/languages/diff";
 import json from "highlight.js/lib/languages/json";
 import kotlin from "highlight.js/lib/languages/kotlin";
 import typescript from "highlight.js/lib/languages/typescript";
-import type { Language } from "../../common/script.ts";
+import type { Language } from "../../common/review/script.ts";
 
 /** Some grammars take quadratic time, so a longer text stays plain. */
 const MAX_HIGHLIGHTED_LENGTH = 20_000;

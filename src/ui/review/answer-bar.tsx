@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { exactScope } from "../../common/exact-scope.ts";
-import type { PageCall } from "../../common/page-state.ts";
+import { exactScope } from "../../common/review/exact-scope.ts";
+import type { PageCall } from "../../common/review/page-state.ts";
 import { visibleLine } from "../../common/visible.ts";
 import type { Live } from "../api.ts";
 import { useKeys } from "../keys.ts";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../common/errors.ts";
-import type { Approved, PageCall } from "../../common/page-state.ts";
-import { editableText, languageOf, scriptOf, withLineFeeds } from "../../common/script.ts";
+import type { Approved, PageCall } from "../../common/review/page-state.ts";
+import { editableText, languageOf, scriptOf, withLineFeeds } from "../../common/review/script.ts";
 import { visible, visibleLine } from "../../common/visible.ts";
 import { type Live, post } from "../api.ts";
 import { useKeys } from "../keys.ts";

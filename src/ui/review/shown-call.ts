@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { PageCall } from "../../common/page-state.ts";
+import type { PageCall } from "../../common/review/page-state.ts";
 import { useStored } from "../stored.ts";
 
 export interface Shown {

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { LoggedCall } from "../../common/call-log/format.ts";
-import type { PageCall } from "../../common/page-state.ts";
+import type { LoggedCall } from "../../common/review/call-log/format.ts";
+import type { PageCall } from "../../common/review/page-state.ts";
 import { visibleLine } from "../../common/visible.ts";
 import { type Live, useFetched } from "../api.ts";
 import { Notice } from "../parts/basics.tsx";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import { DECISIONS } from "../../common/call-log/format.ts";
+import { DECISIONS } from "../../common/review/call-log/format.ts";
 import { useKeys } from "../keys.ts";
 
 const SEARCHED = ["tool", "project", "agent"];

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { LogEntry } from "../../common/call-log/format.ts";
-import { elapsed } from "../../common/elapsed.ts";
+import type { LogEntry } from "../../common/review/call-log/format.ts";
+import { elapsed } from "../../common/review/elapsed.ts";
 import { visible, visibleLine } from "../../common/visible.ts";
 import { type Live, useFetched } from "../api.ts";
 import { stepKeys, useKeys } from "../keys.ts";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { failureOf, type LoggedCall } from "../../common/call-log/format.ts";
-import { elapsed } from "../../common/elapsed.ts";
-import { languageOf, scriptOf } from "../../common/script.ts";
+import { failureOf, type LoggedCall } from "../../common/review/call-log/format.ts";
+import { elapsed } from "../../common/review/elapsed.ts";
+import { languageOf, scriptOf } from "../../common/review/script.ts";
 import { visibleLine } from "../../common/visible.ts";
 import { useFetched } from "../api.ts";
 import { Badge, clock, Facts, Notice, Reason } from "../parts/basics.tsx";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { PageCall } from "../../common/page-state.ts";
+import type { PageCall } from "../../common/review/page-state.ts";
 import { visibleLine } from "../../common/visible.ts";
 import type { Live } from "../api.ts";
 import { stepKeys, useKeys } from "../keys.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { visibleCode } from "../../common/script.ts";
+import { visibleCode } from "../../common/review/script.ts";
 import { visibleLine } from "../../common/visible.ts";
 import type { BackendInfo } from "../../gen/rig/v1/daemon_pb.ts";
 import type { BackendTool } from "../../gen/rig/v1/oversight_pb.ts";

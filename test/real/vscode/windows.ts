@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Display } from "../../../src/daemon/ides/windows/display.ts";
+import { Display } from "../../../src/daemon/screen/display.ts";
 import { until } from "../../support/until.ts";
 import { script } from "./desk.ts";
 

@@ -1,7 +1,6 @@
 import { abortable, coalesced, Emitter } from "../../../common/async.ts";
 import { RigError } from "../../../common/errors.ts";
 import type { JsonObject } from "../../../common/json.ts";
-import { Retry } from "../../../common/retry.ts";
 import type { EndpointSettings } from "../../../config/sections/endpoints.ts";
 import type { Adopter } from "../../link/adopter.ts";
 import { LinkError } from "../../link/errors.ts";
@@ -18,6 +17,7 @@ import type {
 import type { Host } from "../../model/host.ts";
 import type { Reply } from "../../model/reply.ts";
 import { classOfUnknown } from "../../model/tool-class.ts";
+import { Retry } from "../../system/retry.ts";
 import { adviceFor, connectEndpoint, describeFailure, toolsOf } from "./connect.ts";
 
 const LONGEST_RETRY_MS = 15_000;

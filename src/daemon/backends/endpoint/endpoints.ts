@@ -1,12 +1,12 @@
 import { type Dispose, within } from "../../../common/async.ts";
 import { RigError } from "../../../common/errors.ts";
 import type { Problem } from "../../../common/problem.ts";
-import { reconcile } from "../../../common/reconcile.ts";
 import { didYouMean } from "../../../common/suggest.ts";
 import { type EndpointSettings, endpointSchema } from "../../../config/sections/endpoints.ts";
 import type { Adopter } from "../../link/adopter.ts";
 import type { Agent } from "../../model/agent.ts";
 import type { Feature, Host } from "../../model/host.ts";
+import { reconcile } from "../../store/reconcile.ts";
 import { describeAddress } from "./connect.ts";
 import { Endpoint } from "./endpoint.ts";
 

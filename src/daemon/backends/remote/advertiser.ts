@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { inPackage } from "../../../common/install.ts";
+import { inPackage } from "../../../common/package.ts";
 import type { Problem } from "../../../common/problem.ts";
 import { type StartedCommand, startCommand } from "../../link/child.ts";
 import type { Feature, Host } from "../../model/host.ts";

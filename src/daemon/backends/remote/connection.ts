@@ -1,9 +1,9 @@
 import { type Deferred, deferred } from "../../../common/async.ts";
 import type { Environment } from "../../../common/environment.ts";
 import { messageOf } from "../../../common/errors.ts";
-import { Retry } from "../../../common/retry.ts";
 import type { RemoteSettings } from "../../../config/sections/remotes.ts";
 import type { Link } from "../../link/link.ts";
+import { Retry } from "../../system/retry.ts";
 import { connectRemote } from "./connect.ts";
 import { Heartbeat } from "./heartbeat.ts";
 import { changedOverview, currentOverview, type Digested, type Overview } from "./overview.ts";

@@ -2,10 +2,10 @@ import * as z from "zod";
 import type { Dispose } from "../../../common/async.ts";
 import type { Environment } from "../../../common/environment.ts";
 import type { Problem } from "../../../common/problem.ts";
-import { reconcile } from "../../../common/reconcile.ts";
 import type { RemoteSettings } from "../../../config/sections/remotes.ts";
 import type { Feature, Host } from "../../model/host.ts";
 import { KeptFile } from "../../store/kept-file.ts";
+import { reconcile } from "../../store/reconcile.ts";
 import { projectsSchema } from "./overview.ts";
 import { Remote, type RemoteOwner } from "./remote.ts";
 

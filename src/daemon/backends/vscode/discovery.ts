@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Dispose, within } from "../../../common/async.ts";
-import { dial } from "../../../common/dial.ts";
 import { messageOf } from "../../../common/errors.ts";
 import { inRigHome } from "../../../common/home.ts";
 import type { Problem } from "../../../common/problem.ts";
+import { dial } from "../../../common/wire/dial.ts";
 import {
   SOCKET_NAME,
   WINDOW_METHOD,
@@ -12,12 +12,12 @@ import {
   WINDOWS_FOLDER,
   windowFacts,
   windowSocket,
-} from "../../../common/vscode.ts";
+} from "../../../common/wire/vscode.ts";
 import { connectStream } from "../../link/connect.ts";
 import type { Link } from "../../link/link.ts";
 import type { BackendTool } from "../../model/backend.ts";
 import type { Feature, Host } from "../../model/host.ts";
-import { namesIn, watchFolder } from "../../system/markers.ts";
+import { namesIn, watchFolder } from "../../system/foreign-files.ts";
 import { EditorWindow } from "./window.ts";
 
 const SCAN_EVERY_MS = 2000;

@@ -7,8 +7,7 @@ import { abortable, coalesced, within } from "../../../common/async.ts";
 import type { JsonObject } from "../../../common/json.ts";
 import { realPath } from "../../../common/paths.ts";
 import { visibleLine } from "../../../common/visible.ts";
-import { type CallFacts, WINDOW_METHOD, type WindowFacts, windowFacts } from "../../../common/vscode.ts";
-import type { Titled } from "../../ides/windows/finder.ts";
+import { type CallFacts, WINDOW_METHOD, type WindowFacts, windowFacts } from "../../../common/wire/vscode.ts";
 import { LinkError, RpcError } from "../../link/errors.ts";
 import type { Link, RequestOptions } from "../../link/link.ts";
 import type { Agent } from "../../model/agent.ts";
@@ -18,6 +17,7 @@ import type { Registry } from "../../model/host.ts";
 import type { Departure, Project } from "../../model/project.ts";
 import type { Reply } from "../../model/reply.ts";
 import type { ProjectToolContext } from "../../model/tool.ts";
+import type { Titled } from "../../screen/finder.ts";
 
 /** A window that takes longer than this over a probe is lost. */
 const PROBE_MS = 3000;

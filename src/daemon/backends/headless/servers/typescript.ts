@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { typescript as syntax } from "../../../../code-tools/languages/typescript.ts";
 import { RigError } from "../../../../common/errors.ts";
-import { inPackage, removedInstall } from "../../../../common/install.ts";
+import { inPackage, removedInstall } from "../../../../common/package.ts";
 import type { ServerSpec } from "../server-spec.ts";
 
 /** The compiler itself. The package's own `tsc` is a Node script that would stay as a 40 MB parent. */

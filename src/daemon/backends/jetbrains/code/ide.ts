@@ -8,7 +8,7 @@ import { type ToolResult, textOf } from "../../../../common/results.ts";
 import type { Backend } from "../../../model/backend.ts";
 import { parsed } from "../../../model/reply.ts";
 import type { ProjectToolContext } from "../../../model/tool.ts";
-import { takes } from "../../shared/tools.ts";
+import { takes } from "../servers/tools.ts";
 
 const PARTIAL = "INCOMPLETE: ";
 

@@ -1,0 +1,80 @@
+import type { Environment } from "../../common/environment.ts";
+import { RigError } from "../../common/errors.ts";
+import type { Reachable } from "../model/window.ts";
+import { environmentOf, ownProcess } from "../system/processes.ts";
+import { Display, type XWindow } from "./display.ts";
+import { Driver } from "./driver.ts";
+
+/** A process that shows an IDE's windows. */
+export interface Shower {
+  readonly ide: string;
+  readonly pid: number;
+  /** What a title calls the project that is asked about, and the process's other projects. */
+  readonly ours: readonly string[];
+  readonly others: readonly string[];
+}
+
+/** The display that a process is on. `fallback` serves for Chromium and Electron, which overwrite their environment. */
+export async function displayOf(pid: number, fallback: Environment): Promise<Display | undefined> {
+  const own = await environmentOf(pid);
+  const { DISPLAY, XAUTHORITY } = own.DISPLAY ? own : fallback;
+  if (process.platform !== "linux" || !DISPLAY) return undefined;
+  const { PATH = "", HOME = "" } = fallback;
+  // xdotool reads text in the locale's encoding.
+  return new Display({ PATH, HOME, DISPLAY, ...(XAUTHORITY && { XAUTHORITY }), LC_ALL: "C.UTF-8" });
+}
+
+/** Its windows, less those whose title shows them to be another project's. */
+export async function x11Windows(shower: Shower, env: Environment): Promise<Reachable[]> {
+  // A sandboxed IDE reports a pid from its own namespace, which other sandboxes' windows carry too.
+  if (!(await ownProcess(shower.pid))) return [];
+  const display = await displayOf(shower.pid, env);
+  if (!display) throw noX11(env);
+  const [windows, focused] = await Promise.all([
+    display.windowsOf(shower.pid),
+    display.focus().then((id) => display.topLevelOf(id)),
+  ]);
+  if (windows.length === 0 && env.WAYLAND_DISPLAY) throw noX11(env);
+  const listed: number[] = [];
+  return windows.flatMap((window): Reachable[] => {
+    const { title: mainTitle } = mainWindowOf(window, windows);
+    const [isOurs, isOthers] = [shower.ours, shower.others].map((names) =>
+      names.some((name) => isNamedIn(mainTitle, name)),
+    );
+    if (isOthers && !isOurs) return [];
+    const { id, title, kind, bounds } = window;
+    listed.push(id);
+    const unsure = isOthers || (!isOurs && shower.others.length > 0) ? { project_unsure: true as const } : {};
+    return [
+      {
+        window: { window_id: String(id), title, ide: shower.ide, kind, focused: id === focused?.id, bounds, ...unsure },
+        capture: () => display.capture(id),
+        input: (_sequence, steps, { signal }) => new Driver(display, window, listed, signal).play(steps),
+      },
+    ];
+  });
+}
+
+function mainWindowOf(window: XWindow, all: readonly XWindow[]): XWindow {
+  const rest = all.filter((other) => other !== window);
+  const owner = rest.find(({ id }) => id === window.owner);
+  return owner ? mainWindowOf(owner, rest) : window;
+}
+
+/** VS Code writes `file - shop - Product`, and JetBrains IDEs `shop [~/shop] – file`. */
+export function isNamedIn(title: string, name: string): boolean {
+  const parts = (text: string): string => `\n${text.replace(/ [-–—] | \[/g, "\n")}\n`;
+  return parts(title).includes(parts(name));
+}
+
+function noX11(env: Environment): RigError {
+  const cause =
+    process.platform === "darwin"
+      ? "rig cannot see windows on macOS by itself"
+      : env.WAYLAND_DISPLAY
+        ? "The IDE shows no X11 window, and rig cannot see Wayland's own"
+        : "There is no X11 display (DISPLAY is not set)";
+  return new RigError("unsupported", `${cause}.`, {
+    next: "The window tools need MCP Steroid in a JetBrains IDE, or an IDE on X11 or XWayland. For VS Code, use vscode_execute_code.",
+  });
+}
