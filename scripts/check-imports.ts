@@ -2,6 +2,19 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { bundle } from "./build/bundle.ts";
 
+/** Each family of IDEs, with the words that name it. Others may import only its entries, and may not use the words. */
+const FAMILIES: Record<string, RegExp> = {
+  "daemon/backends/jetbrains": /jetbrains|intellij|goland|steroid|\.idea\b/i,
+  "daemon/backends/vscode": /vs ?code(?!-language)|code-server/i,
+};
+/** The second is for the thread that works on large results. */
+const ENTRIES = ["index.ts", "result-tasks.ts"];
+const ENTERED_BY_INDEX = [...Object.keys(FAMILIES), "daemon/backends/headless"];
+/** The wiring puts the families together. */
+const NAMES_NO_IDE = /^(daemon\/(?!wiring\/)|code-tools\/)/;
+/** Comments may explain by example, and so may a message, after "such as". */
+const EXAMPLES = /^\s*(\/\/|\/\*|\*).*|such as \S+/gm;
+
 const BASE = ["common", "config", "daemon/model"];
 const BACKEND = [
   ...BASE,
@@ -11,7 +24,6 @@ const BACKEND = [
   "daemon/store",
   "daemon/system",
   "daemon/ides",
-  "daemon/backends/shared",
 ];
 const CORE = [...BASE, "daemon/link", "daemon/routing", "daemon/registry", "daemon/catalog"];
 
@@ -34,16 +46,14 @@ const MAY_IMPORT: Record<string, string[]> = {
   "daemon/registry": [...BASE, "daemon/routing", "daemon/store"],
   "daemon/catalog": [...BASE, "daemon/store"],
   "daemon/oversight": [...BASE, "daemon/store", "daemon/system"],
-  "daemon/ides": [...BASE, "daemon/routing", "daemon/store", "daemon/system"],
-  "daemon/backends/shared": BACKEND,
+  "daemon/screen": [...BASE, "daemon/ides", "daemon/system"],
+  "daemon/ides": [...BASE, "daemon/link", "daemon/routing", "daemon/store", "daemon/system"],
   "daemon/backends/endpoint": BACKEND,
   "daemon/backends/headless": BACKEND,
-  "daemon/backends/jetbrains": BACKEND,
-  "daemon/backends/steroid": BACKEND,
-  "daemon/backends/vscode": BACKEND,
+  ...Object.fromEntries(Object.keys(FAMILIES).map((family) => [family, BACKEND])),
   "daemon/backends/remote": BACKEND,
   "daemon/calls": CORE,
-  "daemon/tools": [...CORE, "code-tools", "daemon/calls"],
+  "daemon/tools": [...CORE, "code-tools", "daemon/calls", "daemon/system"],
   "daemon/agents": [...BASE, "daemon/link", "daemon/calls"],
   "daemon/shares": [...CORE, "daemon/store", "daemon/calls", "daemon/agents", "daemon/lifecycle", "daemon/system"],
   "daemon/control": ["common", "config", "gen", "daemon"],
@@ -59,11 +69,20 @@ function faultsOf(file: string): string[] {
     .sort((a, b) => b.length - a.length);
   if (!owner) return [`src/${file} is in a folder that has no rule in scripts/check-imports.ts`];
   const allowed = [owner, ...(MAY_IMPORT[owner] ?? []), "../package.json"];
-  const imports = readFileSync(join("src", file), "utf8").matchAll(/\b(?:from|import)\s*\(?"(\.[^"]+)"/g);
-  return [...imports]
+  const source = readFileSync(join("src", file), "utf8");
+  const isPrivate = (target: string): boolean =>
+    ENTERED_BY_INDEX.some(
+      (folder) => folder !== owner && isUnder(target, folder) && !ENTRIES.includes(target.slice(folder.length + 1)),
+    );
+  const imports = [...source.matchAll(/\b(?:from|import)\s*\(?"(\.[^"]+)"/g)]
     .map((match) => join(dirname(file), match[1] as string))
-    .filter((target) => !allowed.some((folder) => isUnder(target, folder)))
+    .filter((target) => isPrivate(target) || !allowed.some((folder) => isUnder(target, folder)))
     .map((target) => `src/${file} may not import src/${target}`);
+  const code = NAMES_NO_IDE.test(file) ? source.replace(EXAMPLES, "") : "";
+  const names = Object.entries(FAMILIES).flatMap(
+    ([family, words]) => (family !== owner && words.exec(code)?.[0]) || [],
+  );
+  return [...imports, ...names.map((word) => `src/${file} may not name an IDE, as "${word}" does`)];
 }
 
 const sources = readdirSync("src", { recursive: true, encoding: "utf8" }).filter((file) => /\.tsx?$/.test(file));

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { statOf } from "../common/disk.ts";
 import { messageOf, RigError } from "../common/errors.ts";
 import { checkoutAt } from "../common/git.ts";
 import { isInside, selfAndAncestors } from "../common/paths.ts";
@@ -8,7 +9,6 @@ import type { Diagnostic } from "./provider.ts";
 import { counted, location, type Page, paged } from "./render.ts";
 import { comparePlaces } from "./symbols.ts";
 import { MAX_SOURCE_BYTES } from "./text.ts";
-import { statOf } from "./tree/disk.ts";
 import { eachPaced, filterPaced } from "./tree/pace.ts";
 import { unreadableAmong } from "./tree/unreadable.ts";
 

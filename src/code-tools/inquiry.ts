@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { type OnUnreadable, statOf } from "../common/disk.ts";
 import { RigError } from "../common/errors.ts";
 import { isInside, realPath } from "../common/paths.ts";
 import { didYouMean } from "../common/suggest.ts";
@@ -7,7 +8,6 @@ import type { FindDefinition, Resolver } from "./probe.ts";
 import type { CodeProvider, CodeSymbol, Params, Place, Point, Question, Value } from "./provider.ts";
 import { someOf } from "./render.ts";
 import { MAX_SOURCE_BYTES, SourceText } from "./text.ts";
-import { type OnUnreadable, statOf } from "./tree/disk.ts";
 import { type Unread, unreadableError } from "./tree/unreadable.ts";
 import type { Workspace } from "./workspace.ts";
 

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import { noteFailure, type OnUnreadable } from "../common/disk.ts";
 import type { Place, Position, Range } from "./provider.ts";
-import { noteFailure, type OnUnreadable } from "./tree/disk.ts";
 
 /** A larger file is data or generated, and no server is given it. */
 export const MAX_SOURCE_BYTES = 16 * 1024 * 1024;

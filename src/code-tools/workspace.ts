@@ -17,12 +17,16 @@ import type { EditWriter } from "./writing/writer.ts";
 
 const FOLDER_CHECK_MS = 2000;
 
-export interface WorkspaceOptions {
+/** The built-in languages and the config's. */
+export interface Languages {
   /** Of every file that counts as source code. */
-  extensions(): ReadonlySet<string>;
-  /** As the config has it. */
+  readonly sourceExtensions: ReadonlySet<string>;
   syntaxOf(file: string): Syntax | undefined;
   isManifest(file: string): boolean;
+}
+
+export interface WorkspaceOptions {
+  languages(): Languages;
   maxWatchedFolders(): number;
   idleMs(): number;
   readonly writer: EditWriter;
@@ -46,14 +50,14 @@ export class Workspace {
     private readonly options: WorkspaceOptions,
   ) {
     this.tree = new ProjectTree(root, watches, isConfined);
-    this.mentions = new Mentions(this.tree, options.extensions);
+    this.mentions = new Mentions(this.tree, () => options.languages().sourceExtensions);
     this.scripts = new Scripts(this.tree);
-    this.manifests = new Manifests(this.tree, options.isManifest);
+    this.manifests = new Manifests(this.tree, (file) => options.languages().isManifest(file));
   }
 
   /** A language from the config may have taken over the extension of a built-in one, which is still written the same. */
   syntaxOf(file: string): Syntax | undefined {
-    const [configured, builtIn] = [this.options.syntaxOf(file), builtInSyntaxOf(file)];
+    const [configured, builtIn] = [this.options.languages().syntaxOf(file), builtInSyntaxOf(file)];
     if (!configured || !builtIn || configured.id === builtIn.id) return configured ?? builtIn;
     return { ...builtIn, extensions: configured.extensions };
   }
@@ -70,7 +74,7 @@ export class Workspace {
   /** What cannot be looked at, and may be source files, hold some, or say how to read them. */
   async unreadable(under = this.root): Promise<Unread[]> {
     const matters = ({ path, isFile }: UnreadableEntry): boolean =>
-      isInside(path, under) && (!isFile || this.mentions.isSource(path) || this.options.isManifest(path));
+      isInside(path, under) && (!isFile || this.mentions.isSource(path) || this.options.languages().isManifest(path));
     const unlisted = this.tree.unreadable.filter(matters).map(({ path, cause }): Unread => [path, cause]);
     return [...unlisted, ...(await this.manifests.unreadable())];
   }

@@ -3,6 +3,7 @@ import { messageOf } from "../common/errors.ts";
 import { currentFolder } from "../common/paths.ts";
 import { VERSION } from "../common/version.ts";
 import type { Hello } from "../common/wire/shim-protocol.ts";
+import { DEFAULT_ENDPOINT_VARIABLE } from "../common/wire/shim-protocol.ts";
 import { routeTo } from "./connect.ts";
 import { listen } from "./listen.ts";
 import { type Options, parseOptions, USAGE } from "./options.ts";
@@ -20,7 +21,7 @@ function serve({ socket, ...options }: Options): void {
     pid: process.ppid,
     cwd: currentFolder(),
     env: sessionEnvironment(),
-    defaultEndpoint: process.env.JETBRAINS_MCP_URL || undefined,
+    defaultEndpoint: process.env[DEFAULT_ENDPOINT_VARIABLE] || undefined,
   };
   const { stdin, stdout } = process;
   const relay = new Relay(stdin, stdout, hello, routeTo(socket));

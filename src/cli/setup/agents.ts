@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import which from "which";
 import { userHome } from "../../common/home.ts";
 import type { JsonObject } from "../../common/json.ts";
+import { DEFAULT_ENDPOINT_VARIABLE } from "../../common/wire/shim-protocol.ts";
 
 /** An MCP client that setup knows. docs/setup.md says where each fact comes from. */
 export interface Agent {
@@ -26,7 +27,14 @@ export interface Agent {
 
 /** Codex gives a server none of these unless its entry names them. */
 const PASSED_BY_CODEX = [
-  ...["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "SSH_AUTH_SOCK", "JETBRAINS_MCP_URL"],
+  ...[
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+    "XAUTHORITY",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "SSH_AUTH_SOCK",
+    DEFAULT_ENDPOINT_VARIABLE,
+  ],
   ...["XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"],
 ];
 

@@ -1,6 +1,6 @@
 import type { Answer, Params, Question } from "../provider.ts";
 
-// How the daemon puts the code tools' questions to the VS Code extension.
+// How the daemon puts the code tools' questions to rig's extension in an editor.
 
 export const CODE_METHOD = {
   /** Takes `{changedAt}`, when the project's files last changed in epoch milliseconds, and answers with `SyncReply`. */

@@ -1,3 +1,4 @@
+import { statOf } from "../../common/disk.ts";
 import { RigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { isInside, selfAndAncestors } from "../../common/paths.ts";
@@ -6,7 +7,6 @@ import { isAboutAllUses } from "../inquiry.ts";
 import type { FindDefinition } from "../probe.ts";
 import type { Answer, CallEdge, FileChange, Params, Place, Point, Question, Value } from "../provider.ts";
 import { SourceText } from "../text.ts";
-import { statOf } from "../tree/disk.ts";
 import { isForeign } from "../tree/ignores.ts";
 import { eachPaced, filterPaced } from "../tree/pace.ts";
 import type { Workspace } from "../workspace.ts";
@@ -21,17 +21,21 @@ export interface EditorLink {
 
 /** Tells the extension what only the daemon knows of the project's files, and keeps its answers to the project. */
 export class EditorProvider {
-  private readonly synced: Promise<SyncReply | undefined>;
+  private syncing: Promise<SyncReply | undefined> | undefined;
 
   constructor(
     private readonly link: EditorLink,
     private readonly workspace: Workspace,
     /** Whether the editor waits for a file's language to load the project. Other languages' answers are cross-checked. */
     private readonly waitsFor: (file: string) => boolean,
-  ) {
-    this.synced = lastChangeIn(workspace).then(
-      (changedAt) => link.request(CODE_METHOD.sync, { changedAt }) as Promise<SyncReply | undefined>,
+  ) {}
+
+  /** Only once it is asked, since another provider may answer first. */
+  private get synced(): Promise<SyncReply | undefined> {
+    this.syncing ??= lastChangeIn(this.workspace).then(
+      (changedAt) => this.link.request(CODE_METHOD.sync, { changedAt }) as Promise<SyncReply | undefined>,
     );
+    return this.syncing;
   }
 
   async unsavedTexts(): Promise<Record<string, string>> {

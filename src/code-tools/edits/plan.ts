@@ -1,13 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import { isDeepStrictEqual } from "node:util";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import { isLink, statOf } from "../../common/disk.ts";
 import { messageOf, RigError } from "../../common/errors.ts";
 import { isInside, realPath } from "../../common/paths.ts";
 import { sameContent } from "../../common/user-files/content.ts";
 import type { Inquiry } from "../inquiry.ts";
 import type { FileChange, TextEdit } from "../provider.ts";
 import { decode, hasByteOrderMark, SourceText } from "../text.ts";
-import { isLink, statOf } from "../tree/disk.ts";
 import { eachPaced } from "../tree/pace.ts";
 import type { Rewrite } from "../writing/plan.ts";
 

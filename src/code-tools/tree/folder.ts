@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import type { Dirent, FSWatcher, Stats } from "node:fs";
 import { readdir } from "node:fs/promises";
+import { listing, noteFailure, type OnUnreadable, stampOf } from "../../common/disk.ts";
 import type { ReadSource } from "../text.ts";
-import { listing, noteFailure, type OnUnreadable, stampOf } from "./disk.ts";
 import type { Ignores } from "./ignores.ts";
 
 /** Two writes this close together may leave the same time stamp, so a younger file is compared by content. */

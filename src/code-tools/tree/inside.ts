@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, readFileSync } from "node:fs";
+import { noteFailure, type OnUnreadable } from "../../common/disk.ts";
 import { isInside, openWithoutLinks, realPath } from "../../common/paths.ts";
 import { MAX_SOURCE_BYTES } from "../text.ts";
-import { noteFailure, type OnUnreadable } from "./disk.ts";
 
 /** As `readSource`, for a file that lies in `root` at the very moment that it is opened. Any other does not exist. */
 export function readInside(root: string, file: string, onUnreadable?: OnUnreadable): Buffer | undefined {

@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
+import { noteFailure, type OnUnreadable, statOf } from "../../common/disk.ts";
 import { escapeRegExp } from "../../common/escape-regexp.ts";
 import { extensionOf } from "../languages/index.ts";
 import { hasWord, MAX_SOURCE_BYTES, SourceText } from "../text.ts";
-import { noteFailure, type OnUnreadable, statOf } from "./disk.ts";
 import { eachPaced } from "./pace.ts";
 import type { ProjectTree } from "./tree.ts";
 

@@ -1,10 +1,10 @@
 import { join, resolve } from "node:path";
+import { stampOf, statOf } from "../../common/disk.ts";
 import { checkoutAt } from "../../common/git.ts";
 import { userHome } from "../../common/home.ts";
 import { selfAndAncestors } from "../../common/paths.ts";
 import { gitList } from "../git.ts";
 import { readSource } from "../text.ts";
-import { stampOf, statOf } from "./disk.ts";
 import { Ignores, ignoreRulesOf, rulesIn } from "./ignores.ts";
 
 const gitConfigFolder = (): string => join(process.env.XDG_CONFIG_HOME || join(userHome(), ".config"), "git");

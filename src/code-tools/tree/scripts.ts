@@ -1,7 +1,7 @@
 import { basename, parse } from "node:path";
+import { statOf } from "../../common/disk.ts";
 import { extensionOf, SYNTAXES } from "../languages/index.ts";
 import { decode, hasWord } from "../text.ts";
-import { statOf } from "./disk.ts";
 import { eachPaced, filterPaced, mapPaced } from "./pace.ts";
 import type { ProjectTree } from "./tree.ts";
 

@@ -1,10 +1,10 @@
 import type { Stats } from "node:fs";
 import { basename, dirname } from "node:path";
 import { coalesced, Emitter } from "../../common/async.ts";
+import { identityOf, isLink, type OnUnreadable, stampOf, statOf } from "../../common/disk.ts";
 import { RigError } from "../../common/errors.ts";
 import { isInside, realPath } from "../../common/paths.ts";
 import { type ReadSource, readSource } from "../text.ts";
-import { identityOf, isLink, type OnUnreadable, stampOf, statOf } from "./disk.ts";
 import { childrenOf, compareEntry, type TreeEntry, type TreeFolder, type UnreadableEntry } from "./folder.ts";
 import { Ignores, ignoreRulesOf, isForeign, trackedDespiteRules } from "./ignores.ts";
 import { readInside } from "./inside.ts";

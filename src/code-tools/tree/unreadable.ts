@@ -1,6 +1,6 @@
 import { accessSync, constants } from "node:fs";
+import { noteFailure } from "../../common/disk.ts";
 import { RigError } from "../../common/errors.ts";
-import { noteFailure } from "./disk.ts";
 import { eachPaced } from "./pace.ts";
 
 export type Unread = [path: string, cause: string];

@@ -1,10 +1,10 @@
 import { lstatSync, readlinkSync, symlinkSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { listing } from "../../common/disk.ts";
 import { errnoOf } from "../../common/errors.ts";
 import { checkoutAt } from "../../common/git.ts";
 import { selfAndAncestors } from "../../common/paths.ts";
-import { listing } from "../tree/disk.ts";
 import { eachPaced } from "../tree/pace.ts";
 
 // git takes index.lock before it reads or writes a work tree. While rig holds it, no checkout overwrites half of an

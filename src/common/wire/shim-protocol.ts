@@ -23,6 +23,9 @@ export const TAKE_OVER = "rig/take_over";
 /** How the daemon's own notifications begin. */
 export const OWN_LINE_START = '{"jsonrpc":"2.0","method":"rig/';
 
+/** An agent can name one endpoint of its own in this variable. */
+export const DEFAULT_ENDPOINT_VARIABLE = "JETBRAINS_MCP_URL";
+
 export interface Hello {
   version: string;
   agentId: string;
@@ -37,7 +40,7 @@ export interface Hello {
   hasReplaced?: boolean;
   /** It knows `HELD`, and answers `RELEASE`. */
   keepsCalls?: boolean;
-  /** JETBRAINS_MCP_URL. */
+  /** The value of `DEFAULT_ENDPOINT_VARIABLE`. */
   defaultEndpoint?: string;
   /** The params of the client's `initialize`, once an earlier daemon has answered it. */
   initialize?: JsonObject;

@@ -5,17 +5,15 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { type Entry, misfit, type Offer } from "../catalog/entries.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Backend } from "../model/backend.ts";
+import { type IdeBackend, ideOf, isIde, isUp } from "../model/backend.ts";
 import type { Call, Launcher, Oversight } from "../model/call.ts";
 import type { Host } from "../model/host.ts";
 import type { LastIde, Project } from "../model/project.ts";
-import { backendsFor, stateFor } from "../registry/listing.ts";
+import { backendsFor } from "../registry/listing.ts";
 import { answersTo, type Preferences, rankBackends } from "../routing/backend.ts";
 import { fileArguments } from "../routing/project.ts";
 import { passOneOf, type Target } from "./project-finder.ts";
-
-/** The servers inside one IDE do not all come up at the same moment. */
-const SIBLING_SERVER_MS = 3000;
-const NEVER = Symbol("never launched");
+import { graceLeftMs, projectState } from "./project-state.ts";
 
 export interface Choice {
   readonly backend: Backend;
@@ -49,7 +47,7 @@ export class BackendFinder {
 
   noteUse(agent: Agent, project: Project, backend: Backend): void {
     if (!this.lastUsed.has(agent)) this.lastUsed.set(agent, new Map());
-    this.lastUsed.get(agent)?.set(project.path, backend.ide?.id);
+    this.lastUsed.get(agent)?.set(project.path, ideOf(backend)?.id);
   }
 
   /** A live backend that can take the call now, if there is one. */
@@ -65,7 +63,7 @@ export class BackendFinder {
         next: `There it takes: ${JSON.stringify(offer.definition.inputSchema)}`,
       });
     }
-    const live = fitting.map(({ backend }) => backend).filter((backend) => isUp(backend, target.project));
+    const live = fitting.map(({ backend }) => backend).filter((backend) => isUp(backend, target.project.path));
     const { ranked, why } = rankBackends(live, this.preferences(call, target.project));
     const best = fitting.find(({ backend }) => backend === ranked[0]);
     return best && { backend: best.backend, offer: best.offer, why: target.pin ? "pinned" : why };
@@ -74,37 +72,41 @@ export class BackendFinder {
   /** For a call that `choose` had no backend for. */
   async waitForOne(call: Call, entry: Entry, target: Target): Promise<Choice> {
     const { registry, presence, settings } = this.host;
-    const { project, pin } = target;
+    const { project } = target;
     const { ideWaitMs } = settings.current;
     const look = (): Choice | undefined => this.choose(call, entry, target);
     const patienceEnds = performance.now() + ideWaitMs;
     await this.until(call, presence.rescan(), look);
-    /** The departure that the last launch answered. A further crash calls for a further launch. */
-    let launchedAfter: LastIde | undefined | typeof NEVER = NEVER;
-    let launchFailure: unknown;
+    /** The latest launch for this call, with the crash that it answered and why it failed. */
+    let launch: { crash?: LastIde; failure: unknown } | undefined;
     for (;;) {
       const choice = look();
       if (choice) return choice;
       const holders = this.holders(target);
-      const known = registry.lastIde(project.path);
-      const last = !pin || known?.id === pin || holders.length > 0 ? known : undefined;
-      const unsettled = holders.find((backend) => !isUp(backend, project));
-      const crashed = last?.departure === "crashed" && !holders.some(({ ide }) => ide?.id === last.id);
-      const neverOpen = launchedAfter === NEVER && holders.length === 0 && last?.departure !== "quit";
-      if (!unsettled && (crashed ? launchedAfter !== last : neverOpen)) {
-        launchedAfter = last;
-        launchFailure = await this.launch(call, entry, target, look);
+      const last = this.lastIde(target, holders);
+      const state = projectState(project.path, holders, last);
+      // A further crash calls for a further launch.
+      if ((state.is === "never opened" && !launch) || (state.is === "crashed" && state.crash !== launch?.crash)) {
+        launch = { crash: last, failure: await this.launch(call, entry, target, look) };
         continue;
       }
-      const graceMs = last?.departure ? ideWaitMs : holders.length > 0 ? Math.min(ideWaitMs, SIBLING_SERVER_MS) : 0;
-      const graceLeftMs = Math.min(graceMs, (last?.at ?? 0) + graceMs - Date.now());
-      const leftMs = unsettled ? Math.max(graceLeftMs, patienceEnds - performance.now()) : graceLeftMs;
-      if (leftMs <= 0) throw launchFailure ?? this.giveUp(call, target, holders, unsettled);
+      const unanswering = state.is === "unanswering" ? state.backend : undefined;
+      const leftMs = Math.max(
+        graceLeftMs(holders, last, ideWaitMs),
+        unanswering ? patienceEnds - performance.now() : 0,
+      );
+      if (leftMs <= 0) throw launch?.failure ?? this.giveUp(call, target, holders, unanswering);
       call.waitingFor(
-        `${unsettled?.product ?? last?.id} to ${last?.departure ? "come back with" : "serve"} ${project.name}`,
+        `${unanswering?.product ?? last?.id} to ${last?.departure ? "come back with" : "serve"} ${project.name}`,
       );
       await registry.changed.until(() => true, { withinMs: leftMs, signal: call.signal });
     }
+  }
+
+  /** With a pin, another IDE's leaving says nothing. */
+  private lastIde({ project, pin }: Target, holders: readonly Backend[]): LastIde | undefined {
+    const last = this.host.registry.lastIde(project.path);
+    return !pin || last?.id === pin || holders.length > 0 ? last : undefined;
   }
 
   /** Returns why the launch failed, if it did: the IDE may still come back by itself. */
@@ -130,7 +132,7 @@ export class BackendFinder {
   private refuseIfOpenInside(project: Project): void {
     const { registry } = this.host;
     if (registry.lastIde(project.path)?.departure === "crashed") return;
-    const open = new Set(registry.backends.flatMap((backend) => (backend.ide ? backend.projects : [])));
+    const open = new Set(registry.backends.flatMap((backend) => (isIde(backend) ? backend.projects : [])));
     const inside = [...open].filter(
       (path) => path !== project.path && isInside(path, project.path) && checkoutAt(path)?.kind !== "worktree",
     );
@@ -140,11 +142,15 @@ export class BackendFinder {
     });
   }
 
-  private giveUp(call: Call, { project, pin }: Target, holders: readonly Backend[], unsettled?: Backend): RigError {
-    if (unsettled) {
-      return new RigError("backend_unavailable", `${unsettled.product} has ${project.name} open but does not answer.`, {
-        next: "Ask the user to look at the IDE, or try again later.",
-      });
+  private giveUp(call: Call, { project, pin }: Target, holders: readonly Backend[], unanswering?: Backend): RigError {
+    if (unanswering) {
+      return new RigError(
+        "backend_unavailable",
+        `${unanswering.product} has ${project.name} open but does not answer.`,
+        {
+          next: "Ask the user to look at the IDE, or try again later.",
+        },
+      );
     }
     if (holders.length > 0) {
       const products = [...new Set(holders.map(({ product }) => product))].join(" and ");
@@ -177,9 +183,9 @@ export class BackendFinder {
     return this.host.registry.changed.until(isSettled, { work, signal });
   }
 
-  private holders({ project, pin }: Target): Backend[] {
+  private holders({ project, pin }: Target): IdeBackend[] {
     const open = this.host.registry.backendsOf(project.path);
-    return open.filter((backend) => !backend.servesAnyFolder && (!pin || answersTo(backend, pin)));
+    return open.filter(isIde).filter((backend) => !pin || answersTo(backend, pin));
   }
 
   private preferences(call: Call, project: Project): Preferences {
@@ -189,9 +195,4 @@ export class BackendFinder {
       lastUsed: this.lastUsed.get(call.agent)?.get(project.path),
     };
   }
-}
-
-function isUp(backend: Backend, project: Project): boolean {
-  const state = stateFor(backend, project.path);
-  return state === "ready" || state === "indexing";
 }

@@ -3,6 +3,7 @@ import { checkedInput } from "../../common/tool-input.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Entry, Offer } from "../catalog/entries.ts";
 import type { Backend } from "../model/backend.ts";
+import { isEndpoint, type RemoteBackend } from "../model/backend.ts";
 import type { Oversight } from "../model/call.ts";
 import type { Host } from "../model/host.ts";
 import type { Project } from "../model/project.ts";
@@ -30,15 +31,15 @@ export class Dispatcher {
     const { own } = entry;
     // `box/shop` and `box//home/me/shop` are for the remote to deal with.
     const named = own?.scope === "global" && own.projectArgument && call.given[own.projectArgument];
-    const abroad = this.projects.remoteIn(named, call.agent);
-    if (own?.scope === "global" && !abroad) return this.runOwn(call, own);
+    const remoteNamed = this.projects.remoteIn(named, call.agent);
+    if (own?.scope === "global" && !remoteNamed) return this.runOwn(call, own);
     const { project_name: projectName, ...input } = call.given;
     const prefix = entry.sources[0]?.toolPrefix;
     // An endpoint's tool may have an argument of that name for itself.
     if (!prefix || !("project_name" in entry.definition.inputSchema.properties)) call.arguments = input;
     if (prefix) return atMostOnce(call, () => this.toEndpoint(call, prefix));
 
-    const target = await this.projects.find(call, abroad ? named : projectName);
+    const target = await this.projects.find(call, remoteNamed ? named : projectName);
     call.project = target.project;
     const { remote } = target;
     if (remote) return atMostOnce(call, () => this.toRemote(call, remote.backend, remote.project));
@@ -47,27 +48,31 @@ export class Dispatcher {
 
   /** A tool that nobody knows may belong to a server that is only now connecting. */
   private async awaitTool(call: RunningCall): Promise<Entry> {
-    const endpoint = this.host.registry.backends.find(
-      ({ toolPrefix }) => toolPrefix && call.tool.startsWith(`${toolPrefix}__`),
-    );
+    const endpoint = this.host.registry.backends
+      .filter(isEndpoint)
+      .find(({ toolPrefix }) => call.tool.startsWith(`${toolPrefix}__`));
     const server = endpoint ?? this.projects.remoteIn(call.given.project_name, call.agent);
-    await (server?.ready?.(call.signal) ?? abortable(this.host.presence.scanned(), call.signal));
+    await (server?.ready(call.signal) ?? abortable(this.host.presence.scanned(), call.signal));
     const entry = this.catalog.find(call.tool);
     if (!entry) throw this.catalog.missing(call.tool);
     return entry;
   }
 
   private async toEndpoint(call: RunningCall, prefix: string): Promise<Reply | typeof MOVED> {
-    const backend = this.host.registry.backends.find(
-      (each) => each.toolPrefix === prefix && (each.serves?.(call.agent) ?? true),
-    );
+    const backend = this.host.registry.backends
+      .filter(isEndpoint)
+      .find((each) => each.toolPrefix === prefix && each.serves(call.agent));
     if (backend) await connected(call, backend);
     const offer = backend && this.catalog.offersOf(backend).get(call.tool);
     if (!offer) throw this.catalog.missing(call.tool);
     return this.send(call, backend, "its own endpoint", offer);
   }
 
-  private async toRemote(call: RunningCall, backend: Backend, theirProject: Project): Promise<Reply | typeof MOVED> {
+  private async toRemote(
+    call: RunningCall,
+    backend: RemoteBackend,
+    theirProject: Project,
+  ): Promise<Reply | typeof MOVED> {
     await connected(call, backend);
     if (!this.host.registry.backends.includes(backend)) throw this.catalog.missing(call.tool);
     return this.send(

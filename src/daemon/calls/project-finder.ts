@@ -5,7 +5,8 @@ import { checkoutAt, linkedWorktrees } from "../../common/git.ts";
 import { isInside, realPath } from "../../common/paths.ts";
 import { didYouMean } from "../../common/suggest.ts";
 import type { Agent } from "../model/agent.ts";
-import type { Backend } from "../model/backend.ts";
+import type { RemoteBackend } from "../model/backend.ts";
+import { isRemote } from "../model/backend.ts";
 import type { Call } from "../model/call.ts";
 import type { Host } from "../model/host.ts";
 import type { Project } from "../model/project.ts";
@@ -29,7 +30,7 @@ export interface Target {
   readonly project: Project;
   readonly pin?: string;
   /** The other rig that has the project, and its own `project_name` for it. */
-  readonly remote?: { readonly backend: Backend; readonly project: Project };
+  readonly remote?: { readonly backend: RemoteBackend; readonly project: Project };
 }
 
 /** Decides which project a call is for. When in doubt it refuses. */
@@ -38,8 +39,8 @@ export class ProjectFinder {
   /** The folder that each name last led an agent to. */
   private readonly usedNames = new WeakMap<Agent, Map<string, string>>();
 
-  constructor(private readonly host: Pick<Host, "registry" | "presence">) {
-    this.layout = liveLayout(host.registry);
+  constructor(private readonly host: Pick<Host, "registry" | "presence" | "ideTraits">) {
+    this.layout = liveLayout(host);
   }
 
   async find(call: Call, projectName: unknown): Promise<Target> {
@@ -77,9 +78,9 @@ export class ProjectFinder {
   }
 
   /** The remote that `box/...` names. Another rig's calls go no further. */
-  remoteIn(reference: unknown, agent: Agent): Backend | undefined {
+  remoteIn(reference: unknown, agent: Agent): RemoteBackend | undefined {
     if (typeof reference !== "string" || agent.fromRemote) return undefined;
-    return this.host.registry.backends.find(({ remote }) => remote && reference.startsWith(`${remote.name}/`));
+    return this.host.registry.backends.filter(isRemote).find(({ remote }) => reference.startsWith(`${remote.name}/`));
   }
 
   /** The agent's own project. It is fixed once there is one, and replaced only if its folder goes. */
@@ -193,8 +194,8 @@ export class ProjectFinder {
 
   private async onRemote(call: Call, remoteName: string, name: string): Promise<Target> {
     const { agent } = call;
-    const backend = this.host.registry.backends.find(({ remote }) => remote?.name === remoteName);
-    if (!backend?.remote || agent.fromRemote) {
+    const backend = this.host.registry.backends.filter(isRemote).find(({ remote }) => remote.name === remoteName);
+    if (!backend || agent.fromRemote) {
       const message = `There is no remote named "${remoteName.slice(0, 200)}", and project_name cannot be a relative path.`;
       throw new RigError("unknown_project", message, { next: this.candidates(agent) });
     }

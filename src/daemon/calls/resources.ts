@@ -5,6 +5,7 @@ import { RpcError } from "../link/errors.ts";
 import { allPages } from "../link/link.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Backend, Notification } from "../model/backend.ts";
+import { isEndpoint, servesAgent } from "../model/backend.ts";
 import type { RelayContext } from "../model/gateway.ts";
 import type { Registry } from "../model/host.ts";
 import { Subscriptions } from "./subscriptions.ts";
@@ -86,11 +87,11 @@ export class ResourceRelay {
     const { id } = LISTS[method];
     const items = new Map<string, Item>();
     // A server that is down keeps its URIs, or a read would silently go to its namesake.
-    for (const backend of this.registry.backends.filter(isServer).filter((each) => each.serves?.(agent) ?? true)) {
+    for (const backend of this.registry.backends.filter(isServer).filter((each) => servesAgent(each, agent))) {
       for (const item of this.lastLists.get(backend)?.[method] ?? []) {
         const theirs = item[id];
         if (typeof theirs !== "string" || typeof item.name !== "string") continue;
-        const { toolPrefix } = backend;
+        const toolPrefix = isEndpoint(backend) ? backend.toolPrefix : undefined;
         const alias = id === "name" ? `${toolPrefix}__${theirs}` : `rig://${toolPrefix}/${theirs}`;
         const ours = toolPrefix && (id === "name" || items.has(theirs)) ? alias : theirs;
         if (!items.has(ours)) items.set(ours, { backend, theirs, listed: { ...item, [id]: ours } });
@@ -133,7 +134,7 @@ export class ResourceRelay {
         backend,
         theirs: uri.slice(ours.length - theirs.length),
       }));
-    const answering = this.servers().filter((backend) => !this.late.has(backend) && (backend.serves?.(agent) ?? true));
+    const answering = this.servers().filter((backend) => !this.late.has(backend) && servesAgent(backend, agent));
     return answering.map((backend) => ({ backend, theirs: uri }));
   }
 

@@ -1,5 +1,6 @@
 import type { Agent } from "../model/agent.ts";
 import type { Backend, Notification } from "../model/backend.ts";
+import { isEndpoint, servesAgent } from "../model/backend.ts";
 
 const UPDATED = "notifications/resources/updated";
 const RENEW_TIMEOUT_MS = 30_000;
@@ -51,7 +52,7 @@ export class Subscriptions {
     const uris = new Set<string>();
     for (const [agent, own] of this.byAgent) {
       for (const subscription of own.values()) {
-        if (identityOf(subscription.backend) !== identityOf(backend) || backend.serves?.(agent) === false) continue;
+        if (identityOf(subscription.backend) !== identityOf(backend) || !servesAgent(backend, agent)) continue;
         subscription.backend = backend;
         uris.add(subscription.theirs);
       }
@@ -67,4 +68,4 @@ export class Subscriptions {
   }
 }
 
-const identityOf = ({ toolPrefix, name }: Backend): string => toolPrefix ?? name;
+const identityOf = (backend: Backend): string => (isEndpoint(backend) ? backend.toolPrefix : backend.name);

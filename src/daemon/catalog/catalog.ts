@@ -84,7 +84,7 @@ export class Catalog {
 
   private refresh(): void {
     const { registry, settings } = this.host;
-    const backends = registry.backends.filter((backend) => !backend.servesAnyFolder);
+    const backends = registry.backends.filter(({ role }) => role !== "headless");
     const hidden = [...this.own.values()].filter(({ own }) => own?.listed?.() === false);
     const builtFrom = [
       settings.current.maxTools,

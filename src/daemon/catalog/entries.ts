@@ -15,7 +15,7 @@ const PROJECT_NAME = {
 };
 
 /** A server's tools, whether it is live or only remembered. */
-export type ToolSource = Pick<Backend, "kind" | "product" | "toolPrefix" | "tools">;
+export type ToolSource = Pick<Backend, "kind" | "product" | "tools"> & { readonly toolPrefix?: string };
 
 /** One server's version of a tool. */
 export interface Offer {

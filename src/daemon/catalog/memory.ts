@@ -2,7 +2,7 @@ import type { Logger } from "pino";
 import * as z from "zod";
 import type { Problem } from "../../common/problem.ts";
 import type { Config } from "../../config/schema.ts";
-import { type Backend, remoteBackendName } from "../model/backend.ts";
+import { type Backend, isIde, remoteBackendName } from "../model/backend.ts";
 import { classOfUnknown } from "../model/tool-class.ts";
 import { KeptFile } from "../store/kept-file.ts";
 import type { ToolSource } from "./entries.ts";
@@ -25,9 +25,12 @@ const storedSource = z.object({
 type Remembered = ToolSource & { key: string; seenAt: number };
 
 /** Survives a restart of the IDE, and tells apart the servers inside one. */
-export function sourceKey({ kind, ide, name, product }: Pick<Backend, "kind" | "ide" | "name" | "product">): string {
-  return ide ? `${kind} ${ide.id} ${product.replace(/[\d.]+/g, "").trim()}` : `${kind} ${name}`;
+export function sourceKey(backend: Backend): string {
+  const { kind, name, product } = backend;
+  return isIde(backend) ? `${kind} ${backend.ide.id} ${product.replace(/[\d.]+/g, "").trim()}` : keyByName(kind, name);
 }
+
+const keyByName = (kind: string, name: string): string => `${kind} ${name}`;
 
 /** An endpoint's stored classes may be those of an earlier release, which took none of its tools for `execute`. */
 function reclassed(source: Remembered): Remembered {
@@ -49,7 +52,7 @@ export class ToolMemory {
 
   remember(backends: readonly Backend[]): void {
     let changed = false;
-    for (const [key, { kind, product, toolPrefix, tools }] of new Map(
+    for (const [key, { kind, product, toolPrefix, tools }] of new Map<string, ToolSource>(
       backends.map((each) => [sourceKey(each), each]),
     )) {
       const known = this.sources.get(key);
@@ -66,7 +69,7 @@ export class ToolMemory {
     const prefixes = ["default", ...endpoints.map(({ id }) => id)];
     const removed = this.all().filter(({ kind, key, toolPrefix = "" }) =>
       kind === "remote"
-        ? !remotes.some(({ name }) => key === sourceKey({ kind, name: remoteBackendName(name), product: "" }))
+        ? !remotes.some(({ name }) => key === keyByName(kind, remoteBackendName(name)))
         : kind === "endpoint" && !prefixes.includes(toolPrefix),
     );
     for (const { key } of removed) this.sources.delete(key);

@@ -12,6 +12,7 @@ import type { ProjectFinder } from "../calls/project-finder.ts";
 import { encodeReply } from "../calls/results.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Lifecycle } from "../lifecycle/lifecycle.ts";
+import { isRemote } from "../model/backend.ts";
 import type { Gateway } from "../model/gateway.ts";
 import type { Host } from "../model/host.ts";
 import { listProjects } from "../registry/listing.ts";
@@ -70,13 +71,13 @@ export function daemonService(parts: DaemonParts): ControlService {
           project: agent.ownProject && registry.project(agent.ownProject).name,
           callsInFlight: calls.filter((call) => call.agent === agent).length,
         })),
-        backends: registry.backends.map(({ name, kind, product, state, projects, remote, tools }) => ({
-          name,
-          kind,
-          product,
-          state,
-          projects: (remote?.projects ?? projects).length,
-          tools: tools.length,
+        backends: registry.backends.map((backend) => ({
+          name: backend.name,
+          kind: backend.kind,
+          product: backend.product,
+          state: backend.state,
+          projects: (isRemote(backend) ? backend.remote : backend).projects.length,
+          tools: backend.tools.length,
         })),
         projects: projects(),
         problems: parts.problems(),

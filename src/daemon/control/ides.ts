@@ -4,7 +4,7 @@ import { realPath } from "../../common/paths.ts";
 import { diffOf } from "../../common/user-files/journal.ts";
 import { IdeService } from "../../gen/rig/v1/ides_pb.ts";
 import { closeIdes } from "../ides/close.ts";
-import { needsOf, type Provisioning } from "../ides/deferred-tasks.ts";
+import { type DeferredTasks, needsOf } from "../ides/deferred-tasks.ts";
 import type { Installation } from "../ides/family.ts";
 import { type Installations, isRunning, notInstalled, onePerId } from "../ides/installations.ts";
 import type { Launched } from "../ides/launched.ts";
@@ -21,16 +21,16 @@ export interface IdeParts {
   readonly host: Omit<Host, "trust">;
   readonly installations: Installations;
   readonly launched: Launched;
-  readonly provisioning: Provisioning;
+  readonly tasks: DeferredTasks;
   readonly trust: TrustedFolders;
 }
 
-export function ideService({ host, installations, launched, provisioning, trust }: IdeParts): ControlService {
+export function ideService({ host, installations, launched, tasks, trust }: IdeParts): ControlService {
   const autoLaunch = (): boolean => host.settings.current.ides.autoLaunch;
   const reportsOf = (chosen: readonly Installation[], task: Task, dryRun: boolean) =>
     Promise.all(
       chosen.map(async (each) =>
-        described(each, await (dryRun ? provisioning.preview(each, task) : provisioning.request(each, task))),
+        described(each, await (dryRun ? tasks.preview(each, task) : tasks.request(each, task))),
       ),
     );
 
@@ -42,7 +42,7 @@ export function ideService({ host, installations, launched, provisioning, trust 
       const listed = [];
       for (const each of all) {
         const { id, product, location, source } = each;
-        const report = await provisioning.preview(each);
+        const report = await tasks.preview(each);
         const shadowed = !used.includes(each);
         const launchedByRig = launched.of(each) !== undefined;
         const running = await isRunning(each);
@@ -51,7 +51,7 @@ export function ideService({ host, installations, launched, provisioning, trust 
         const mend = `Mend that, then run \`rigctl provision ${id}\`.`;
         const faults = [...report.obstacles, ...report.failures];
         problems.push(
-          ...provisioning.unprovisioned(each, report),
+          ...tasks.unprovisioned(each, report),
           ...faults.map((message) => ({ code: "ide_obstacle", message, mend })),
         );
       }

@@ -3,10 +3,11 @@ import { isAbsolute } from "node:path";
 import { RigError } from "../../common/errors.ts";
 import { realPath } from "../../common/paths.ts";
 import { LanguageService } from "../../gen/rig/v1/languages_pb.ts";
-import type { Survey } from "../backends/headless/survey.ts";
+import type { LanguageServers } from "../backends/headless/index.ts";
+import type { CodeFeature } from "../tools/code-feature.ts";
 import { type ControlService, implement } from "./service.ts";
 
-export function languageService(survey: (root: string, searchPath: string) => Promise<Survey>): ControlService {
+export function languageService(code: CodeFeature, servers: LanguageServers): ControlService {
   return implement(LanguageService, {
     async listLanguages({ projectPath, searchPath }) {
       if (!isAbsolute(projectPath) || !existsSync(projectPath)) {
@@ -14,7 +15,8 @@ export function languageService(survey: (root: string, searchPath: string) => Pr
           next: "Pass a project's absolute path.",
         });
       }
-      const { languages, problems } = await survey(realPath(projectPath), searchPath);
+      const [workspace, release] = (await code.runner()).workspaces.hold(realPath(projectPath));
+      const { languages, problems } = await servers.survey(workspace, searchPath).finally(release);
       return {
         problems,
         languages: languages.map(({ server, ...language }) =>

@@ -3,11 +3,12 @@ import { basename } from "node:path";
 import { abortable, deferred, Emitter, within } from "../../common/async.ts";
 import type { Environment } from "../../common/environment.ts";
 import { RigError } from "../../common/errors.ts";
+import { ideOf } from "../model/backend.ts";
 import type { Host } from "../model/host.ts";
 import type { Project } from "../model/project.ts";
 import { environmentOf } from "../system/processes.ts";
 import { hasDisplay, type SessionCaller, userEnvironment } from "../system/session.ts";
-import type { Provisioning } from "./deferred-tasks.ts";
+import type { DeferredTasks } from "./deferred-tasks.ts";
 import type { DialogFinder, Installation, Program } from "./family.ts";
 import { holders } from "./holders.ts";
 import type { Launched } from "./launched.ts";
@@ -27,9 +28,9 @@ const POLITE_SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"];
 export interface AttemptParts {
   readonly host: Omit<Host, "trust">;
   readonly launched: Launched;
-  readonly provisioning: Provisioning;
+  readonly tasks: DeferredTasks;
   readonly turns: Turns;
-  readonly dialogFinders: readonly DialogFinder[];
+  readonly findDialog: DialogFinder;
 }
 
 /** The IDE died while it opened the project, so another try may well work. */
@@ -92,7 +93,7 @@ export class Attempt {
 
   private async open(limitMs: number): Promise<Report> {
     const { installation, project } = this;
-    const { host, launched, provisioning } = this.parts;
+    const { host, launched, tasks } = this.parts;
     this.idePid = await installation.runningPid();
     const itself = this.idePid ? [{ pid: this.idePid, env: {} }] : [];
     const env = await userEnvironment([...this.callers, ...itself]);
@@ -103,7 +104,7 @@ export class Attempt {
         `Run \`rigctl open ${project.path}\` in a terminal on the desktop. The code tools need no IDE.`,
       );
     }
-    const report = await provisioning.beforeLaunch(installation, !this.whyNotProvisioned());
+    const report = await tasks.beforeLaunch(installation, !this.whyNotProvisioned());
     this.refuseIfUnusable(report);
     const began = launched.of(installation)?.opening[project.path] ?? 0;
     // An earlier daemon began this very launch, and the project has not been seen since.
@@ -116,14 +117,14 @@ export class Attempt {
 
   private whyNotProvisioned(): string | undefined {
     if (!this.parts.host.settings.current.ides.autoProvision) return "ides.autoProvision is off in its config";
-    return this.parts.provisioning.wasUndone(this.installation) ? "the user has undone its provisioning" : undefined;
+    return this.parts.tasks.wasUndone(this.installation) ? "the user has undone its provisioning" : undefined;
   }
 
   /** Waiting for a server that nobody has switched on would only use up the time limit. */
   private refuseIfUnusable({ steps, failures }: Report): void {
     const { id, product } = this.installation;
     const { registry } = this.parts.host;
-    if (registry.backends.some(({ ide }) => ide?.id === id)) return;
+    if (registry.backends.some((backend) => ideOf(backend)?.id === id)) return;
     const hindrance = this.whyNotProvisioned();
     for (const { essential, state, description, runningIde } of steps) {
       if (!essential || state === "done") continue;
@@ -194,8 +195,8 @@ export class Attempt {
   private async findObstacle(): Promise<void> {
     const { installation, env } = this;
     const pids = await this.pids();
-    const looks = this.parts.dialogFinders.map((find) => find({ ide: installation.id, pids, env }).catch(() => ""));
-    const title = (await within(OBSTACLE_EVERY_MS / 2, Promise.all(looks)))?.find(Boolean);
+    const look = this.parts.findDialog({ ide: installation.id, pids, env }).catch(() => "");
+    const title = await within(OBSTACLE_EVERY_MS / 2, look);
     this.obstacle = title
       ? `It shows the dialog "${title}".`
       : await installation.likelyObstacle?.(this.project.path).catch(() => undefined);

@@ -2,6 +2,8 @@ import { isAbsolute } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RigError } from "../../common/errors.ts";
 import { realPath } from "../../common/paths.ts";
+import type { IdeBackend } from "../model/backend.ts";
+import { isIde } from "../model/backend.ts";
 import type { Host } from "../model/host.ts";
 import { isRunning, isSameProcess, type ProcessId } from "../system/processes.ts";
 import type { Installation } from "./family.ts";
@@ -26,24 +28,25 @@ export async function closeIdes(
   { target, force }: { target: string; force: boolean },
 ): Promise<Closed[]> {
   await presence.rescan();
-  const isIde = [...installations.map(({ id }) => id), ...launched.all().map(({ ide }) => ide)].includes(target);
-  const path = isIde ? undefined : isAbsolute(target) ? realPath(target) : registry.named(target)?.path;
-  if (target !== "" && !isIde && !path) {
+  const namesIde = [...installations.map(({ id }) => id), ...launched.all().map(({ ide }) => ide)].includes(target);
+  const path = namesIde ? undefined : isAbsolute(target) ? realPath(target) : registry.named(target)?.path;
+  if (target !== "" && !namesIde && !path) {
     throw new RigError("not_found", `"${target}" is neither an IDE's id nor a project.`, {
       next: "Run `rigctl ides` or `rigctl projects`.",
     });
   }
-  const inIde = path ? registry.backendsOf(path) : registry.backends.filter(({ ide }) => ide?.id === target);
+  const serversOf = (id: string): IdeBackend[] => registry.backends.filter(isIde).filter(({ ide }) => ide.id === id);
+  const inIde = path ? registry.backendsOf(path).filter(isIde) : serversOf(target);
   const chosen = launched
     .all()
     .filter(
       ({ ide, projects }) =>
-        [ide, ""].includes(target) || (path && (projects.includes(path) || inIde.some((each) => each.ide?.id === ide))),
+        [ide, ""].includes(target) || (path && (projects.includes(path) || inIde.some((each) => each.ide.id === ide))),
     );
 
   async function close({ ide, product, location, processes, projects }: LaunchedIde): Promise<Closed> {
     const installation = installations.find((each) => each.location === location);
-    const open = new Set(registry.backends.flatMap((backend) => (backend.ide?.id === ide ? backend.projects : [])));
+    const open = new Set(serversOf(ide).flatMap((backend) => backend.projects));
     const others = [...open].filter((each) => (path ? each !== path : !projects.includes(each)));
     if (others.length > 0 && !force) {
       const names = others.map((each) => registry.project(each).name).join(", ");
@@ -59,7 +62,7 @@ export async function closeIdes(
 
   const results = new Map((await Promise.all(chosen.map(close))).map((closed) => [closed.ide, closed]));
   for (const { ide, product } of inIde) {
-    if (ide && !results.has(ide.id)) results.set(ide.id, { ide: ide.id, product, keptBecause: USERS_OWN });
+    if (!results.has(ide.id)) results.set(ide.id, { ide: ide.id, product, keptBecause: USERS_OWN });
   }
   await presence.rescan();
   return [...results.values()];

@@ -5,7 +5,7 @@ import type { Feature, Host } from "../model/host.ts";
 import { KeptFile } from "../store/kept-file.ts";
 import type { Installation } from "./family.ts";
 import type { Installations } from "./installations.ts";
-import { PROVISION, type Provisioner, type Report, TASK_KINDS, type Task } from "./run-plan.ts";
+import { type PlanRunner, PROVISION, type Report, TASK_KINDS, type Task } from "./run-plan.ts";
 import type { Turns } from "./turns.ts";
 
 /** Short, since an IDE that restarts itself is away for only a moment. */
@@ -31,7 +31,7 @@ const stateSchema = z.object({
 });
 
 /** Provisioning over time: what has to wait is kept and done later, and a new version that needs it is noticed. */
-export class Provisioning implements Feature {
+export class DeferredTasks implements Feature {
   private readonly file: KeptFile<z.infer<typeof stateSchema>>;
   private readonly state: z.infer<typeof stateSchema>;
   /** By location: the installations whose task waits for the end of a running IDE. */
@@ -46,7 +46,7 @@ export class Provisioning implements Feature {
   constructor(
     private readonly host: Pick<Host, "log" | "presence">,
     private readonly installations: Installations,
-    private readonly provisioner: Provisioner,
+    private readonly planRunner: PlanRunner,
     private readonly turns: Turns,
   ) {
     this.file = new KeptFile("provisioning.json", 1, stateSchema, host.log);
@@ -55,7 +55,7 @@ export class Provisioning implements Feature {
   }
 
   preview(installation: Installation, task: Task = PROVISION): Promise<Report> {
-    return this.provisioner.run(installation, task, true);
+    return this.planRunner.run(installation, task, true);
   }
 
   /** For the user's own request. */
@@ -115,7 +115,7 @@ export class Provisioning implements Feature {
     const earlier = this.state.waiting[location];
     const task = merged(earlier, asked);
     const before = JSON.stringify(this.state);
-    const report = await this.provisioner.run(installation, task, false);
+    const report = await this.planRunner.run(installation, task, false);
     const waiting = report.steps.filter(({ state }) => state === "waiting");
     this.failed.delete(location);
     this.awaited.delete(location);
@@ -125,7 +125,7 @@ export class Provisioning implements Feature {
       this.state.waiting[location] = { kind: task.kind, plugins: task.plugins, promised: counted };
       const running =
         waiting.find(({ runningIde }) => runningIde)?.runningIde ??
-        ((await this.provisioner.isBusy(installation)) ? installation : undefined);
+        ((await this.planRunner.isBusy(installation)) ? installation : undefined);
       if (running) this.awaited.set(location, { installation, running });
     }
     if (task.kind === "undo") delete this.state.provisioned[id];
@@ -156,7 +156,7 @@ export class Provisioning implements Feature {
 
   private readonly checkAwaited = coalesced(async () => {
     for (const { installation, running } of [...this.awaited.values()]) {
-      if (!(await this.provisioner.isBusy(running))) this.resume(installation);
+      if (!(await this.planRunner.isBusy(running))) this.resume(installation);
     }
   });
 

@@ -1,10 +1,19 @@
 import type { Environment } from "../../common/environment.ts";
 import type { RigError } from "../../common/errors.ts";
 import type { FileChange } from "../../common/user-files/write.ts";
-import type { BackendKind } from "../model/backend.ts";
+import type { Adopter } from "../link/adopter.ts";
+import type { Feature, Host } from "../model/host.ts";
+import type { IdeTraits } from "../model/ide-traits.ts";
 
-/** IDEs that are found, launched and provisioned in the same way. Creating one must be quick. */
+/** IDEs that are found, reached, launched and provisioned in the same way. Creating one must be quick. */
 export interface IdeFamily {
+  readonly traits: Partial<IdeTraits>;
+  /** For when no window can be seen: what of this family would show one, or a whole sentence on what to use instead. */
+  readonly windowsAdvice?: { readonly needs?: string; readonly instead?: string };
+  /** Keeps the registry in step with its running IDEs. `adopt` takes over an endpoint that is one of them. */
+  discovery(host: Host): Feature & { readonly adopt?: Adopter };
+  /** Its IDEs whose windows belong to another process than their own, each with that process if it runs. */
+  windowProcesses?(): Promise<[ide: string, pid: number | undefined][]>;
   /** Of several with one id, a running one is used, or else the first. One that cannot be read is left out. */
   installations(search: Search): Promise<Installation[]>;
   /** Whether the user trusted (true) or refused (false) this very folder, in each IDE. Asked on the way of calls. */
@@ -32,7 +41,7 @@ export interface Installation {
   /** Where it was found: `config`, `Toolbox`, `folder`, `snap`, `flatpak` or `PATH`. */
   readonly source: string;
   /** The kinds of backend that it can hold. */
-  readonly kinds: readonly BackendKind[];
+  readonly kinds: readonly string[];
   /** Set if it opens no window, and so needs no display. */
   readonly headless?: boolean;
 

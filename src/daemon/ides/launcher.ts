@@ -1,6 +1,7 @@
 import { abortable } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
 import type { Agent } from "../model/agent.ts";
+import { ideOf } from "../model/backend.ts";
 import type { Launcher, LaunchRequest } from "../model/call.ts";
 import type { Project } from "../model/project.ts";
 import { Attempt, type AttemptParts, CrashedWhileOpening } from "./attempt.ts";
@@ -56,7 +57,7 @@ export class IdeLauncher implements Launcher {
     }
   }
 
-  /** For a caller who asks in so many words, whom neither a pause nor a crash loop holds back. */
+  /** For an explicit request to open it, which neither a pause nor a crash loop holds back. */
   async open(request: Request): Promise<IdeChoice & { report: Report }> {
     const choice = await this.choose(request);
     this.histories.delete(keyOf(choice.installation, request.project));
@@ -86,7 +87,7 @@ export class IdeLauncher implements Launcher {
     // A running IDE may hold a server that its files say nothing of.
     const kindsOf = (each: Installation): string[] => [
       ...each.kinds,
-      ...registry.backends.flatMap((backend) => (backend.ide?.id === each.id ? backend.kind : [])),
+      ...registry.backends.flatMap((backend) => (ideOf(backend)?.id === each.id ? backend.kind : [])),
     ];
     const able = await onePerId(named.filter((each) => kindsOf(each).some((kind) => kinds?.includes(kind) ?? true)));
     const [first] = able;
@@ -99,7 +100,7 @@ export class IdeLauncher implements Launcher {
   }
 
   private async noneCan(project: Project, installed: Installation[], kinds?: readonly string[]): Promise<RigError> {
-    const reports = await Promise.all(installed.map((each) => this.parts.provisioning.preview(each)));
+    const reports = await Promise.all(installed.map((each) => this.parts.tasks.preview(each)));
     const obstacles = reports.flatMap((report) => report.obstacles);
     const products = installed.map(({ product }) => product).join(", ");
     const cause =

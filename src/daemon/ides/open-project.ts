@@ -6,6 +6,7 @@ import { RigError } from "../../common/errors.ts";
 import { userHome } from "../../common/home.ts";
 import { isInside, realPath } from "../../common/paths.ts";
 import { textResult } from "../../common/results.ts";
+import { stateFor } from "../model/backend.ts";
 import type { Host, Registry } from "../model/host.ts";
 import type { Project } from "../model/project.ts";
 import { globalTool, type OwnTool, type ToolContext } from "../model/tool.ts";
@@ -42,7 +43,7 @@ export function openProjectTool(host: Parts, launcher: IdeLauncher): OwnTool {
       const launch = open ? undefined : await launcher.open({ ...context, project, ide });
       const [backend] = holders(host.registry, project.path, launch?.installation.id ?? ide).up;
       if (backend) context.servedBy(backend, launch?.why ?? "already open");
-      const indexing = (backend?.stateOf?.(project.path) ?? backend?.state) === "indexing";
+      const indexing = backend && stateFor(backend, project.path) === "indexing";
       // Both the reason and the remarks can name other folders, which a share's agent must not hear of.
       const reason = context.agent.fence ? "" : `, chosen because ${launch?.why}`;
       const lines = [

@@ -36,7 +36,7 @@ export interface Report {
 }
 
 /** Carries out what an installation plans, but nothing under a running IDE that would not bear it. */
-export class Provisioner {
+export class PlanRunner {
   constructor(
     private readonly host: Pick<Host, "registry" | "log">,
     private readonly trust: TrustedFolders,
@@ -90,7 +90,10 @@ export class Provisioner {
 
   private plans(installation: Installation, { kind, plugins }: Task): (() => Promise<Plan>)[] {
     if (kind === "undo") return [() => installation.planUndo()];
-    const untrust = (): Promise<Plan> => installation.planUndo((path) => !this.trust.mayBeMarked(path));
+    const untrust = (): Promise<Plan> => {
+      const mayBeMarked = this.trust.markable();
+      return installation.planUndo((path) => !mayBeMarked(path));
+    };
     const provision = (): Promise<Plan> => installation.planProvision({ trusted: this.trustedFolders(), plugins });
     return kind === "untrust" ? [untrust] : [untrust, provision];
   }
@@ -99,6 +102,6 @@ export class Provisioner {
   private trustedFolders(): string[] {
     const known = [...this.trust.granted(), ...this.host.registry.projects().map(({ path }) => path)];
     const withWorktrees = new Set(known.flatMap((path) => [path, ...worktreesOf(path)]));
-    return [...withWorktrees].filter((path) => this.trust.mayBeMarked(path)).sort();
+    return [...withWorktrees].filter(this.trust.markable()).sort();
   }
 }

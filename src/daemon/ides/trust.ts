@@ -51,10 +51,11 @@ export class TrustedFolders implements Trust {
     return false;
   }
 
-  /** A mark in an IDE covers all that is inside its folder, also what the user refused in another IDE. */
-  mayBeMarked(path: string): boolean {
+  /** Which folders may be marked in an IDE now. A mark covers all that is inside its folder, also what the user refused in another IDE. */
+  markable(): (path: string) => boolean {
     const refusals = this.families.flatMap((family) => family.refusals?.() ?? []);
-    return this.isTrusted(path) && refusals.every((folder) => !isInside(folder, path) || this.isTrusted(folder));
+    const refused = refusals.filter((folder) => !this.isTrusted(folder));
+    return (path) => this.isTrusted(path) && !refused.some((folder) => isInside(folder, path));
   }
 
   /** Those trusted through rig. A damaged file grants nothing. */

@@ -5,6 +5,7 @@ import type { ConfigEdit } from "../../config/file.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Agent } from "./agent.ts";
 import type { Backend } from "./backend.ts";
+import type { IdeTraits } from "./ide-traits.ts";
 import type { Departure, LastIde, Project } from "./project.ts";
 import type { OwnTool } from "./tool.ts";
 
@@ -66,6 +67,7 @@ export interface Host {
   readonly registry: Registry;
   readonly presence: Presence;
   readonly trust: Trust;
+  readonly ideTraits: IdeTraits;
 }
 
 /** A part that plugs into the core: a kind of backend, a set of tools, or both. Creating one must be quick. */

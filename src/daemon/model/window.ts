@@ -1,4 +1,3 @@
-import type { Step } from "../screen/sequence.ts";
 import type { RequestContext } from "./backend.ts";
 
 export interface Bounds {
@@ -21,11 +20,19 @@ export interface IdeWindow {
   readonly project_unsure?: true;
 }
 
+/** Keys are X keysyms, and buttons are X's numbers. */
+export type InputStep =
+  | { kind: "delay"; ms: number }
+  | { kind: "stick"; key: string }
+  | { kind: "press"; modifiers: string[]; key: string }
+  | { kind: "type"; text: string }
+  | { kind: "click"; modifiers: string[]; button: number; origin: "screenshot" | "screen"; x: number; y: number };
+
 /** A window, with the means to see and drive it. */
-export interface Reachable {
+export interface ControllableWindow {
   readonly window: IdeWindow;
   /** A PNG. */
   capture(context: RequestContext): Promise<Buffer>;
   /** Takes the sequence both as written and as parsed. */
-  input(sequence: string, steps: readonly Step[], context: RequestContext): Promise<void>;
+  input(sequence: string, steps: readonly InputStep[], context: RequestContext): Promise<void>;
 }

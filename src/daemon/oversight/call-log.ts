@@ -62,7 +62,7 @@ export class CallLog implements Feature {
       return;
     }
     this.unmarked.set(call, grounds);
-    this.markTimer ??= setTimeout(() => this.markSlowCalls(), MARK_AFTER_MS).unref();
+    this.markSlowCallsSoon();
   }
 
   async record(call: Call, grounds: Grounds, outcome: Outcome, reply: Reply): Promise<void> {
@@ -102,12 +102,16 @@ export class CallLog implements Feature {
     return Math.floor((this.host.settings.current.callLog.maxMib * 2 ** 20) / 2 / (OLDER_FILES + 1));
   }
 
+  private markSlowCallsSoon(): void {
+    this.markTimer ??= setTimeout(() => this.markSlowCalls(), MARK_AFTER_MS).unref();
+  }
+
   private markSlowCalls(): void {
     this.markTimer = undefined;
     for (const [call, grounds] of [...this.unmarked]) {
-      if (Math.abs(Date.now() - call.startedAt) < MARK_AFTER_MS) this.begin(call, grounds);
-      else this.markUnfinished(call, grounds);
+      if (Math.abs(Date.now() - call.startedAt) >= MARK_AFTER_MS) this.markUnfinished(call, grounds);
     }
+    if (this.unmarked.size > 0) this.markSlowCallsSoon();
   }
 
   private markUnfinished(call: Call, grounds: Grounds): void {

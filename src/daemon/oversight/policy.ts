@@ -2,8 +2,9 @@ import { Emitter } from "../../common/async.ts";
 import type { Rule } from "../../config/sections/policy.ts";
 import type { Call } from "../model/call.ts";
 import type { Host } from "../model/host.ts";
+import type { RouterTool } from "../model/ide-traits.ts";
 import type { Allowances } from "./allowances.ts";
-import { isRouter, routedSubjects } from "./router.ts";
+import { routedSubjects, routerNamed } from "./router.ts";
 import { isLocal, type Matcher, matcherFor, type Subject } from "./scope.ts";
 
 export interface Verdict {
@@ -27,7 +28,7 @@ export class Policy {
   private rules: LiveRule[] = [];
 
   constructor(
-    private readonly host: Pick<Host, "settings" | "trust">,
+    private readonly host: Pick<Host, "settings" | "trust" | "ideTraits">,
     private readonly allowances: Allowances,
   ) {
     this.load();
@@ -39,7 +40,8 @@ export class Policy {
     if (call.agent.readOnly && call.class !== "read") return READ_ONLY;
     const shared = call.class === "execute" && call.agent.share !== undefined;
     const verdict = this.withAllowances(call, this.byConfig(call, shared), shared);
-    return verdict.action !== "deny" && isRouter(call.tool) ? this.withRoutedTools(call, verdict) : verdict;
+    const router = verdict.action !== "deny" && routerNamed(this.host.ideTraits.routers, call.tool);
+    return router ? this.withRoutedTools(router, call, verdict) : verdict;
   }
 
   private byConfig(call: Call, shared: boolean): Verdict {
@@ -55,11 +57,11 @@ export class Policy {
   }
 
   /** A rule against a tool holds inside the router's command line too. Naming a tool there never loosens anything. */
-  private withRoutedTools(call: Call, verdict: Verdict): Verdict {
+  private withRoutedTools(router: RouterTool, call: Call, verdict: Verdict): Verdict {
     // Only the backend knows the named tool's class, and the call is judged again once it has one.
     if (this.rules.length === 0 || !call.backend) return verdict;
-    const subjects = routedSubjects(call);
-    if (subjects.some(({ tool }) => isRouter(tool.toLowerCase()))) return NESTED_ROUTER;
+    const subjects = routedSubjects(router, call);
+    if (subjects.some(({ tool }) => routerNamed(this.host.ideTraits.routers, tool.toLowerCase()))) return NESTED_ROUTER;
     const verdicts = subjects.map((subject) => {
       const { action, by } = this.withAllowances(subject, this.ruleFor(subject) ?? UNREMARKABLE, false);
       return { action, by: `${by}, for ${subject.tool.slice(0, 100)}` };

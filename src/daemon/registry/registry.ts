@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import { Emitter } from "../../common/async.ts";
 import type { Problem } from "../../common/problem.ts";
 import type { Backend } from "../model/backend.ts";
+import { ideOf } from "../model/backend.ts";
 import type { Registry } from "../model/host.ts";
 import type { Departure, LastIde, Project } from "../model/project.ts";
 import { ProjectNames } from "./names.ts";
@@ -64,7 +65,7 @@ export class LiveRegistry implements Registry {
   private setProjects(backend: Backend, paths: readonly string[], departure: Departure | undefined): void {
     const before = new Set(this.reported.get(backend));
     this.reported.set(backend, paths);
-    const id = backend.ide?.id;
+    const id = ideOf(backend)?.id;
     // Sorted, so that which of two namesakes gets the plain name does not depend on an IDE's order.
     for (const path of paths.toSorted()) {
       if (before.delete(path)) continue;

@@ -1,4 +1,5 @@
 import type { Backend } from "../model/backend.ts";
+import { ideOf, isIde } from "../model/backend.ts";
 
 export interface Preferences {
   /** IDE ids or kinds, best first. */
@@ -10,12 +11,15 @@ export interface Preferences {
 }
 
 export function answersTo(backend: Backend, label: string): boolean {
-  return backend.ide?.id === label || backend.kind === label || backend.name === label;
+  return ideOf(backend)?.id === label || backend.kind === label || backend.name === label;
 }
+
+const suits = (backend: Backend, file: string): boolean | undefined =>
+  isIde(backend) ? backend.suits?.(file) : undefined;
 
 /** Each criterion gives a rank, lower is better, and the reason to log if it decides. */
 const CRITERIA: readonly [why: string, rank: (backend: Backend, preferences: Preferences) => number][] = [
-  ["knows the language", (backend, { file }) => Number(file !== undefined && backend.suits?.(file) === false)],
+  ["knows the language", (backend, { file }) => Number(file !== undefined && suits(backend, file) === false)],
   [
     "preferred in the config",
     (backend, { prefer }) => {
@@ -23,13 +27,13 @@ const CRITERIA: readonly [why: string, rank: (backend: Backend, preferences: Pre
       return index < 0 ? prefer.length : index;
     },
   ],
-  ["an IDE has the project open", (backend) => Number(backend.servesAnyFolder === true)],
-  ["suits the file", (backend, { file }) => Number(file === undefined || backend.suits?.(file) !== true)],
-  ["last used by this agent", (backend, { lastUsed }) => Number(backend.ide?.id !== lastUsed)],
+  ["an IDE has the project open", (backend) => Number(backend.role === "headless")],
+  ["suits the file", (backend, { file }) => Number(file === undefined || suits(backend, file) !== true)],
+  ["last used by this agent", (backend, { lastUsed }) => Number(ideOf(backend)?.id !== lastUsed)],
 ];
 
 /** Stays the same when an IDE restarts under another pid. */
-const stableKey = (backend: Backend): string => `${backend.ide?.id} ${backend.kind} ${backend.name}`;
+const stableKey = (backend: Backend): string => `${ideOf(backend)?.id} ${backend.kind} ${backend.name}`;
 
 function compare(a: Backend, b: Backend, preferences: Preferences): [order: number, why: string] {
   for (const [why, rank] of CRITERIA) {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, RigError } from "../../common/errors.ts";
+import type { InputStep } from "../model/window.ts";
 import type { Display, XWindow } from "./display.ts";
 import { isModifier } from "./keys.ts";
-import type { Step } from "./sequence.ts";
 import { SpareKeys } from "./spare-keys.ts";
 
 const FOCUS_WAIT_MS = 3000;
@@ -12,7 +12,7 @@ const MAX_DIALOG_DEPTH = 8;
 /** With Ctrl and Alt, these switch consoles or end the session, whichever window has the focus. */
 const SYSTEM_KEYS = /^(F\d+|BackSpace|Delete)$/;
 
-type Click = Extract<Step, { kind: "click" }>;
+type Click = Extract<InputStep, { kind: "click" }>;
 
 /** Plays one sequence into one window. X sends input to whoever has the focus, so that is checked before each key. */
 export class Driver {
@@ -34,7 +34,7 @@ export class Driver {
     this.spareKeys = new SpareKeys(display.env);
   }
 
-  async play(steps: readonly Step[]): Promise<void> {
+  async play(steps: readonly InputStep[]): Promise<void> {
     this.signal.throwIfAborted();
     this.refuseBad(steps);
     await this.takeFocus();
@@ -57,7 +57,7 @@ export class Driver {
     }
   }
 
-  private refuseBad(steps: readonly Step[]): void {
+  private refuseBad(steps: readonly InputStep[]): void {
     const held: string[] = [];
     for (const [index, step] of steps.entries()) {
       if (step.kind === "stick") held.push(step.key);
@@ -67,7 +67,7 @@ export class Driver {
     }
   }
 
-  private faultOf(step: Step, down: readonly string[]): string | undefined {
+  private faultOf(step: InputStep, down: readonly string[]): string | undefined {
     if (down.includes("ctrl") && down.includes("alt") && down.some((key) => SYSTEM_KEYS.test(key))) {
       return "is a shortcut of the system, not of the IDE";
     }
@@ -93,7 +93,7 @@ export class Driver {
     }
   }
 
-  private async perform(step: Step): Promise<void> {
+  private async perform(step: InputStep): Promise<void> {
     switch (step.kind) {
       case "delay":
         return this.wait(step.ms);

@@ -1,65 +1,68 @@
 import { basename } from "node:path";
 import { RigError } from "../../common/errors.ts";
-import { showsWindows, steroidWindows } from "../backends/jetbrains/steroid/windows.ts";
-import { runningBrowser } from "../backends/vscode/install/browser.ts";
-import { CODE_SERVER } from "../backends/vscode/install/editors.ts";
-import type { DialogFinder } from "../ides/family.ts";
+import type { DialogFinder, IdeFamily, Launching } from "../ides/family.ts";
 import type { Backend } from "../model/backend.ts";
+import { type IdeBackend, isIde } from "../model/backend.ts";
 import type { Host } from "../model/host.ts";
 import type { ProjectToolContext } from "../model/tool.ts";
-import type { Reachable } from "../model/window.ts";
+import type { ControllableWindow } from "../model/window.ts";
 import { userEnvironment } from "../system/session.ts";
-import { displayOf, type Shower, x11Windows } from "./x11.ts";
+import { displayOf, type WindowOwner, x11Windows } from "./x11.ts";
 
-export interface Surroundings extends Pick<Host, "registry" | "presence"> {
+export interface ScreenHost extends Pick<Host, "registry" | "presence"> {
+  readonly families: readonly IdeFamily[];
   /** The IDE that rig is opening a folder in, before the project answers. */
-  launching(path: string): Promise<{ ide: string; pids: readonly number[] } | undefined>;
-}
-
-/** A backend whose windows do not go by the name of the project's folder. */
-export interface Titled {
-  readonly titledAs?: string;
+  launching(path: string): Promise<Launching | undefined>;
 }
 
 /** The windows of the IDEs that have the project or are opening it, and no others. */
-export async function windowsFor(context: ProjectToolContext, around: Surroundings): Promise<Reachable[]> {
+export async function windowsFor(context: ProjectToolContext, host: ScreenHost): Promise<ControllableWindow[]> {
   const { project, pin, agent } = context;
-  await around.presence.scanned();
+  await host.presence.scanned();
   // A lost IDE counts too: what holds it up may be on the screen.
-  const holders = around.registry
+  const holders = host.registry
     .backendsOf(project.path)
-    .filter((each) => each.ide && (!pin || context.backends.includes(each)));
-  const steroids = holders.filter((backend) => backend.state !== "lost" && showsWindows(backend));
-  const rest = holders.filter(({ ide }) => !steroids.some((steroid) => steroid.ide?.id === ide?.id));
-  const showers = await showersOf(rest, project.path, around);
-  if (steroids.length + showers.length === 0) throw nothingShown(context, holders);
+    .filter(isIde)
+    .filter((each) => !pin || context.backends.includes(each));
+  const own = holders.flatMap((backend) => {
+    const windows = backend.state === "lost" ? undefined : backend.windows?.(context);
+    return windows ? [{ ide: backend.ide.id, answer: Promise.allSettled([windows]) }] : [];
+  });
+  const rest = holders.filter(({ ide }) => !own.some((each) => each.ide === ide.id));
+  const owners = await ownersOf(rest, project.path, host);
+  if (own.length + owners.length === 0) throw nothingShown(context, holders);
 
-  const env = showers.length > 0 ? await userEnvironment([agent, ...around.presence.agents]) : {};
-  const answers = await Promise.allSettled([
-    ...steroids.map((backend) => steroidWindows(backend, context)),
-    ...showers.map((shower) => x11Windows(shower, env)),
-  ]);
+  const env = owners.length > 0 ? await userEnvironment([agent, ...host.presence.agents]) : {};
+  const onX11 = Promise.allSettled(owners.map((owner) => x11Windows(owner, env, adviceFrom(host.families))));
+  const answers = (await Promise.all([...own.map(({ answer }) => answer), onX11])).flat();
   const windows = answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
   const failure = answers.find((answer) => answer.status === "rejected");
   if (failure && windows.length === 0) throw failure.reason;
   return windows;
 }
 
-async function showersOf(holders: readonly Backend[], path: string, around: Surroundings): Promise<Shower[]> {
-  const browser = await runningBrowser();
-  // The user's own browser shows much else, so only the one that rig started counts.
-  const pidOf = ({ ide }: Backend): number | undefined => (ide?.id === CODE_SERVER ? browser?.pid : ide?.pid);
-  const launching = await around.launching(path);
+function adviceFrom(families: readonly IdeFamily[]): string {
+  const needs = [...families.flatMap((each) => each.windowsAdvice?.needs ?? []), "an IDE on X11 or XWayland"];
+  return [
+    `The window tools need ${needs.join(", or ")}.`,
+    ...families.flatMap((each) => each.windowsAdvice?.instead ?? []),
+  ].join(" ");
+}
+
+async function ownersOf(holders: readonly IdeBackend[], path: string, host: ScreenHost): Promise<WindowOwner[]> {
+  const elsewhere = new Map((await Promise.all(host.families.map((each) => each.windowProcesses?.() ?? []))).flat());
+  const pidOf = ({ ide }: IdeBackend): number | undefined => (elsewhere.has(ide.id) ? elsewhere.get(ide.id) : ide.pid);
+  const launching = await host.launching(path);
   const ides = new Map([
-    ...(launching?.pids ?? []).map((pid) => [pid, launching?.ide] as const),
-    ...(launching?.ide === CODE_SERVER ? [[browser?.pid, CODE_SERVER] as const] : []),
-    ...holders.map((backend) => [pidOf(backend), backend.ide?.id] as const),
+    ...(launching ? [...launching.pids, elsewhere.get(launching.ide)] : []).map(
+      (pid) => [pid, launching?.ide] as const,
+    ),
+    ...holders.map((backend) => [pidOf(backend), backend.ide.id] as const),
   ]);
   return [...ides].flatMap(([pid, ide]) => {
     if (!pid || !ide) return [];
     const [ours, others]: [string[], string[]] = [[], []];
-    for (const backend of around.registry.backends.filter((each) => pidOf(each) === pid)) {
-      const { titledAs, projects } = backend as Backend & Titled;
+    for (const { titledAs, projects } of host.registry.backends.filter(isIde).filter((each) => pidOf(each) === pid)) {
       if (titledAs) (projects.includes(path) ? ours : others).push(titledAs);
       else others.push(...projects.filter((each) => each !== path).map((each) => basename(each)));
     }

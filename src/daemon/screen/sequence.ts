@@ -1,5 +1,6 @@
 import { RigError } from "../../common/errors.ts";
 import { didYouMean } from "../../common/suggest.ts";
+import type { InputStep } from "../model/window.ts";
 import { KEY_NAMES, keysymOf, type Modifier, modifierOf } from "./keys.ts";
 
 export const MAX_SEQUENCE_LENGTH = 10_000;
@@ -9,18 +10,10 @@ const BUTTONS = new Map(Object.entries({ LEFT: 1, LMB: 1, MIDDLE: 2, MMB: 2, RIG
 /** A comma that is last, or comes before the next step's kind. */
 const STEP_END = /,(?=\s*(?:[a-z]+:|$))/i;
 
-/** Keys are X keysyms, and buttons are X's numbers. */
-export type Step =
-  | { kind: "delay"; ms: number }
-  | { kind: "stick"; key: string }
-  | { kind: "press"; modifiers: Modifier[]; key: string }
-  | { kind: "type"; text: string }
-  | { kind: "click"; modifiers: Modifier[]; button: number; origin: "screenshot" | "screen"; x: number; y: number };
-
 class Fault extends Error {}
 
 /** Parses MCP Steroid's input grammar. One bad step refuses them all, with `RigError`. */
-export function parseSequence(sequence: string): Step[] {
+export function parseSequence(sequence: string): InputStep[] {
   if (sequence.length > MAX_SEQUENCE_LENGTH) throw tooMuch(`is longer than ${MAX_SEQUENCE_LENGTH} characters`);
   const texts = sequence.split(/\r\n?|\n/).flatMap(stepsOf);
   if (texts.length === 0) throw invalid("The sequence has no steps.");
@@ -49,7 +42,7 @@ function stepsOf(line: string): string[] {
   return texts.filter((text) => text !== "");
 }
 
-function parseStep(text: string): Step {
+function parseStep(text: string): InputStep {
   const [, kind, rest] = /^([a-z]+):(.*)$/is.exec(text) ?? [];
   const value = rest?.trim();
   if (!kind || !value) throw new Fault("a step reads kind:value.");
@@ -93,7 +86,7 @@ function key(name: string): string {
   return keysym;
 }
 
-function click(value: string): Step {
+function click(value: string): InputStep {
   const [, buttons, target] = /^([^@]+)@(.*)$/s.exec(value) ?? [];
   const [, origin, x, y] = /^(?:(screenshot|screen):\s*)?(\d{1,5})\s*,\s*(\d{1,5})$/i.exec(target?.trim() ?? "") ?? [];
   if (!buttons || !x) throw new Fault("a click reads click:Left@x,y, with whole numbers that are not negative.");

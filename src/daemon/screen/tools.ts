@@ -2,20 +2,20 @@ import * as z from "zod";
 import { RigError } from "../../common/errors.ts";
 import { textResult } from "../../common/results.ts";
 import { type OwnTool, type ProjectToolContext, projectTool } from "../model/tool.ts";
-import type { Reachable } from "../model/window.ts";
+import type { ControllableWindow } from "../model/window.ts";
 import { loginEnvironment } from "../system/session.ts";
 import { Controls } from "./controls.ts";
-import type { Surroundings } from "./finder.ts";
+import type { ScreenHost } from "./finder.ts";
 
 /** Some models drop the quotes around an id that is all digits. */
 const windowId = z.preprocess((id) => (typeof id === "number" ? String(id) : id), z.string());
 
-export function windowTools(around: Surroundings): OwnTool[] {
+export function windowTools(host: ScreenHost): OwnTool[] {
   const controls = new Controls();
 
-  async function windowsOf(context: ProjectToolContext): Promise<Reachable[]> {
+  async function windowsOf(context: ProjectToolContext): Promise<ControllableWindow[]> {
     refuseShared(context);
-    return (await import("./finder.ts")).windowsFor(context, around);
+    return (await import("./finder.ts")).windowsFor(context, host);
   }
 
   const list = projectTool({
@@ -81,7 +81,7 @@ function refuseShared({ agent }: ProjectToolContext): void {
   });
 }
 
-function choose(all: readonly Reachable[], id: string | undefined): Reachable {
+function choose(all: readonly ControllableWindow[], id: string | undefined): ControllableWindow {
   const sure = all.filter(({ window }) => !window.project_unsure && window.kind !== "popup");
   const dialogs = sure.filter(({ window }) => window.kind === "dialog");
   const likely = dialogs.length > 0 ? dialogs : sure;

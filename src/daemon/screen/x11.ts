@@ -1,12 +1,12 @@
 import type { Environment } from "../../common/environment.ts";
 import { RigError } from "../../common/errors.ts";
-import type { Reachable } from "../model/window.ts";
+import type { ControllableWindow } from "../model/window.ts";
 import { environmentOf, ownProcess } from "../system/processes.ts";
 import { Display, type XWindow } from "./display.ts";
 import { Driver } from "./driver.ts";
 
 /** A process that shows an IDE's windows. */
-export interface Shower {
+export interface WindowOwner {
   readonly ide: string;
   readonly pid: number;
   /** What a title calls the project that is asked about, and the process's other projects. */
@@ -25,33 +25,41 @@ export async function displayOf(pid: number, fallback: Environment): Promise<Dis
 }
 
 /** Its windows, less those whose title shows them to be another project's. */
-export async function x11Windows(shower: Shower, env: Environment): Promise<Reachable[]> {
+export async function x11Windows(
+  windowOwner: WindowOwner,
+  env: Environment,
+  advice: string,
+): Promise<ControllableWindow[]> {
   // A sandboxed IDE reports a pid from its own namespace, which other sandboxes' windows carry too.
-  if (!(await ownProcess(shower.pid))) return [];
-  const display = await displayOf(shower.pid, env);
-  if (!display) throw noX11(env);
+  if (!(await ownProcess(windowOwner.pid))) return [];
+  const display = await displayOf(windowOwner.pid, env);
+  if (!display) throw noX11(env, advice);
   const [windows, focused] = await Promise.all([
-    display.windowsOf(shower.pid),
+    display.windowsOf(windowOwner.pid),
     display.focus().then((id) => display.topLevelOf(id)),
   ]);
-  if (windows.length === 0 && env.WAYLAND_DISPLAY) throw noX11(env);
-  const listed: number[] = [];
-  return windows.flatMap((window): Reachable[] => {
-    const { title: mainTitle } = mainWindowOf(window, windows);
-    const [isOurs, isOthers] = [shower.ours, shower.others].map((names) =>
-      names.some((name) => isNamedIn(mainTitle, name)),
-    );
-    if (isOthers && !isOurs) return [];
+  if (windows.length === 0 && env.WAYLAND_DISPLAY) throw noX11(env, advice);
+  const isOf = (names: readonly string[], window: XWindow): boolean =>
+    names.some((name) => isNamedIn(mainWindowOf(window, windows).title, name));
+  const { ide, ours, others } = windowOwner;
+  const shown = windows.filter((window) => isOf(ours, window) || !isOf(others, window));
+  const listed = shown.map(({ id }) => id);
+  return shown.map((window) => {
     const { id, title, kind, bounds } = window;
-    listed.push(id);
-    const unsure = isOthers || (!isOurs && shower.others.length > 0) ? { project_unsure: true as const } : {};
-    return [
-      {
-        window: { window_id: String(id), title, ide: shower.ide, kind, focused: id === focused?.id, bounds, ...unsure },
-        capture: () => display.capture(id),
-        input: (_sequence, steps, { signal }) => new Driver(display, window, listed, signal).play(steps),
+    const isUnsure = isOf(others, window) || (!isOf(ours, window) && others.length > 0);
+    return {
+      window: {
+        window_id: String(id),
+        title,
+        ide,
+        kind,
+        focused: id === focused?.id,
+        bounds,
+        ...(isUnsure && { project_unsure: true }),
       },
-    ];
+      capture: () => display.capture(id),
+      input: (_sequence, steps, { signal }) => new Driver(display, window, listed, signal).play(steps),
+    };
   });
 }
 
@@ -67,14 +75,12 @@ export function isNamedIn(title: string, name: string): boolean {
   return parts(title).includes(parts(name));
 }
 
-function noX11(env: Environment): RigError {
+function noX11(env: Environment, next: string): RigError {
   const cause =
     process.platform === "darwin"
       ? "rig cannot see windows on macOS by itself"
       : env.WAYLAND_DISPLAY
         ? "The IDE shows no X11 window, and rig cannot see Wayland's own"
         : "There is no X11 display (DISPLAY is not set)";
-  return new RigError("unsupported", `${cause}.`, {
-    next: "The window tools need MCP Steroid in a JetBrains IDE, or an IDE on X11 or XWayland. For VS Code, use vscode_execute_code.",
-  });
+  return new RigError("unsupported", `${cause}.`, { next });
 }

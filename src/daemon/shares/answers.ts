@@ -18,9 +18,8 @@ const MARK = randomUUID();
 const QUOTED_PATH = new RegExp(`(["'\`])${MARK}(?:(?! /|${MARK}).){0,${MAX_PATH_LENGTH}}?\\1(?!\\w)`, "g");
 /** Nothing says where a path with spaces ends, so whatever could still be part of it is hidden too. */
 const BARE_PATH = new RegExp(String.raw`${MARK}(?:(?! /|:[\s\d/]|:$| ["'\x60]|${MARK}).){0,${MAX_PATH_LENGTH}}`, "gm");
-/** How rig, JetBrains IDEs, MCP Steroid and the index plugins go on to list other projects when they miss one. */
-const LISTS_PROJECTS =
-  /^Error \[(unknown_project|ambiguous_project|project_mismatch)\]|Currently open projects|Available project|available_projects/;
+/** The errors in which rig goes on to list other projects. */
+const LISTS_PROJECTS = /^Error \[(unknown_project|ambiguous_project|project_mismatch)\]/;
 
 /** Text of the host's, with the share's paths as the agent knows them and no other path of this machine. */
 export function sharedText(bounds: ShareBounds, text: string): string {
@@ -37,19 +36,23 @@ function siblingsIn(root: string, text: string): string[] {
 }
 
 /** What the agent behind a share may see of a result. */
-export const sharedResult = resultRewrite("sharedResult", "heavy", (result, tool: string, folder: SharedFolder) => {
-  const bounds = new ShareBounds(folder);
-  if (result.isError && LISTS_PROJECTS.test(textOf(result))) {
-    const message = "The host cannot tell the shared project from its others, or its IDE has closed it.";
-    return errorResult(new RigError("project_not_open", message, { next: "Call open_project, then try again." }));
-  }
-  const visible = tool === "list_projects" && !result.isError ? onlyShared(bounds, result) : result;
-  return mapResult(tool, visible, {
-    text: (text) => sharedText(bounds, text),
-    // A schema's members are named like arguments, but hold no paths.
-    keeps: tool === "search_ide_tools" ? undefined : (path) => bounds.reaches(path),
-  });
-});
+export const sharedResult = resultRewrite(
+  "sharedResult",
+  "heavy",
+  (result, tool: string, folder: SharedFolder, projectListings: readonly RegExp[]) => {
+    const bounds = new ShareBounds(folder);
+    if (result.isError && [LISTS_PROJECTS, ...projectListings].some((pattern) => pattern.test(textOf(result)))) {
+      const message = "The host cannot tell the shared project from its others, or its IDE has closed it.";
+      return errorResult(new RigError("project_not_open", message, { next: "Call open_project, then try again." }));
+    }
+    const visible = tool === "list_projects" && !result.isError ? onlyShared(bounds, result) : result;
+    return mapResult(tool, visible, {
+      text: (text) => sharedText(bounds, text),
+      // A schema's members are named like arguments, but hold no paths.
+      keeps: tool === "search_ide_tools" ? undefined : (path) => bounds.reaches(path),
+    });
+  },
+);
 
 /** Without the host's problems and installed IDEs. */
 function onlyShared(bounds: ShareBounds, result: ToolResult): ToolResult {

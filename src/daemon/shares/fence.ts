@@ -7,16 +7,16 @@ import { isInside, realPath } from "../../common/paths.ts";
 import type { ShareSettings } from "../../config/sections/remotes.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Fence } from "../model/agent.ts";
+import { isEndpoint, isRemote } from "../model/backend.ts";
 import type { Call } from "../model/call.ts";
+import type { IdeTraits } from "../model/ide-traits.ts";
 import { mapArguments } from "../routing/argument-paths.ts";
 import type { PathMap } from "../routing/path-map.ts";
 import { destinationOf, plainPath, ShareBounds } from "./bounds.ts";
-import { isOffered, RUN_CODE } from "./offered-tools.ts";
+import { isOffered } from "./offered-tools.ts";
 
 /** The daemon does nothing else while it follows them. */
 const MAX_PATHS_PER_CALL = 500;
-/** The host's git and IDEs run what these folders tell them to. */
-const STEERS_THE_HOST = /(^|\/)\.(git|idea|vscode)(\/|$)/i;
 /** Arguments that search libraries, or choose another project or window. */
 const WIDENS = /^include_?external$|^project_?path$|^window_?id$/i;
 
@@ -27,6 +27,7 @@ export class ShareFence extends ShareBounds implements Fence {
   constructor(
     private readonly settings: ShareSettings,
     private readonly catalog: Catalog,
+    readonly traits: IdeTraits,
   ) {
     super(settings);
     this.inward = this.outward.reversed();
@@ -34,7 +35,7 @@ export class ShareFence extends ShareBounds implements Fence {
 
   offers(tool: string): boolean {
     const entry = this.catalog.find(tool);
-    return entry !== undefined && isOffered(entry, this.settings.tools);
+    return entry !== undefined && isOffered(entry, this.traits, this.settings.tools);
   }
 
   /**
@@ -43,17 +44,31 @@ export class ShareFence extends ShareBounds implements Fence {
    */
   check(call: Call): void {
     this.checkRoot();
-    if (call.backend?.remote || call.backend?.toolPrefix || (call.project && call.project.path !== this.root)) {
+    if (
+      (call.backend && (isRemote(call.backend) || isEndpoint(call.backend))) ||
+      (call.project && call.project.path !== this.root)
+    ) {
       throw outside("That project", this.root);
     }
-    if (RUN_CODE.has(call.tool)) call.class = "execute";
+    if (this.traits.codeRunningTools.includes(call.tool)) call.class = "execute";
+    // The host's git and IDEs run what these folders tell them to.
+    const guarded = [".git", ...this.traits.settingsFolders];
+    const isGuarded = (path: string): boolean =>
+      path
+        .toLowerCase()
+        .split("/")
+        .some((name) => guarded.includes(name));
     mapArguments(call.tool, call.arguments, (path) => {
       const real = this.leadsTo(path);
       if (real === undefined) throw outside(`"${path.slice(0, 200)}"`, this.root);
-      if (call.class === "edit" && STEERS_THE_HOST.test(relative(this.root, real))) {
-        throw new RigError("denied", "A share does not edit files in .git, .idea or .vscode.", {
-          next: "Ask the user to make this change.",
-        });
+      if (call.class === "edit" && isGuarded(relative(this.root, real))) {
+        throw new RigError(
+          "denied",
+          `A share does not edit files in ${guarded.slice(0, -1).join(", ")} or ${guarded.at(-1)}.`,
+          {
+            next: "Ask the user to make this change.",
+          },
+        );
       }
       return path;
     });

@@ -76,7 +76,12 @@ export class ShareGateway implements Gateway {
         throw new RigError("cancelled", "The call was cancelled.", { next: "Call it again if it is still wanted." });
       ticket = this.inner.call(agent, tool, this.confined(tool, input), onProgress && report, origin);
       const reply = await ticket.reply;
-      return sharedResult(reply, this.toolBehind(agent, tool, input, reply), this.fence.folder);
+      return sharedResult(
+        reply,
+        this.toolBehind(agent, tool, input, reply),
+        this.fence.folder,
+        this.fence.traits.projectListings,
+      );
     };
     const cancel = (): void => {
       cancelled = true;

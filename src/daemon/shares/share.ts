@@ -42,7 +42,7 @@ export class Share {
     readonly settings: ShareSettings,
     private readonly parts: ShareParts,
   ) {
-    this.fence = new ShareFence(settings, parts.catalog);
+    this.fence = new ShareFence(settings, parts.catalog, parts.host.ideTraits);
     this.gateway = new ShareGateway(parts.gateway, this.fence, parts.host);
     this.tried = this.open();
   }

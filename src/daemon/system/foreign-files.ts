@@ -13,9 +13,9 @@ import {
 // Other programs write these files and delete them as they please, so every failure here means "not there".
 // Most are missing each time, and asking first is far cheaper than the exception.
 
-const MAX_MARKER_BYTES = 4 * 1024 * 1024;
+const MAX_FILE_BYTES = 4 * 1024 * 1024;
 
-export interface Marker {
+export interface ForeignFile {
   readonly path: string;
   readonly text: string;
   /** Epoch milliseconds. */
@@ -31,14 +31,14 @@ export function namesIn(folder: string): string[] {
 }
 
 /** The text of a small, ordinary file. */
-export function readMarker(path: string): Marker | undefined {
+export function readForeignFile(path: string): ForeignFile | undefined {
   if (!existsSync(path)) return undefined;
   let descriptor: number | undefined;
   try {
     // Opening a named pipe would otherwise stop the whole daemon.
     descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     const stats = fstatSync(descriptor);
-    if (!stats.isFile() || stats.size > MAX_MARKER_BYTES) return undefined;
+    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
     return { path, text: new TextDecoder().decode(readFileSync(descriptor)), writtenAt: stats.mtimeMs };
   } catch {
     return undefined;

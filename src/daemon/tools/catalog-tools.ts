@@ -4,12 +4,13 @@ import { textResult } from "../../common/results.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Definition } from "../catalog/repair.ts";
 import type { Backend } from "../model/backend.ts";
+import { isEndpoint, isIde, labelOf } from "../model/backend.ts";
 import type { Registry } from "../model/host.ts";
 import { type OwnTool, projectTool } from "../model/tool.ts";
 
 const DEFAULT_LIMIT = 20;
 
-/** The pipeline answers these itself; their definitions are only for the list. */
+/** `calls/arguments.ts` unwraps call_ide_tool, and `calls/pipeline.ts` answers wait_for_job. They are here only to be listed. */
 export function answeredByPipeline(): never {
   throw new RigError("internal", "The pipeline should have answered this call.", { next: "Please report this." });
 }
@@ -27,9 +28,9 @@ export function catalogTools(catalog: Catalog, registry: Registry): OwnTool[] {
       offset: z.int().min(0).default(0),
     }),
     async run({ query, limit, offset }, { backends, project, agent }) {
-      const ides = backends.filter((backend) => !backend.servesAnyFolder);
+      const ides = backends.filter(isIde);
       const endpoints = registry.backends.filter(
-        (each) => each.toolPrefix && !agent.share && !agent.fromRemote && (each.serves?.(agent) ?? true),
+        (each) => isEndpoint(each) && !agent.share && !agent.fromRemote && each.serves(agent),
       );
       const live = [...ides, ...endpoints].flatMap((backend) => offered(catalog, backend));
       const remembered = catalog
@@ -75,7 +76,7 @@ type Found = Definition & { offered_by: string[] };
 function offered(catalog: Catalog, backend: Backend): Offered[] {
   return [...catalog.offersOf(backend).values()].map(({ definition }) => ({
     definition,
-    by: backend.ide?.id ?? backend.name,
+    by: labelOf(backend),
   }));
 }
 

@@ -1,13 +1,14 @@
 import { Declined, Inquiry } from "../../code-tools/inquiry.ts";
 import type { CodeProvider } from "../../code-tools/provider.ts";
 import { someOf } from "../../code-tools/render.ts";
-import type { Workspace, Workspaces } from "../../code-tools/workspace.ts";
-import type { EditWriter } from "../../code-tools/writing/writer.ts";
+import { type Languages, type Workspace, Workspaces } from "../../code-tools/workspace.ts";
+import { EditWriter } from "../../code-tools/writing/writer.ts";
 import { abortable, within } from "../../common/async.ts";
 import { messageOf, RigError } from "../../common/errors.ts";
 import { type ToolResult, textResult } from "../../common/results.ts";
 import type { Backend } from "../model/backend.ts";
-import type { Registry } from "../model/host.ts";
+import { isIde } from "../model/backend.ts";
+import type { Host } from "../model/host.ts";
 import type { ProjectToolContext, ToolClass } from "../model/tool.ts";
 
 const UNSAVED_WAIT_MS = 15_000;
@@ -20,27 +21,37 @@ interface Answered {
   readonly source: string;
 }
 
-/** A provider, and the backend that is named as having answered. */
-export interface Candidate {
-  readonly backend: Backend;
-  readonly provider: CodeProvider;
-}
-
-/** The providers among some backends, in their order. */
-export type CandidatesOf = (
+/** The providers among some backends, in their order, each with the backend that is named as having answered. */
+async function providersOf(
   backends: readonly Backend[],
   context: ProjectToolContext,
   workspace: Workspace,
-) => Candidate[];
+): Promise<{ backend: Backend; provider: CodeProvider }[]> {
+  const offers = backends.map(async (backend) => {
+    const provider = "codeProvider" in backend && (await backend.codeProvider?.(context, workspace, backends));
+    return provider ? [{ backend, provider }] : [];
+  });
+  return (await Promise.all(offers)).flat();
+}
 
 /** Offers a code tool's call to each backend in turn, until one answers. */
 export class CodeRunner {
+  readonly writer = new EditWriter();
+  readonly workspaces: Workspaces;
+
   constructor(
-    private readonly registry: Registry,
-    private readonly workspaces: Workspaces,
-    private readonly writer: EditWriter,
-    private readonly candidatesOf: CandidatesOf,
-  ) {}
+    private readonly host: Pick<Host, "log" | "registry" | "settings">,
+    languages: () => Languages,
+  ) {
+    const { log, settings } = host;
+    this.writer.notices.added.on(({ code, message }) => log.warn({ code }, message));
+    this.workspaces = new Workspaces({
+      writer: this.writer,
+      languages,
+      maxWatchedFolders: () => settings.current.maxWatchedFolders,
+      idleMs: () => settings.current.languageServerIdleMs,
+    });
+  }
 
   async run(context: ProjectToolContext, toolClass: ToolClass, work: Work): Promise<ToolResult> {
     const { project, signal } = context;
@@ -78,8 +89,8 @@ export class CodeRunner {
 
   /** Those of every editor that has the project open. One that cannot tell stops the edit. */
   private async unsavedFiles(context: ProjectToolContext, workspace: Workspace): Promise<string[]> {
-    const editors = this.registry.backendsOf(workspace.root).filter(({ state }) => state !== "lost");
-    const lists = this.candidatesOf(editors, context, workspace).map(async ({ backend, provider }) => {
+    const editors = this.host.registry.backendsOf(workspace.root).filter(({ state }) => state !== "lost");
+    const lists = (await providersOf(editors, context, workspace)).map(async ({ backend, provider }) => {
       let cause = `it did not answer within ${UNSAVED_WAIT_MS / 1000} s`;
       const files = await within(UNSAVED_WAIT_MS, provider.unsavedFiles?.() ?? Promise.resolve([])).catch((error) => {
         context.signal.throwIfAborted();
@@ -100,8 +111,8 @@ export class CodeRunner {
     const unsavedFiles = (): Promise<string[]> => this.unsavedFiles(context, workspace);
     const { fence } = context.agent;
     // An IDE knows what lies outside a share, and its types and messages would tell.
-    const backends = fence ? context.backends.filter(({ ide }) => !ide) : context.backends;
-    const candidates = this.candidatesOf(backends, context, workspace);
+    const backends = fence ? context.backends.filter((backend) => !isIde(backend)) : context.backends;
+    const candidates = await providersOf(backends, context, workspace);
     for (const [index, { backend, provider }] of candidates.entries()) {
       const inquiry = new Inquiry(workspace, provider, context.signal, unsavedFiles, fence?.reaches.bind(fence));
       context.servedBy(backend, context.pin ? "pinned" : index === 0 ? "first in rank" : "those before it declined");
@@ -126,6 +137,6 @@ function withSource(text: string, { incomplete, answeredBy }: Inquiry, backend: 
   const buffers = unsaved.length > 0 ? `, with its unsaved changes in ${someOf(unsaved)}` : "";
   return {
     body: warning + text,
-    source: `Answered by ${backend.ide ? backend.product : backend.name}${servers}${buffers}.`,
+    source: `Answered by ${isIde(backend) ? backend.product : backend.name}${servers}${buffers}.`,
   };
 }

@@ -13,6 +13,7 @@ import { Lifecycle } from "../lifecycle/lifecycle.ts";
 import { LivePresence } from "../lifecycle/presence.ts";
 import type { Gateway } from "../model/gateway.ts";
 import type { Feature } from "../model/host.ts";
+import { mergeTraits } from "../model/ide-traits.ts";
 import { LiveRegistry } from "../registry/registry.ts";
 import { LiveSettings } from "../store/settings.ts";
 import { catalogTools } from "../tools/catalog-tools.ts";
@@ -20,14 +21,12 @@ import { jobTools } from "../tools/job-tools.ts";
 import { listProjectsTool } from "../tools/list-projects.ts";
 import { wireCode } from "./code.ts";
 import { wireEndpoints } from "./endpoints.ts";
+import { ideFamilies } from "./families.ts";
 import { wireIdes } from "./ides.ts";
-import { wireJetBrains } from "./jetbrains.ts";
 import { wireOversight } from "./oversight.ts";
 import type { Part } from "./part.ts";
 import { wireRemote } from "./remote.ts";
 import { renewSetupOnce } from "./renewal.ts";
-import { wireVsCode } from "./vscode.ts";
-import { wireWindows } from "./windows.ts";
 
 export interface Daemon {
   readonly settings: LiveSettings;
@@ -44,8 +43,10 @@ export function wireDaemon(log: Logger, autoStarted: boolean): Daemon {
   const settings = new LiveSettings(log);
   const registry = new LiveRegistry(log);
   const presence = new LivePresence(log);
-  const ides = wireIdes({ log, settings, registry, presence });
-  const host = { log, settings, registry, presence, trust: ides.trust };
+  const families = ideFamilies();
+  const core = { log, settings, registry, presence, ideTraits: mergeTraits(families.map(({ traits }) => traits)) };
+  const ides = wireIdes(core, families);
+  const host = { ...core, trust: ides.trust };
 
   const review = wireOversight(host);
   const catalog = new Catalog(host);
@@ -59,15 +60,16 @@ export function wireDaemon(log: Logger, autoStarted: boolean): Daemon {
   const isNeeded = (): boolean => features.some((feature) => feature.isNeeded?.());
   const lifecycle = new Lifecycle(autoStarted, host, () => pipeline.isBusy, isNeeded);
 
-  const jetBrains = wireJetBrains(host);
+  const discoveries = families.map((family) => family.discovery(host));
   const remote = wireRemote(host, gateway, door, catalog);
   const parts: Part[] = [
     ides,
     wireCode(host),
-    jetBrains,
-    wireVsCode(host, ides),
-    wireWindows(host, ides),
-    wireEndpoints(host, jetBrains.adopt),
+    { features: [...discoveries, ides.screen] },
+    wireEndpoints(
+      host,
+      discoveries.flatMap(({ adopt }) => adopt ?? []),
+    ),
     remote,
     review,
   ];
@@ -87,8 +89,8 @@ export function wireDaemon(log: Logger, autoStarted: boolean): Daemon {
     const { ControlServer } = await import("../control/server.ts");
     const { daemonService } = await import("../control/daemon.ts");
     const services = await Promise.all(parts.map((part) => part.services?.() ?? []));
-    const core = daemonService({ host, lifecycle, gateway, catalog, pipeline, jobs, projects, problems });
-    return new ControlServer([core, ...services.flat()], host);
+    const daemon = daemonService({ host, lifecycle, gateway, catalog, pipeline, jobs, projects, problems });
+    return new ControlServer([daemon, ...services.flat()], host);
   }
 
   return { settings, lifecycle, gateway: remote.gateway, door, pipeline, features, loadControl };

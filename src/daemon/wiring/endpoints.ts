@@ -3,7 +3,14 @@ import type { Adopter } from "../link/adopter.ts";
 import type { Host } from "../model/host.ts";
 import type { Part } from "./part.ts";
 
-export function wireEndpoints(host: Host, adopt: Adopter): Part {
+export function wireEndpoints(host: Host, adopters: readonly Adopter[]): Part {
+  const adopt: Adopter = async (link, settings) => {
+    for (const adopter of adopters) {
+      const adopted = await adopter(link, settings);
+      if (adopted) return adopted;
+    }
+    return undefined;
+  };
   const endpoints = new Endpoints(host, adopt);
   return {
     features: [endpoints],

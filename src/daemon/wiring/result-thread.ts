@@ -1,9 +1,8 @@
 // The thread that works on large results. The modules loaded for their side effect each define a task.
 import { parentPort } from "node:worker_threads";
 import { joinParts } from "../../common/wire/lines.ts";
-import "../backends/jetbrains/servers/incomplete.ts";
+import "../backends/jetbrains/result-tasks.ts";
 import "../backends/remote/translate.ts";
-import "../backends/jetbrains/steroid/wording.ts";
 import "../calls/results.ts";
 import { RawJson } from "../model/reply.ts";
 import "../model/result-text.ts";

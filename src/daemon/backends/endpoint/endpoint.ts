@@ -7,10 +7,10 @@ import { LinkError } from "../../link/errors.ts";
 import type { Link } from "../../link/link.ts";
 import type { Agent } from "../../model/agent.ts";
 import type {
-  Backend,
   BackendCall,
   BackendState,
   BackendTool,
+  EndpointBackend,
   Notification,
   RequestContext,
 } from "../../model/backend.ts";
@@ -23,7 +23,8 @@ import { adviceFor, connectEndpoint, describeFailure, toolsOf } from "./connect.
 const LONGEST_RETRY_MS = 15_000;
 
 /** One configured MCP server, kept connected while the daemon is in use. */
-export class Endpoint implements Backend {
+export class Endpoint implements EndpointBackend {
+  readonly role = "endpoint";
   readonly kind = "endpoint";
   readonly projects = [];
   readonly notified = new Emitter<Notification>();

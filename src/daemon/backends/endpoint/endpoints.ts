@@ -2,6 +2,7 @@ import { type Dispose, within } from "../../../common/async.ts";
 import { RigError } from "../../../common/errors.ts";
 import type { Problem } from "../../../common/problem.ts";
 import { didYouMean } from "../../../common/suggest.ts";
+import { DEFAULT_ENDPOINT_VARIABLE } from "../../../common/wire/shim-protocol.ts";
 import { type EndpointSettings, endpointSchema } from "../../../config/sections/endpoints.ts";
 import type { Adopter } from "../../link/adopter.ts";
 import type { Agent } from "../../model/agent.ts";
@@ -93,7 +94,7 @@ export class Endpoints implements Feature {
       })),
       ...malformed.map(({ name }) => ({
         code: "endpoint_url_invalid",
-        message: `JETBRAINS_MCP_URL of the agent ${name} is not an http or https URL.`,
+        message: `${DEFAULT_ENDPOINT_VARIABLE} of the agent ${name} is not an http or https URL.`,
         mend: "Correct or remove the variable, and restart that agent.",
       })),
     ];

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { mkdirSync, mkdtempSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { listing, statOf } from "../../../code-tools/tree/disk.ts";
+import { listing, statOf } from "../../../common/disk.ts";
 import { changeOwn, inRigHome } from "../../../common/home.ts";
 
 const CACHE_KEPT_MS = 14 * 24 * 60 * 60_000;

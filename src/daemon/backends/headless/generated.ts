@@ -1,7 +1,7 @@
-import { listing, stampOf, statOf } from "../../../code-tools/tree/disk.ts";
 import { isForeign } from "../../../code-tools/tree/ignores.ts";
 import { eachPaced } from "../../../code-tools/tree/pace.ts";
 import type { ProjectTree, TreeChange } from "../../../code-tools/tree/tree.ts";
+import { listing, stampOf, statOf } from "../../../common/disk.ts";
 
 const MAX_ENTRIES = 10_000;
 

@@ -71,7 +71,7 @@ export class HeadlessProvider implements CodeProvider {
     work: (lookup: ServerLookup) => Promise<Found>,
     options?: UseOptions,
   ): Promise<Answer<Found>> {
-    const spec = this.table.languageOf(file);
+    const spec = this.table.serverOf(file);
     if (!spec) {
       const kind = extensionOf(file) ? `${extensionOf(file)} files` : "files without an extension";
       throw new RigError("unsupported_language", `rig has no language server for ${kind}.`, {
@@ -96,7 +96,7 @@ export class HeadlessProvider implements CodeProvider {
     work: (lookup: ServerLookup, files: readonly string[]) => Promise<Found[]>,
     options?: UseOptions,
   ): Promise<Answer<Found[]>> {
-    const groups = await groupPaced(files, (file) => this.table.languageOf(file)?.syntax.title ?? extensionOf(file));
+    const groups = await groupPaced(files, (file) => this.table.serverOf(file)?.syntax.title ?? extensionOf(file));
     const failures: RigError[] = [];
     const answers = await Promise.all(
       [...groups].map(async ([title, own]): Promise<Answer<Found[]>> => {

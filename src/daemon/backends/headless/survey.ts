@@ -4,7 +4,8 @@ import { MAKE_READABLE, unreadableAmong } from "../../../code-tools/tree/unreada
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { type RigError, toRigError } from "../../../common/errors.ts";
 import type { Problem } from "../../../common/problem.ts";
-import { type LocateOptions, locateServer } from "./locate.ts";
+import type { Trust } from "../../model/host.ts";
+import { type LocateOptions, locateOptions, locateServer } from "./locate.ts";
 import type { ConfiguredServer, LanguageTable } from "./table.ts";
 
 export interface LanguageReport {
@@ -25,8 +26,10 @@ export interface Survey {
 export async function surveyProject(
   table: LanguageTable,
   workspace: Workspace,
-  options: LocateOptions,
+  trust: Trust,
+  searchPath: string,
 ): Promise<Survey> {
+  const options = locateOptions(trust, workspace.root, searchPath);
   const { tree, mentions, root } = workspace;
   await tree.refresh();
   const sources = await filterPaced(tree.files, (file) => mentions.isSource(file));
@@ -48,7 +51,7 @@ async function surveyLanguages(
 ): Promise<LanguageReport[]> {
   const counts = new Map<ConfiguredServer, number>();
   await eachPaced(files, (file) => {
-    const spec = table.languageOf(file);
+    const spec = table.serverOf(file);
     if (spec) counts.set(spec, (counts.get(spec) ?? 0) + 1);
   });
   const reports = [...counts]

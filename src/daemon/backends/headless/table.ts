@@ -1,4 +1,6 @@
 import { extensionOf, SOURCE_EXTENSIONS } from "../../../code-tools/languages/index.ts";
+import type { Syntax } from "../../../code-tools/languages/syntax.ts";
+import type { Languages } from "../../../code-tools/workspace.ts";
 import { escapeRegExp } from "../../../common/escape-regexp.ts";
 import { isObject, type JsonObject } from "../../../common/json.ts";
 import type { Config } from "../../../config/schema.ts";
@@ -19,7 +21,7 @@ export interface ConfiguredServer extends ServerSpec {
 }
 
 /** The built-in languages with the config's changes, and the config's own. */
-export class LanguageTable {
+export class LanguageTable implements Languages {
   readonly sourceExtensions: ReadonlySet<string>;
   private readonly byExtension = new Map<string, ConfiguredServer>();
   private readonly manifests: RegExp[] = [];
@@ -50,7 +52,11 @@ export class LanguageTable {
     return this.manifests.some((pattern) => pattern.test(name));
   }
 
-  languageOf(file: string): ConfiguredServer | undefined {
+  syntaxOf(file: string): Syntax | undefined {
+    return this.serverOf(file)?.syntax;
+  }
+
+  serverOf(file: string): ConfiguredServer | undefined {
     return this.byExtension.get(extensionOf(file));
   }
 }

@@ -7,12 +7,12 @@ import { RigError } from "../../../common/errors.ts";
 import type { RemoteSettings } from "../../../config/sections/remotes.ts";
 import { LinkError } from "../../link/errors.ts";
 import {
-  type Backend,
   type BackendCall,
   type BackendState,
   type BackendTool,
   type Progress,
   type ProjectListing,
+  type RemoteBackend,
   remoteBackendName,
 } from "../../model/backend.ts";
 import type { Host } from "../../model/host.ts";
@@ -35,7 +35,8 @@ export interface RemoteOwner {
 }
 
 /** Another rig, as one backend. It does its own routing, launching and review. */
-export class Remote implements Backend {
+export class Remote implements RemoteBackend {
+  readonly role = "remote";
   readonly kind = "remote";
   readonly projects = [];
   readonly name: string;

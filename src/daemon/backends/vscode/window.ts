@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { CODE_METHOD } from "../../../code-tools/editor/protocol.ts";
-import type { EditorProvider } from "../../../code-tools/editor/provider.ts";
 import type { CodeProvider } from "../../../code-tools/provider.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { abortable, coalesced, within } from "../../../common/async.ts";
@@ -11,13 +10,11 @@ import { type CallFacts, WINDOW_METHOD, type WindowFacts, windowFacts } from "..
 import { LinkError, RpcError } from "../../link/errors.ts";
 import type { Link, RequestOptions } from "../../link/link.ts";
 import type { Agent } from "../../model/agent.ts";
-import type { Backend, BackendCall, BackendState, BackendTool, RequestContext } from "../../model/backend.ts";
-import type { CodeBackend } from "../../model/code.ts";
+import type { BackendCall, BackendState, BackendTool, IdeBackend, RequestContext } from "../../model/backend.ts";
 import type { Registry } from "../../model/host.ts";
 import type { Departure, Project } from "../../model/project.ts";
 import type { Reply } from "../../model/reply.ts";
 import type { ProjectToolContext } from "../../model/tool.ts";
-import type { Titled } from "../../screen/finder.ts";
 
 /** A window that takes longer than this over a probe is lost. */
 const PROBE_MS = 3000;
@@ -28,11 +25,12 @@ const GONE_MS = 20_000;
 const BUILT_IN_LANGUAGE = "typescript";
 
 /** One editor window, reached through our extension in its extension host. */
-export class EditorWindow implements CodeBackend, Titled {
+export class EditorWindow implements IdeBackend {
+  readonly role = "ide";
   readonly kind = "vscode";
   name = "";
   product = "";
-  ide: Backend["ide"];
+  ide: IdeBackend["ide"] = { id: "" };
   projects: readonly string[] = [];
   titledAs: string | undefined;
   state: BackendState = "starting";
@@ -102,7 +100,7 @@ export class EditorWindow implements CodeBackend, Titled {
     return this.link.request(method, params, context);
   }
 
-  codeProvider(context: ProjectToolContext, workspace: Workspace): CodeProvider {
+  async codeProvider(context: ProjectToolContext, workspace: Workspace): Promise<CodeProvider> {
     // Nothing that is asked changes anything, so another backend can take over at any point.
     const orNothing = (error: unknown): undefined => {
       context.signal.throwIfAborted();
@@ -112,22 +110,13 @@ export class EditorWindow implements CodeBackend, Titled {
       this.send(context.project, context.agent, context, (options) => this.link.request(method, params, options)).catch(
         orNothing,
       );
-    let loading: Promise<EditorProvider> | undefined;
-    const loaded = (): Promise<EditorProvider> => {
-      loading ??= import("../../../code-tools/editor/provider.ts").then(
-        ({ EditorProvider }) =>
-          new EditorProvider(
-            { folders: this.projects, request },
-            workspace,
-            (file) => workspace.syntaxOf(file)?.id === BUILT_IN_LANGUAGE,
-          ),
-      );
-      return loading;
-    };
+    const { EditorProvider } = await import("../../../code-tools/editor/provider.ts");
+    const waitsFor = (file: string): boolean => workspace.syntaxOf(file)?.id === BUILT_IN_LANGUAGE;
+    const editor = new EditorProvider({ folders: this.projects, request }, workspace, waitsFor);
     return {
       supports: () => true,
-      ask: async (question, params) => (await loaded()).ask(question, params),
-      unsavedTexts: async () => (await loaded()).unsavedTexts(),
+      ask: (question, params) => editor.ask(question, params),
+      unsavedTexts: () => editor.unsavedTexts(),
       unsavedFiles: async () => {
         const reply = await this.link.request(CODE_METHOD.unsaved, {}, { signal: context.signal });
         if (!Array.isArray(reply.files)) throw new Error("its answer has no list of files");
@@ -178,7 +167,7 @@ export class EditorWindow implements CodeBackend, Titled {
 
   /** From the folders rather than from a pid, so that a reloaded window gets the same one. */
   private freeName(): string {
-    const base = `${this.ide?.id}-${createHash("sha256").update(this.projects.join("\0")).digest("hex").slice(0, 6)}`;
+    const base = `${this.ide.id}-${createHash("sha256").update(this.projects.join("\0")).digest("hex").slice(0, 6)}`;
     const taken = new Set(this.registry.backends.map((other) => other !== this && other.name));
     let name = base;
     for (let number = 2; taken.has(name); number++) name = `${base}-${number}`;

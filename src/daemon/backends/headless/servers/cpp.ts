@@ -1,7 +1,7 @@
 import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { cpp as syntax } from "../../../../code-tools/languages/cpp.ts";
-import { listing, stampOf, statOf } from "../../../../code-tools/tree/disk.ts";
+import { listing, stampOf, statOf } from "../../../../common/disk.ts";
 import { cacheFolder } from "../folders.ts";
 import type { ServerContext, ServerSpec } from "../server-spec.ts";
 

@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { java as syntax } from "../../../../code-tools/languages/java.ts";
 import { SourceText } from "../../../../code-tools/text.ts";
-import { listing } from "../../../../code-tools/tree/disk.ts";
+import { listing } from "../../../../common/disk.ts";
 import type { Environment } from "../../../../common/environment.ts";
 import { inUserHome } from "../../../../common/home.ts";
 import type { JsonObject } from "../../../../common/json.ts";

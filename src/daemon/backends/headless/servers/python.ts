@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import which from "which";
 import { python as syntax } from "../../../../code-tools/languages/python.ts";
-import { listing, stampOf, statOf } from "../../../../code-tools/tree/disk.ts";
+import { listing, stampOf, statOf } from "../../../../common/disk.ts";
 import { inUserHome } from "../../../../common/home.ts";
 import type { JsonObject } from "../../../../common/json.ts";
 import type { ServerContext, ServerSpec } from "../server-spec.ts";

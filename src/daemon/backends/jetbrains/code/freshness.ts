@@ -2,8 +2,8 @@ import pLimit from "p-limit";
 import * as z from "zod";
 import { Declined } from "../../../../code-tools/inquiry.ts";
 import { SourceText } from "../../../../code-tools/text.ts";
-import { statOf } from "../../../../code-tools/tree/disk.ts";
 import { mapPaced } from "../../../../code-tools/tree/pace.ts";
+import { statOf } from "../../../../common/disk.ts";
 import type { CodeIde } from "./ide.ts";
 
 // An IDE learns of changes on disk when it gets round to it, and answers from its buffers, saved or not.

@@ -5,7 +5,7 @@ import type { Point } from "../../../../code-tools/provider.ts";
 import type { Workspace } from "../../../../code-tools/workspace.ts";
 import { type JsonObject, parseJson } from "../../../../common/json.ts";
 import { type ToolResult, textOf } from "../../../../common/results.ts";
-import type { Backend } from "../../../model/backend.ts";
+import type { IdeBackend } from "../../../model/backend.ts";
 import { parsed } from "../../../model/reply.ts";
 import type { ProjectToolContext } from "../../../model/tool.ts";
 import { takes } from "../servers/tools.ts";
@@ -24,7 +24,7 @@ export class CodeIde {
   readonly confirmed = new Map<string, Promise<void>>();
 
   constructor(
-    readonly servers: readonly [Backend, ...Backend[]],
+    readonly servers: readonly [IdeBackend, ...IdeBackend[]],
     readonly workspace: Workspace,
     private readonly context: ProjectToolContext,
   ) {}
@@ -86,7 +86,7 @@ export class CodeIde {
     return { file: this.relative(file), line: position.line + 1, column: position.character + 1 };
   }
 
-  private serverOf(tool: string, argument?: string): Backend | undefined {
+  private serverOf(tool: string, argument?: string): IdeBackend | undefined {
     return this.servers.find(({ tools }) =>
       tools.some(({ definition }) => definition.name === tool && (!argument || takes(definition, argument))),
     );

@@ -9,9 +9,9 @@ import type { Registry } from "../../../model/host.ts";
 import type { Departure } from "../../../model/project.ts";
 import type { Listener } from "../../../system/listeners.ts";
 import type { Instance } from "../install/instances.ts";
-import type { Lead } from "../install/markers.ts";
+import type { Marker } from "../install/markers.ts";
 import { IdeServer } from "../servers/server.ts";
-import type { Address, Ide, ServerType, Whereabouts } from "../servers/server-type.ts";
+import type { Address, Ide, ServerLocation, ServerType } from "../servers/server-type.ts";
 
 const HANDSHAKE_MS = 8000;
 /** The versions that have only SSE go on adding tools after the handshake. */
@@ -22,16 +22,16 @@ const RETURN_MS = 10_000;
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 5 * 60_000;
 
-export interface Surroundings extends Ide {
+export interface DiscoveredIde extends Ide {
   readonly instance: Instance;
-  readonly leads: readonly Lead[];
+  readonly markers: readonly Marker[];
   /** Undefined if they were read a short while ago and nothing is `urgent`. */
   listeners(urgent: boolean): Promise<readonly Listener[] | undefined>;
   /** `quit` once the IDE has begun a clean exit. */
   readonly leaving: Departure | undefined;
 }
 
-interface Rebuff {
+interface Backoff {
   /** The address with its token. Another token deserves another try. */
   readonly key: string;
   readonly pauseMs: number;
@@ -43,7 +43,7 @@ export class Connector {
   server: IdeServer;
   port: number | undefined;
   private obstacle: Problem | undefined;
-  private readonly rebuffs = new Map<number, Rebuff>();
+  private readonly backoffs = new Map<number, Backoff>();
   private thorough = false;
   /** Since when the server owes an answer. */
   private waitingSince: number | undefined;
@@ -53,7 +53,7 @@ export class Connector {
 
   constructor(
     private readonly type: ServerType,
-    private readonly ide: Surroundings,
+    private readonly ide: DiscoveredIde,
     private readonly registry: Registry,
   ) {
     this.server = new IdeServer(type, ide, registry);
@@ -85,7 +85,7 @@ export class Connector {
   private async step(): Promise<void> {
     const { thorough } = this;
     this.thorough = false;
-    const found = await this.type.locate(this.ide.instance, this.ide.leads);
+    const found = await this.type.locate(this.ide.instance, this.ide.markers);
     const place = found && "mayUse" in found ? found : undefined;
     const { link } = this.server;
     if (link && place && !place.mayUse(this.port as number)) {
@@ -96,17 +96,17 @@ export class Connector {
     if (this.server.link || this.closed) return;
     if (place) return this.connectWithin(place, thorough);
     this.obstacle = found as Problem | undefined;
-    this.rebuffs.clear();
+    this.backoffs.clear();
     this.startAfresh();
   }
 
-  private async connectWithin(place: Whereabouts, thorough: boolean): Promise<void> {
+  private async connectWithin(place: ServerLocation, thorough: boolean): Promise<void> {
     const listeners = await this.ide.listeners(thorough || place.isExpected || this.port !== undefined);
     if (!listeners) return;
     const candidates = listeners.filter(({ port }) => place.mayUse(port));
-    for (const port of this.rebuffs.keys())
-      if (!candidates.some((each) => each.port === port)) this.rebuffs.delete(port);
-    if (this.rebuffs.size === 0) this.obstacle = undefined;
+    for (const port of this.backoffs.keys())
+      if (!candidates.some((each) => each.port === port)) this.backoffs.delete(port);
+    if (this.backoffs.size === 0) this.obstacle = undefined;
     // On its welcome screen an IDE has no server yet.
     const isMissed = place.isExpected && Boolean((this.ide.claimed ?? this.ide.reported())?.length);
     const isSilent = candidates.length === 0 && (isMissed || this.server.failure !== undefined);
@@ -117,8 +117,8 @@ export class Connector {
     }
     for (const { host, port } of candidates) {
       const address = place.addressAt(`http://${host}:${port}`);
-      const rebuff = this.rebuffs.get(port);
-      const isShunned = rebuff?.key === JSON.stringify(address) && rebuff.until > performance.now();
+      const backoff = this.backoffs.get(port);
+      const isShunned = backoff?.key === JSON.stringify(address) && backoff.until > performance.now();
       // What refused our token was the server, so the ports above it are something else.
       if (isShunned && this.obstacle) return;
       if (!isShunned) return this.awaitAnswer(this.connect(port, address, place.isExpected));
@@ -135,23 +135,23 @@ export class Connector {
       await server.attach(link, address.bridge);
       this.port = port;
       this.obstacle = undefined;
-      this.rebuffs.delete(port);
+      this.backoffs.delete(port);
       if (this.closed) link.close();
     } catch (error) {
       link?.close();
       if (isExpected) server.failure = messageOf(error);
-      this.rebuff(port, address, error);
+      this.backoff(port, address, error);
     }
   }
 
-  private rebuff(port: number, address: Address, error: unknown): void {
+  private backoff(port: number, address: Address, error: unknown): void {
     const failure = error instanceof LinkError ? error : undefined;
     if (failure && !failure.delivered && failure.status === undefined) return;
     // The IDE tells its user of each request that it turns away, so there is no second try.
     const isRefused = failure?.status === 401 || failure?.status === 403;
-    const longer = Math.min(LONGEST_RETRY_MS, 2 * (this.rebuffs.get(port)?.pauseMs ?? FIRST_RETRY_MS / 2));
+    const longer = Math.min(LONGEST_RETRY_MS, 2 * (this.backoffs.get(port)?.pauseMs ?? FIRST_RETRY_MS / 2));
     const pauseMs = isRefused ? Number.POSITIVE_INFINITY : longer;
-    this.rebuffs.set(port, { key: JSON.stringify(address), pauseMs, until: performance.now() + pauseMs });
+    this.backoffs.set(port, { key: JSON.stringify(address), pauseMs, until: performance.now() + pauseMs });
     if (!isRefused) return;
     this.startAfresh();
     this.obstacle = {

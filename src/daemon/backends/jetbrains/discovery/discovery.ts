@@ -5,8 +5,10 @@ import type { Adopter } from "../../../link/adopter.ts";
 import type { Feature, Host } from "../../../model/host.ts";
 import { watchFolder } from "../../../system/foreign-files.ts";
 import { isLoopback } from "../../../system/listeners.ts";
-import { byPid, findLeads, type Lead, sandboxLeads } from "../install/markers.ts";
+import { discoveryFolders } from "../install/directories.ts";
+import { byPid, findMarkers, type Marker, sandboxMarkers } from "../install/markers.ts";
 import type { ServerType } from "../servers/server-type.ts";
+import { markersFolder, steroidMarkers } from "../steroid/markers.ts";
 import type { AdoptedServer } from "./adopted.ts";
 import type { RunningIde } from "./running-ide.ts";
 
@@ -14,13 +16,12 @@ const POLL_MS = 1000;
 /** Lets a file that is deleted and written again be read whole. */
 const SETTLE_MS = 20;
 
-export interface Sources {
-  /** The plugins' own markers. */
-  leads(): Lead[];
-  /** Where a change of a file tells of a change in an IDE. */
-  folders(): string[];
-  /** Loaded once there is an IDE to talk to. */
-  types(): Promise<readonly ServerType[]>;
+/** Loaded once there is an IDE to talk to. */
+async function serverTypes(): Promise<readonly ServerType[]> {
+  const { builtInServer } = await import("../servers/built-in.ts");
+  const { indexServer, debuggerServer } = await import("../servers/plugins.ts");
+  const { steroidServer } = await import("../steroid/steroid.ts");
+  return [builtInServer, steroidServer, indexServer, debuggerServer];
 }
 
 /** Keeps the registry in step with the running JetBrains IDEs. It only follows files, and scans no ports. */
@@ -30,12 +31,9 @@ export class Discovery implements Feature {
   /** The files that led to no IDE, as they then were. Asking again would start `ps` every second on macOS. */
   private dismissed = new Set<string>();
   private closed = false;
-  private readonly followLeads = coalesced(() => this.meetNewIdes());
+  private readonly followMarkers = coalesced(() => this.findNewIdes());
 
-  constructor(
-    private readonly host: Host,
-    private readonly sources: Sources,
-  ) {}
+  constructor(private readonly host: Host) {}
 
   scan(): Promise<void> {
     return this.look(true);
@@ -52,7 +50,7 @@ export class Discovery implements Feature {
       settling ??= setTimeout(look, SETTLE_MS);
     };
     const watchFolders = (): void => {
-      for (const folder of this.sources.folders()) {
+      for (const folder of [...discoveryFolders(), markersFolder()]) {
         if (!watchers.get(folder)) watchers.set(folder, watchFolder(folder, changed));
       }
     };
@@ -72,7 +70,7 @@ export class Discovery implements Feature {
     const address = url === undefined ? undefined : new URL(url);
     // On another machine, the same path is another checkout.
     if (address && !isLoopback(address)) return undefined;
-    const type = (await this.sources.types()).find((each) => each.recognises(link.server));
+    const type = (await serverTypes()).find((each) => each.recognises(link.server));
     if (!type) return undefined;
     const [{ AdoptedServer, ideBehind }] = await Promise.all([import("./adopted.ts"), this.scan()]);
     const port = Number(address?.port);
@@ -99,31 +97,31 @@ export class Discovery implements Feature {
 
   private async look(thorough: boolean): Promise<void> {
     if (thorough) this.dismissed.clear();
-    await this.followLeads();
+    await this.followMarkers();
     await Promise.all([...this.ides.values(), ...this.adopted].map((each) => each.look(thorough)));
   }
 
-  private async meetNewIdes(): Promise<void> {
+  private async findNewIdes(): Promise<void> {
     for (const [pid, ide] of this.ides) if (!ide.checkRunning()) this.ides.delete(pid);
     const open = new Set([...this.ides.values()].flatMap(({ projects }) => projects));
-    const groups = byPid([...findLeads(), ...this.sources.leads(), ...[...open].flatMap(sandboxLeads)]);
+    const groups = byPid([...findMarkers(), ...steroidMarkers(), ...[...open].flatMap(sandboxMarkers)]);
     for (const [pid, ide] of this.ides) ide.follow(groups.get(pid) ?? []);
     const dismissed = new Set<string>();
-    const strangers = [...groups].filter(([pid]) => !this.ides.has(pid));
+    const unknown = [...groups].filter(([pid]) => !this.ides.has(pid));
     await Promise.all(
-      strangers.map(async ([pid, leads]) => {
-        const key = JSON.stringify(leads);
-        if (this.dismissed.has(key) || !(await this.meet(pid, leads))) dismissed.add(key);
+      unknown.map(async ([pid, markers]) => {
+        const key = JSON.stringify(markers);
+        if (this.dismissed.has(key) || !(await this.identify(pid, markers))) dismissed.add(key);
       }),
     );
     this.dismissed = dismissed;
   }
 
-  private async meet(pid: number, leads: readonly Lead[]): Promise<boolean> {
-    const instance = await (await import("../install/instances.ts")).identify(pid, leads);
+  private async identify(pid: number, markers: readonly Marker[]): Promise<boolean> {
+    const instance = await (await import("../install/instances.ts")).identify(pid, markers);
     if (!instance) return false;
-    const [{ RunningIde }, types] = await Promise.all([import("./running-ide.ts"), this.sources.types()]);
-    if (!this.closed) this.ides.set(pid, new RunningIde(instance, leads, types, this.host.registry));
+    const [{ RunningIde }, types] = await Promise.all([import("./running-ide.ts"), serverTypes()]);
+    if (!this.closed) this.ides.set(pid, new RunningIde(instance, markers, types, this.host.registry));
     return true;
   }
 

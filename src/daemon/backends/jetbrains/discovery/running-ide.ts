@@ -5,10 +5,10 @@ import type { Departure } from "../../../model/project.ts";
 import { type Listener, listenersOf } from "../../../system/listeners.ts";
 import { isRunning } from "../../../system/processes.ts";
 import { type Instance, wrote } from "../install/instances.ts";
-import { type Lead, readLock } from "../install/markers.ts";
+import { type Marker, readLock } from "../install/markers.ts";
 import type { Product } from "../install/products.ts";
 import type { ServerType } from "../servers/server-type.ts";
-import { Connector, type Surroundings } from "./connector.ts";
+import { Connector, type DiscoveredIde } from "./connector.ts";
 
 /** No file tells when a plugin's server starts. Most do so with their IDE; the rest can take this long to show. */
 const YOUNG_MS = 60_000;
@@ -17,22 +17,22 @@ const LISTENERS_MS = 10_000;
 const DYING_MS = 50;
 
 /** One IDE process and the servers in it, from when a file leads to it until it ends. */
-export class RunningIde implements Surroundings {
+export class RunningIde implements DiscoveredIde {
   readonly name: string;
   readonly title: string;
   readonly product: Product;
-  leads: readonly Lead[] = [];
+  markers: readonly Marker[] = [];
   leaving: Departure | undefined;
   private readonly connectors: readonly Connector[];
   /** A file that the IDE removes on a clean exit only. */
-  private readonly witness: string;
+  private readonly exitMarker: string;
   private listing: Promise<readonly Listener[]> | undefined;
   private listedIn = 0;
   private ended = false;
 
   constructor(
     readonly instance: Instance,
-    leads: readonly Lead[],
+    markers: readonly Marker[],
     types: readonly ServerType[],
     registry: Registry,
   ) {
@@ -40,14 +40,14 @@ export class RunningIde implements Surroundings {
     this.product = product;
     this.name = `${product.id}-${process.pid}`;
     this.title = `${product.name} ${version}`.trim();
-    this.follow(leads);
+    this.follow(markers);
     const lock = config === undefined ? undefined : readLock(config);
-    this.witness = (lock?.pid === process.pid ? lock : (this.leads[0] as Lead)).path;
+    this.exitMarker = (lock?.pid === process.pid ? lock : (this.markers[0] as Marker)).path;
     this.connectors = types.map((type) => new Connector(type, this, registry));
   }
 
   get claimed(): readonly string[] | undefined {
-    return this.leads.find(({ projects }) => projects)?.projects;
+    return this.markers.find(({ projects }) => projects)?.projects;
   }
 
   get projects(): string[] {
@@ -55,8 +55,8 @@ export class RunningIde implements Surroundings {
   }
 
   /** Takes the files that name its pid now. */
-  follow(leads: readonly Lead[]): void {
-    this.leads = leads.filter((lead) => wrote(this.instance.process, this.instance.info, lead));
+  follow(markers: readonly Marker[]): void {
+    this.markers = markers.filter((marker) => wrote(this.instance.process, this.instance.info, marker));
   }
 
   reported(): readonly string[] | undefined {
@@ -97,7 +97,7 @@ export class RunningIde implements Surroundings {
 
   checkRunning(): boolean {
     if (!this.ended && !isRunning(this.instance.process)) {
-      this.close(this.leaving ?? (existsSync(this.witness) ? "crashed" : "quit"));
+      this.close(this.leaving ?? (existsSync(this.exitMarker) ? "crashed" : "quit"));
     }
     return !this.ended;
   }
@@ -113,6 +113,6 @@ export class RunningIde implements Surroundings {
 
   /** The next IDE to start writes the same lock, so its absence has to be caught early. */
   private checkLeaving(): void {
-    if (isRunning(this.instance.process)) this.leaving = existsSync(this.witness) ? undefined : "quit";
+    if (isRunning(this.instance.process)) this.leaving = existsSync(this.exitMarker) ? undefined : "quit";
   }
 }

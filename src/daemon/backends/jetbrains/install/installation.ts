@@ -5,7 +5,6 @@ import { messageOf, RigError } from "../../../../common/errors.ts";
 import { userHome } from "../../../../common/home.ts";
 import { realPath } from "../../../../common/paths.ts";
 import type { Installation, Launch, Plan, Step, Wishes } from "../../../ides/family.ts";
-import type { BackendKind } from "../../../model/backend.ts";
 import { namesIn } from "../../../system/foreign-files.ts";
 import { ownProcess, startedBefore } from "../../../system/processes.ts";
 import { claimOf } from "./claims.ts";
@@ -31,7 +30,7 @@ export class JetBrainsInstallation implements Installation {
   readonly location: string;
   readonly source: string;
   readonly configuredAs: string | undefined;
-  kinds: readonly BackendKind[] = [];
+  kinds: readonly string[] = [];
   /** Why its own MCP server cannot be used, and what the user can do about it. */
   private noServer: string | undefined;
   private readonly usual: Directories;

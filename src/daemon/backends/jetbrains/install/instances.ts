@@ -2,7 +2,7 @@ import { basename, dirname, isAbsolute } from "node:path";
 import { realPath, selfAndAncestors } from "../../../../common/paths.ts";
 import { ownProcess, type ProcessInfo, startedBefore } from "../../../system/processes.ts";
 import { directoriesOf } from "./directories.ts";
-import { type Lead, readLock } from "./markers.ts";
+import { type Marker, readLock } from "./markers.ts";
 import { type ProductInfo, readProductInfo } from "./product-info.ts";
 import { baselineOf, type Product, productOf, productOfFolder } from "./products.ts";
 import { configPathIn, type Properties, propertiesOf } from "./properties.ts";
@@ -26,21 +26,21 @@ export interface Instance {
 }
 
 /** The IDE behind these files, unless its pid is dead or now belongs to another process. */
-export async function identify(pid: number, allLeads: readonly Lead[]): Promise<Instance | undefined> {
+export async function identify(pid: number, allMarkers: readonly Marker[]): Promise<Instance | undefined> {
   const process = await ownProcess(pid);
   if (!process) return undefined;
   const running = installationOf(process);
   const isJava = basename(process.executable) === "java" && process.command.some((word) => word.startsWith("-Didea."));
   if (!running && !isJava) return undefined;
-  const leads = allLeads.filter((lead) => wrote(process, running, lead));
-  if (leads.length === 0) return undefined;
+  const markers = allMarkers.filter((marker) => wrote(process, running, marker));
+  if (markers.length === 0) return undefined;
   const claimed = (key: "config" | "installFolder" | "name" | "version" | "build"): string | undefined =>
-    leads.find((lead) => lead[key])?.[key];
+    markers.find((marker) => marker[key])?.[key];
   const installFolder = claimed("installFolder");
   const info = running ?? (installFolder ? readProductInfo(installFolder) : undefined);
   const properties = await propertiesOf(process, info);
   const usual = info && directoriesOf(info.productVendor, info.dataDirectoryName).config;
-  const configs = [...leads.map(({ config }) => config), configPathIn(properties), usual];
+  const configs = [...markers.map(({ config }) => config), configPathIn(properties), usual];
   const config = configs.find((folder) => folder && readLock(folder)?.pid === pid) ?? claimed("config");
   const ofFolder = productOfFolder(info?.dataDirectoryName ?? basename(config ?? ""));
   const code = info?.productCode ?? claimed("build")?.split("-")[0];
@@ -59,11 +59,12 @@ export async function identify(pid: number, allLeads: readonly Lead[]): Promise<
 }
 
 /** Setting the clock shifts start times, so a file about this very version counts whatever its age. */
-export function wrote(process: ProcessInfo, info: ProductInfo | undefined, lead: Lead): boolean {
-  if (startedBefore(process, lead.writtenAt)) return true;
+export function wrote(process: ProcessInfo, info: ProductInfo | undefined, marker: Marker): boolean {
+  if (startedBefore(process, marker.writtenAt)) return true;
   if (!info) return false;
   return (
-    basename(lead.config ?? "") === info.dataDirectoryName || lead.build === `${info.productCode}-${info.buildNumber}`
+    basename(marker.config ?? "") === info.dataDirectoryName ||
+    marker.build === `${info.productCode}-${info.buildNumber}`
   );
 }
 

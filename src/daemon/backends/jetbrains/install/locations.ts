@@ -4,7 +4,7 @@ import { userHome } from "../../../../common/home.ts";
 import { isObject, parseJson } from "../../../../common/json.ts";
 import { realPath, selfAndAncestors } from "../../../../common/paths.ts";
 import type { Search } from "../../../ides/family.ts";
-import { namesIn, readMarker } from "../../../system/foreign-files.ts";
+import { namesIn, readForeignFile } from "../../../system/foreign-files.ts";
 import { commonDataFolder } from "./directories.ts";
 import { isFullPath, textIn } from "./markers.ts";
 import { type ProductInfo, readProductInfo } from "./product-info.ts";
@@ -94,7 +94,7 @@ export function toolboxLocations(stateJson: string): string[] {
 
 function toolboxFolders(): string[] {
   const toolbox = join(commonDataFolder(), "Toolbox");
-  const listed = toolboxLocations(readMarker(join(toolbox, "state.json"))?.text ?? "").filter(isFullPath);
+  const listed = toolboxLocations(readForeignFile(join(toolbox, "state.json"))?.text ?? "").filter(isFullPath);
   return [...listed, ...inside(join(toolbox, "apps"))];
 }
 

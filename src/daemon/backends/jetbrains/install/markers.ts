@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { userHome } from "../../../../common/home.ts";
 import { isObject, parseJson } from "../../../../common/json.ts";
-import { namesIn, readMarker } from "../../../system/foreign-files.ts";
+import { namesIn, readForeignFile } from "../../../system/foreign-files.ts";
 import { configFolders, discoveryFolders } from "./directories.ts";
 import { movedConfigFolders } from "./properties.ts";
 
@@ -23,7 +23,7 @@ export interface Claim {
   readonly builtInPort?: number;
 }
 
-export interface Lead extends Claim {
+export interface Marker extends Claim {
   readonly path: string;
   /** Epoch milliseconds. */
   readonly writtenAt: number;
@@ -59,25 +59,25 @@ export function parseInstanceFile(text: string): Claim | undefined {
   };
 }
 
-export function readLead<Parsed extends Claim>(
+export function readMarker<Parsed extends Claim>(
   path: string,
   parse: (text: string) => Parsed | undefined,
-): (Parsed & Lead) | undefined {
-  const marker = readMarker(path);
-  const claim = marker && parse(marker.text);
-  return claim && { ...claim, path, writtenAt: marker.writtenAt };
+): (Parsed & Marker) | undefined {
+  const read = readForeignFile(path);
+  const claim = read && parse(read.text);
+  return claim && { ...claim, path, writtenAt: read.writtenAt };
 }
 
-export function readLock(config: string): Lead | undefined {
-  const lead = readLead(join(config, ".lock"), parseLock);
-  return lead && { ...lead, config };
+export function readLock(config: string): Marker | undefined {
+  const marker = readMarker(join(config, ".lock"), parseLock);
+  return marker && { ...marker, config };
 }
 
 /** Every instance file and lock. */
-export function findLeads(): Lead[] {
+export function findMarkers(): Marker[] {
   const instanceFiles = discoveryFolders().flatMap((folder) =>
     namesIn(folder).flatMap((name) =>
-      name.endsWith("-ide-instance.json") ? (readLead(join(folder, name), parseInstanceFile) ?? []) : [],
+      name.endsWith("-ide-instance.json") ? (readMarker(join(folder, name), parseInstanceFile) ?? []) : [],
     ),
   );
   const configs = [
@@ -88,8 +88,8 @@ export function findLeads(): Lead[] {
 }
 
 /** The locks of the IDEs that a plugin's Gradle build starts from inside this project. */
-export function sandboxLeads(project: string): Lead[] {
-  const locksIn = (folder: string, depth: number): Lead[] => {
+export function sandboxMarkers(project: string): Marker[] {
+  const locksIn = (folder: string, depth: number): Marker[] => {
     const lock = readLock(join(folder, "config"));
     if (lock || depth === 0) return lock ? [lock] : [];
     return namesIn(folder).flatMap((name) => locksIn(join(folder, name), depth - 1));
@@ -97,8 +97,8 @@ export function sandboxLeads(project: string): Lead[] {
   return SANDBOXES.flatMap((name) => (existsSync(join(project, name)) ? locksIn(join(project, name), 2) : []));
 }
 
-export function byPid(leads: readonly Lead[]): Map<number, Lead[]> {
-  const groups = new Map<number, Lead[]>();
-  for (const lead of leads) groups.set(lead.pid, [...(groups.get(lead.pid) ?? []), lead]);
+export function byPid(markers: readonly Marker[]): Map<number, Marker[]> {
+  const groups = new Map<number, Marker[]>();
+  for (const marker of markers) groups.set(marker.pid, [...(groups.get(marker.pid) ?? []), marker]);
   return groups;
 }

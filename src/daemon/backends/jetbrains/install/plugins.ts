@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Environment } from "../../../../common/environment.ts";
 import { RigError } from "../../../../common/errors.ts";
-import { StoredFile } from "../../../../common/stored.ts";
+import { StoredList } from "../../../../common/stored-list.ts";
 import { writing } from "../../../../common/user-files/write.ts";
 import type { Step } from "../../../ides/family.ts";
 import { lastLines } from "../../../ides/programs.ts";
@@ -21,14 +21,10 @@ const installedSchema = z.object({
 type Installed = z.infer<typeof installedSchema>;
 
 /** What each installation of a plugin added to an IDE's plugins folder, so that an undo can remove it. */
-const record = (): StoredFile<{ installed: Installed[] }> =>
-  new StoredFile("jetbrains-plugins.json", 1, z.object({ installed: z.array(installedSchema) }));
-
-const installed = (): Installed[] => record().read()?.installed ?? [];
+const record = new StoredList("jetbrains-plugins.json", 1, "installed", installedSchema);
 
 function setInstalled({ plugin, folder }: Pick<Installed, "plugin" | "folder">, now: Installed[]): void {
-  const others = installed().filter((each) => each.plugin !== plugin || each.folder !== folder);
-  writing(record().path, () => record().write({ installed: [...others, ...now] }));
+  record.replace((each) => each.plugin === plugin && each.folder === folder, now);
 }
 
 export interface PluginTarget {
@@ -41,7 +37,7 @@ export interface PluginTarget {
 
 /** Nothing if rig has installed it before and it is still there. */
 export function installSteps({ ide, folder, launcher, env }: PluginTarget, plugin: string): Step[] {
-  const earlier = installed().find((each) => each.plugin === plugin && each.folder === folder);
+  const earlier = record.all().find((each) => each.plugin === plugin && each.folder === folder);
   if (earlier?.names.every((name) => existsSync(join(folder, name)))) return [];
   async function apply(): Promise<void> {
     const { execa } = await import("execa");
@@ -64,7 +60,8 @@ export function installSteps({ ide, folder, launcher, env }: PluginTarget, plugi
 }
 
 export function removalSteps(ide: string): Step[] {
-  return installed()
+  return record
+    .all()
     .filter((each) => each.ide === ide)
     .map((each) => ({
       description: `remove the plugin ${each.plugin} from ${each.folder}`,

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { parseJson } from "../../../../common/json.ts";
-import { readMarker } from "../../../system/foreign-files.ts";
+import { readForeignFile } from "../../../system/foreign-files.ts";
 
 const optionalText = z.string().optional().catch(undefined);
 
@@ -27,7 +27,7 @@ export type ProductInfo = z.infer<typeof schema> & {
 /** Reads the `product-info.json` of an install root, or of a macOS `X.app` or `X.app/Contents`. */
 export function readProductInfo(root: string): ProductInfo | undefined {
   for (const place of [".", "Resources", "Contents/Resources"]) {
-    const file = readMarker(join(root, place, "product-info.json"));
+    const file = readForeignFile(join(root, place, "product-info.json"));
     const info = file && schema.safeParse(parseJson(file.text)).data;
     if (info) return { ...info, folder: dirname(file.path) };
   }

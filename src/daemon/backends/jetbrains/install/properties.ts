@@ -1,6 +1,6 @@
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { userHome } from "../../../../common/home.ts";
-import { namesIn, readMarker } from "../../../system/foreign-files.ts";
+import { namesIn, readForeignFile } from "../../../system/foreign-files.ts";
 import { environmentOf, type ProcessInfo } from "../../../system/processes.ts";
 import { directoriesOf } from "./directories.ts";
 import type { ProductInfo } from "./product-info.ts";
@@ -10,7 +10,7 @@ export type Properties = ReadonlyMap<string, string>;
 
 type Entries = [string, string][];
 
-const linesOf = (file: string | undefined): string[] => (file && readMarker(file)?.text.split(/[\r\n]/)) || [];
+const linesOf = (file: string | undefined): string[] => (file && readForeignFile(file)?.text.split(/[\r\n]/)) || [];
 
 function matching(lines: readonly string[], pattern: RegExp): Entries {
   return lines.flatMap((line): Entries => {

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import type { XmlElement } from "@rgrove/parse-xml";
 import { userHome } from "../../../../common/home.ts";
-import { readMarker } from "../../../system/foreign-files.ts";
+import { readForeignFile } from "../../../system/foreign-files.ts";
 
 const MCP_PLUGIN_ID = "com.intellij.mcpServer";
 
 /** One `<component>` of `<config>/options/<file>`; undefined if either is missing, or the file is not XML. */
 export async function readComponent(config: string, file: string, name: string): Promise<XmlElement | undefined> {
-  const text = readMarker(join(config, "options", file))?.text;
+  const text = readForeignFile(join(config, "options", file))?.text;
   if (!text?.includes(name)) return undefined;
   const { parseXml } = await import("@rgrove/parse-xml");
   try {
@@ -55,7 +55,7 @@ export async function readMcpSettings(config: string): Promise<McpSettings> {
   const component = await readComponent(config, "mcpServer.xml", "McpServerSettings");
   const isOn = (name: string): boolean => optionValue(component, name) === "true";
   const consent = optionValue(component, "consent") ?? (isOn("enabledByFreshInstallPolicy") ? "NOT_ASKED" : "GRANTED");
-  const disabledPlugins = readMarker(join(config, "disabled_plugins.txt"))?.text.split(/\s+/) ?? [];
+  const disabledPlugins = readForeignFile(join(config, "disabled_plugins.txt"))?.text.split(/\s+/) ?? [];
   return {
     enabled: isOn("enableMcpServer"),
     port: Number(optionValue(component, "mcpServerPort")) || undefined,

@@ -1,8 +1,8 @@
-import { type Stats, statSync } from "node:fs";
 import { basename, isAbsolute, join } from "node:path";
+import { statOf } from "../../../../common/disk.ts";
 import { userHome } from "../../../../common/home.ts";
 import { isInside, realPath, selfAndAncestors } from "../../../../common/paths.ts";
-import { readMarker } from "../../../system/foreign-files.ts";
+import { readForeignFile } from "../../../system/foreign-files.ts";
 import { configFolders } from "./directories.ts";
 import { hasReached, optionPlace, settingsJournal } from "./edits.ts";
 import { productOfFolder } from "./products.ts";
@@ -52,7 +52,7 @@ export function verdictOn(path: string, verdicts: Verdicts): boolean | undefined
 
 /** Empty for a file that is missing or damaged. */
 export function readVerdicts(config: string): Verdicts {
-  const text = readMarker(trustFile(config))?.text;
+  const text = readForeignFile(trustFile(config))?.text;
   try {
     return text ? verdictsIn(new SettingsXml(trustFile(config), text), config) : new Map();
   } catch {
@@ -112,12 +112,4 @@ export function latestConfigs(): { id: string; config: string; stamp: number[] }
     if (id) byEdition.set(basename(usual).replace(/\d.*/, ""), { id, config, stamp });
   }
   return [...byEdition.values()];
-}
-
-function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
 }

@@ -101,11 +101,11 @@ export class SettingsXml {
   }
 }
 
-function rendered([first, ...inner]: Place, value: string, lead: string, unit: string): string {
+function rendered([first, ...inner]: Place, value: string, marker: string, unit: string): string {
   const { tag, key } = first as Place[number];
-  const opening = `${lead}<${tag}${key ? ` ${key[0]}=${quoted(key[1])}` : ""}`;
+  const opening = `${marker}<${tag}${key ? ` ${key[0]}=${quoted(key[1])}` : ""}`;
   if (inner.length === 0) return `${opening} value=${quoted(value)} />`;
-  return `${opening}>${rendered(inner, value, lead + unit, unit)}${lead}</${tag}>`;
+  return `${opening}>${rendered(inner, value, marker + unit, unit)}${marker}</${tag}>`;
 }
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };

@@ -10,7 +10,7 @@ import { isHeadless, locateBuiltIn } from "./locate.ts";
 import { PathDialect } from "./path-dialect.ts";
 import { isBuiltInMiss, NO_PROJECT, NOWHERE, projectsInBuiltInRefusal } from "./refusals.ts";
 import { notSent } from "./server.ts";
-import type { Connection, OpenProject, ServerType } from "./server-type.ts";
+import type { DialectContext, OpenProject, ServerType } from "./server-type.ts";
 import { takes } from "./tools.ts";
 
 /** The instance file can be switched off, and a hung IDE writes none. */
@@ -35,9 +35,9 @@ class BuiltInDialect extends PathDialect {
   private announcedAsking = false;
   private askedAt = 0;
 
-  constructor(connection: Connection) {
-    const habits = { isMiss: isBuiltInMiss, projectsIn: projectsInBuiltInRefusal };
-    super(connection, { table: BUILT_IN_TOOLS, probes: PROBES, ...habits });
+  constructor(connection: DialectContext) {
+    const spec = { isMiss: isBuiltInMiss, projectsIn: projectsInBuiltInRefusal };
+    super(connection, { table: BUILT_IN_TOOLS, probes: PROBES, ...spec });
   }
 
   override learn(definitions: readonly Tool[]): void {
@@ -70,7 +70,7 @@ class BuiltInDialect extends PathDialect {
     return super.call(call, project);
   }
 
-  protected override hearsay(): readonly string[] | undefined {
+  protected override cachedProjects(): readonly string[] | undefined {
     const { claimed } = this.connection.ide;
     const agrees = claimed?.length === this.open.size && claimed.every((path) => this.open.has(path));
     // By the wall clock, so that it is asked again after the machine has slept.
@@ -92,7 +92,7 @@ class BuiltInDialect extends PathDialect {
     this.askedAt = Date.now();
     if (this.byHeader === undefined && this.definitions.size > 0) {
       // Newer versions hide the argument too, once an endpoint's header names a project, yet still obey it.
-      const answer = await this.provoke(signal);
+      const answer = await this.probe(signal);
       if (answer.startsWith(NO_PROJECT)) return [];
       this.byHeader = !isBuiltInMiss(answer);
     }

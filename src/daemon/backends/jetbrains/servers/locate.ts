@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import type { Problem } from "../../../../common/problem.ts";
-import { readMarker } from "../../../system/foreign-files.ts";
+import { readForeignFile } from "../../../system/foreign-files.ts";
 import type { Instance } from "../install/instances.ts";
-import type { Lead } from "../install/markers.ts";
+import type { Marker } from "../install/markers.ts";
 import { COMMON_MCP_PORT, FIRST_MCP_BASELINE, PRODUCTS } from "../install/products.ts";
 import { type McpSettings, readMcpSettings } from "../install/settings.ts";
-import type { Whereabouts } from "./server-type.ts";
+import type { ServerLocation } from "./server-type.ts";
 
 /** The server counts upward until a port is free, and saves the winner only later. */
 const PORTS_TRIED = 40;
@@ -19,8 +19,8 @@ export const isHeadless = ({ process }: Instance): boolean =>
 
 export async function locateBuiltIn(
   instance: Instance,
-  leads: readonly Lead[],
-): Promise<Whereabouts | Problem | undefined> {
+  markers: readonly Marker[],
+): Promise<ServerLocation | Problem | undefined> {
   const { config, product, properties, process } = instance;
   // Without the config folder there is no telling whether a request would raise a dialog or a warning.
   if (!config) return undefined;
@@ -36,12 +36,14 @@ export async function locateBuiltIn(
     port >= start &&
     port < start + PORTS_TRIED &&
     (start >= product.mcpPort + PRIVATE_OFFSET || port < product.mcpPort + PRIVATE_OFFSET);
-  const marked = leads.find(({ builtInPort }) => builtInPort)?.builtInPort;
+  const marked = markers.find(({ builtInPort }) => builtInPort)?.builtInPort;
   return {
     isExpected: true,
     mayUse: (port) => (forced ? port === forced : port === marked || starts.some((start) => isAbove(start, port))),
     addressAt(origin) {
-      const token = /^\s*([!-~]+)\s*$/.exec(readMarker(join(config, "global_mcp_server_token.txt"))?.text ?? "")?.[1];
+      const token = /^\s*([!-~]+)\s*$/.exec(
+        readForeignFile(join(config, "global_mcp_server_token.txt"))?.text ?? "",
+      )?.[1];
       return {
         url: `${origin}/stream`,
         sseUrl: `${origin}/sse`,

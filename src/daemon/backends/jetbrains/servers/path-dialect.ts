@@ -5,12 +5,11 @@ import type { BackendCall, BackendTool } from "../../../model/backend.ts";
 import { isErrorReply, parsed, type Reply } from "../../../model/reply.ts";
 import { noted } from "../../../model/result-text.ts";
 import { markIfIncomplete } from "./incomplete.ts";
-import { withLongTimeout } from "./long-timeout.ts";
 import { deepestAround, liesInAnother } from "./paths.ts";
 import { NOWHERE } from "./refusals.ts";
 import { beforeSending } from "./server.ts";
-import type { Connection, Dialect, OpenProject } from "./server-type.ts";
-import { backendTools, type ToolTable } from "./tools.ts";
+import type { Dialect, DialectContext, OpenProject } from "./server-type.ts";
+import { backendTools, names, type ToolTable, takes } from "./tools.ts";
 
 /** The tool that makes a server notice changed files, and the tools that have no need of that. */
 export interface Sync {
@@ -18,10 +17,10 @@ export interface Sync {
   readonly except: RegExp;
 }
 
-export interface PathHabits {
+export interface PathServerSpec {
   /** Its first project argument takes the path. */
   readonly table: ToolTable;
-  /** The tools to provoke a refusal with, best first. Failing those, any read will do. */
+  /** The tools to get a refusal from, since that lists the open projects, best first. Failing those, any read will do. */
   readonly probes: readonly string[];
   readonly sync?: Sync;
   isMiss(text: string): boolean;
@@ -41,15 +40,15 @@ export class PathDialect implements Dialect {
   private readonly synced = new WeakSet<AbortSignal>();
 
   constructor(
-    protected readonly connection: Connection,
-    private readonly habits: PathHabits,
+    protected readonly connection: DialectContext,
+    private readonly spec: PathServerSpec,
   ) {
-    this.argument = habits.table.projectArguments[0] as string;
+    this.argument = spec.table.projectArguments[0] as string;
   }
 
   learn(definitions: readonly Tool[]): void {
     this.definitions = new Map(definitions.map((definition) => [definition.name, definition]));
-    this.offered = backendTools(definitions, this.habits.table);
+    this.offered = backendTools(definitions, this.spec.table);
   }
 
   async tools(): Promise<readonly BackendTool[]> {
@@ -57,24 +56,24 @@ export class PathDialect implements Dialect {
   }
 
   async projects(signal: AbortSignal, fresh: boolean): Promise<readonly OpenProject[]> {
-    const paths = (fresh ? undefined : this.hearsay()) ?? (await this.ask(signal));
+    const paths = (fresh ? undefined : this.cachedProjects()) ?? (await this.ask(signal));
     this.open = new Set(paths);
     return paths.map((path) => ({ path }));
   }
 
   mayMistake({ path }: OpenProject): boolean {
     // Only a refusal tells of modules, and a project that has this one as a module may have just been opened.
-    return this.habits.modulesIn !== undefined || liesInAnother(path, this.open);
+    return this.spec.modulesIn !== undefined || liesInAnother(path, this.open);
   }
 
   async reached({ path }: OpenProject, signal: AbortSignal): Promise<string | undefined> {
-    const refusal = await this.provoke(signal);
-    const isModule = deepestAround(path, this.habits.modulesIn?.(refusal) ?? []);
+    const refusal = await this.probe(signal);
+    const isModule = deepestAround(path, this.spec.modulesIn?.(refusal) ?? []);
     return deepestAround(path, this.projectsIn(refusal)) ?? (isModule && "a project that has it as a module");
   }
 
   async prepare(call: BackendCall, { path }: OpenProject): Promise<Reply | undefined> {
-    const { sync } = this.habits;
+    const { sync } = this.spec;
     if (!sync || !this.definitions.has(sync.tool) || this.synced.has(call.signal)) return undefined;
     // A look at some files says nothing of the others.
     if (call.tool === sync.tool && !call.arguments.paths) this.synced.add(call.signal);
@@ -95,11 +94,11 @@ export class PathDialect implements Dialect {
   }
 
   isMiss(text: string): boolean {
-    return this.habits.isMiss(text);
+    return this.spec.isMiss(text);
   }
 
   /** The open projects, if they are known without asking. */
-  protected hearsay(): readonly string[] | undefined {
+  protected cachedProjects(): readonly string[] | undefined {
     return this.connection.ide.reported();
   }
 
@@ -113,19 +112,30 @@ export class PathDialect implements Dialect {
   }
 
   /** The answer to a read for a project that is not open. */
-  protected async provoke(signal: AbortSignal): Promise<string> {
+  protected async probe(signal: AbortSignal): Promise<string> {
     const read = this.offered.find((tool) => tool.class === "read")?.definition.name;
-    const probe = this.habits.probes.find((name) => this.definitions.has(name)) ?? read;
+    const probe = this.spec.probes.find((name) => this.definitions.has(name)) ?? read;
     return probe ? this.answerText(probe, {}, NOWHERE, signal) : "";
   }
 
   protected async ask(signal: AbortSignal): Promise<readonly string[]> {
-    return this.projectsIn(await this.provoke(signal));
+    return this.projectsIn(await this.probe(signal));
   }
 
   private projectsIn(refusal: string): readonly string[] {
-    const paths = this.habits.projectsIn(refusal) ?? this.connection.ide.claimed;
+    const paths = this.spec.projectsIn(refusal) ?? this.connection.ide.claimed;
     if (!paths) throw new Error("it does not say which projects are open; enable a tool that only reads");
     return paths;
   }
+}
+
+const LONG_MS = 30 * 60_000;
+const BUILDS_OR_TESTS = names(`
+  build_project build_solution execute_run_configuration execute_terminal_command ide_build_project ide_run_tests`);
+
+/** The IDEs give up on a build after a minute and on a run after ten seconds. rig has jobs for long calls. */
+export function withLongTimeout(tool: Tool | undefined, input: JsonObject): JsonObject {
+  if (!tool || !BUILDS_OR_TESTS.test(tool.name)) return input;
+  if (takes(tool, "timeout")) return { ...input, timeout: input.timeout ?? LONG_MS };
+  return takes(tool, "timeoutSeconds") ? { ...input, timeoutSeconds: input.timeoutSeconds ?? LONG_MS / 1000 } : input;
 }

@@ -23,7 +23,7 @@ function pluginServer({ id, name, firstPort, settings, probe, sync, table }: Plu
   // It calls itself after its IDE, as in `goland-index`.
   const ides = ["jetbrains", "intellij", "aqua", ...PRODUCTS.map((product) => product.id)];
   const serverName = new RegExp(`^(${ides.join("|")})-${id}(-mcp)?$`);
-  const habits = {
+  const spec = {
     table: { ...table, projectArguments: ["project_path"] },
     probes: [probe],
     sync,
@@ -44,7 +44,7 @@ function pluginServer({ id, name, firstPort, settings, probe, sync, table }: Plu
       };
     },
     recognises: ({ serverInfo }) => serverName.test(serverInfo.name),
-    speak: (connection) => new PathDialect(connection, habits),
+    speak: (connection) => new PathDialect(connection, spec),
   };
 }
 

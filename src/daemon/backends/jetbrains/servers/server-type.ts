@@ -3,28 +3,32 @@ import type { JsonObject } from "../../../../common/json.ts";
 import type { Problem } from "../../../../common/problem.ts";
 import type { HttpTarget } from "../../../link/http.ts";
 import type { Link } from "../../../link/link.ts";
-import type { BackendCall, BackendKind, BackendTool, RequestContext } from "../../../model/backend.ts";
+import type { BackendCall, BackendTool, IdeBackend, RequestContext } from "../../../model/backend.ts";
 import type { Registry } from "../../../model/host.ts";
 import type { Reply } from "../../../model/reply.ts";
+import type { ProjectToolContext } from "../../../model/tool.ts";
+import type { ControllableWindow } from "../../../model/window.ts";
 import type { Instance } from "../install/instances.ts";
-import type { Lead } from "../install/markers.ts";
+import type { Marker } from "../install/markers.ts";
 import type { Product } from "../install/products.ts";
 
 /** One of the MCP servers that can live inside a JetBrains IDE. */
 export interface ServerType {
-  readonly kind: BackendKind;
+  readonly kind: string;
   /** Absent for the IDE's own server. */
   readonly plugin?: { readonly id: string; readonly name: string };
   /** Whether the IDE's other servers can go by its list of projects. */
   readonly listsProjects: boolean;
   /** Where the IDE's files say that it listens, or why it does not. Reads files only. */
-  locate(instance: Instance, leads: readonly Lead[]): Promise<Whereabouts | Problem | undefined>;
+  locate(instance: Instance, markers: readonly Marker[]): Promise<ServerLocation | Problem | undefined>;
   /** Whether it is the server that answered the handshake. */
   recognises(server: Link["server"]): boolean;
-  speak(connection: Connection): Dialect;
+  speak(connection: DialectContext): Dialect;
+  /** Undefined unless this version can show and drive the IDE's windows. */
+  windows?(server: IdeBackend, context: ProjectToolContext): Promise<ControllableWindow[]> | undefined;
 }
 
-export interface Whereabouts {
+export interface ServerLocation {
   /** The files say that it runs. Otherwise it may not even be installed. */
   readonly isExpected: boolean;
   /** No other port of the IDE is ever touched: its debugger and its private server listen too. */
@@ -58,7 +62,7 @@ export interface Ide {
   noteLoss(): void;
 }
 
-export interface Connection {
+export interface DialectContext {
   readonly link: Link;
   readonly ide: Ide;
   readonly registry: Registry;

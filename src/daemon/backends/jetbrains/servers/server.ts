@@ -7,11 +7,21 @@ import type { Problem } from "../../../../common/problem.ts";
 import { LinkError } from "../../../link/errors.ts";
 import type { HttpTarget } from "../../../link/http.ts";
 import type { Link } from "../../../link/link.ts";
-import type { Backend, BackendCall, BackendKind, BackendState, BackendTool } from "../../../model/backend.ts";
+import type {
+  Backend,
+  BackendCall,
+  BackendState,
+  BackendTool,
+  CodeProviderFactory,
+  IdeBackend,
+} from "../../../model/backend.ts";
+import { isIde } from "../../../model/backend.ts";
 import type { Registry } from "../../../model/host.ts";
 import type { Departure } from "../../../model/project.ts";
 import { isErrorReply, type Reply } from "../../../model/reply.ts";
 import { leadingText } from "../../../model/result-text.ts";
+import type { ProjectToolContext } from "../../../model/tool.ts";
+import type { ControllableWindow } from "../../../model/window.ts";
 import { suitsFile } from "../install/products.ts";
 import { respelled } from "./paths.ts";
 import type { Dialect, Ide, OpenProject, ServerType } from "./server-type.ts";
@@ -21,7 +31,7 @@ const TOOLS_TIMEOUT_MS = 10_000;
 /** Many of the plugins' tools are off until the user switches them on, and the plugins announce no change. */
 const RELIST_MS = 10_000;
 
-interface Session {
+interface ServerConnection {
   readonly link: Link;
   readonly dialect: Dialect;
   listedAt: number;
@@ -29,11 +39,12 @@ interface Session {
 }
 
 /** One server inside an IDE, through all its reconnections. It sees to it that a call reaches the right project. */
-export class IdeServer implements Backend {
+export class IdeServer implements IdeBackend {
+  readonly role = "ide";
   readonly name: string;
-  readonly kind: BackendKind;
+  readonly kind: string;
   readonly product: string;
-  readonly ide: Backend["ide"];
+  readonly ide: IdeBackend["ide"];
   state: BackendState = "starting";
   projects: readonly string[] = [];
   tools: readonly BackendTool[] = [];
@@ -42,7 +53,7 @@ export class IdeServer implements Backend {
   open: ReadonlyMap<string, OpenProject> = new Map();
   /** Why it does not serve. */
   failure: string | undefined;
-  private session: Session | undefined;
+  private session: ServerConnection | undefined;
   private freshWanted = false;
   private failedProbes = 0;
   private withdrawn = false;
@@ -85,7 +96,12 @@ export class IdeServer implements Backend {
       if (!isDeepStrictEqual(definitions, known)) dialect.learn(definitions);
       known = definitions;
     });
-    const session: Session = { link, dialect, listedAt: 0, relist: () => void learn().then(refresh, () => {}) };
+    const session: ServerConnection = {
+      link,
+      dialect,
+      listedAt: 0,
+      relist: () => void learn().then(refresh, () => {}),
+    };
     link.toolsChanged.on(session.relist);
     link.closed.then(({ message }) => {
       dialect.close?.();
@@ -118,6 +134,23 @@ export class IdeServer implements Backend {
   suits(file: string): boolean | undefined {
     return suitsFile(this.home.product, file);
   }
+
+  windows(context: ProjectToolContext): Promise<ControllableWindow[]> | undefined {
+    return this.type.windows?.(this, context);
+  }
+
+  /** The built-in server and the plugins of one IDE answer together. */
+  readonly codeProvider: CodeProviderFactory = async (context, workspace, peers) => {
+    const [first, ...rest] = peers
+      .filter(isIde)
+      .filter(({ kind, ide }) => kind === "jetbrains" && isDeepStrictEqual(ide, this.ide));
+    if (first !== this) return undefined;
+    const [{ JetBrainsProvider }, { CodeIde }] = await Promise.all([
+      import("../code/provider.ts"),
+      import("../code/ide.ts"),
+    ]);
+    return new JetBrainsProvider(new CodeIde([this, ...rest], workspace, context));
+  };
 
   problems(): Problem[] {
     return this.session?.dialect.problems?.() ?? [];

@@ -3,7 +3,7 @@ import { userHome } from "../../../../common/home.ts";
 import { isObject, type JsonObject, parseJson } from "../../../../common/json.ts";
 import { namesIn } from "../../../system/foreign-files.ts";
 import { isLoopback } from "../../../system/listeners.ts";
-import { type Claim, isFullPath, isPid, type Lead, readLead, textIn } from "../install/markers.ts";
+import { type Claim, isFullPath, isPid, type Marker, readMarker, textIn } from "../install/markers.ts";
 
 /** Where the bridge was before markers named it. */
 const OLD_BRIDGE = "/npx/v1";
@@ -20,11 +20,11 @@ export interface SteroidClaim extends Claim {
 
 export const markersFolder = (): string => join(userHome(), ".mcp-steroid", "markers");
 
-export function steroidLeads(): Lead[] {
-  const inFolder = (folder: string, pattern: RegExp): Lead[] =>
+export function steroidMarkers(): Marker[] {
+  const inFolder = (folder: string, pattern: RegExp): Marker[] =>
     namesIn(folder).flatMap((name) => {
       const pid = Number(pattern.exec(name)?.[1]);
-      return (isPid(pid) && readLead(join(folder, name), (text) => parseMarker(text, pid))) || [];
+      return (isPid(pid) && readMarker(join(folder, name), (text) => parseMarker(text, pid))) || [];
     });
   return [...inFolder(markersFolder(), /^(\d+)\.mcp-steroid$/), ...inFolder(userHome(), /^\.(\d+)\.mcp-steroid$/)];
 }

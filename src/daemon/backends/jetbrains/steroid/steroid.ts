@@ -9,12 +9,13 @@ import { RPC_ERROR } from "../../../../common/wire/rpc.ts";
 import { LinkError, RpcError } from "../../../link/errors.ts";
 import type { BackendCall, BackendTool, RequestContext } from "../../../model/backend.ts";
 import { isErrorReply, parsed, type Reply } from "../../../model/reply.ts";
-import type { Lead } from "../install/markers.ts";
-import type { Connection, Dialect, OpenProject, ServerType } from "../servers/server-type.ts";
+import type { Marker } from "../install/markers.ts";
+import type { Dialect, DialectContext, OpenProject, ServerType } from "../servers/server-type.ts";
 import { backendTools, names, type ToolTable, takes } from "../servers/tools.ts";
 import { Bridge } from "./bridge.ts";
 import type { SteroidClaim } from "./markers.ts";
 import { projectsIn, type SteroidProject, statesIn, withOurNames } from "./names.ts";
+import { steroidWindows } from "./windows.ts";
 import { errorInOurWords, withOurTools } from "./wording.ts";
 
 const WINDOWS = "steroid_list_windows";
@@ -36,10 +37,12 @@ const TOOLS: ToolTable = {
 
 export const steroidServer: ServerType = {
   kind: "steroid",
+  windows: steroidWindows,
   plugin: { id: "steroid", name: "MCP Steroid" },
   listsProjects: true,
-  async locate(_instance, leads) {
-    const { port, mcp, bridge } = leads.find((lead): lead is Lead & SteroidClaim => "steroid" in lead)?.steroid ?? {};
+  async locate(_instance, markers) {
+    const { port, mcp, bridge } =
+      markers.find((marker): marker is Marker & SteroidClaim => "steroid" in marker)?.steroid ?? {};
     if (!mcp || !bridge) return undefined;
     return {
       isExpected: true,
@@ -64,7 +67,7 @@ class SteroidDialect implements Dialect {
   private readonly bridge: Bridge | undefined;
   private isBridgeMissing = false;
 
-  constructor(private readonly connection: Connection) {
+  constructor(private readonly connection: DialectContext) {
     this.bridge = connection.bridge && new Bridge(connection.bridge);
   }
 

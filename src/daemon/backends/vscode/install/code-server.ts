@@ -12,13 +12,12 @@ import { realPath } from "../../../../common/paths.ts";
 import { StoredFile } from "../../../../common/stored.ts";
 import { isListening } from "../../../../common/wire/dial.ts";
 import type { Installation, Launch, Program } from "../../../ides/family.ts";
-import { readMarker } from "../../../system/foreign-files.ts";
+import { readForeignFile } from "../../../system/foreign-files.ts";
 import { isSameProcess, ownProcess } from "../../../system/processes.ts";
 import { closeBrowsers, findBrowser, openInBrowser } from "./browser.ts";
-import { CODE_SERVER } from "./editors.ts";
-import { provisioning } from "./extensions.ts";
+import { CODE_SERVER, claimOf, SILENT_EXTENSION } from "./editors.ts";
+import { extensionPlans } from "./extensions.ts";
 import type { Found } from "./installations.ts";
-import { claimOf, SILENT_EXTENSION } from "./traits.ts";
 
 const POLL_MS = 100;
 /** By default a host would outlive a killed browser by three hours. */
@@ -44,7 +43,7 @@ export function codeServer(found: Found, env: Environment): Installation {
     kinds: ["vscode"],
     headless: true,
     // Without a config to read, the command would write one for the user.
-    ...provisioning({
+    ...extensionPlans({
       product: CODE_SERVER,
       folder: extensions,
       env,
@@ -107,7 +106,7 @@ function layoutOf(
 ): { command: string; before: string[]; data: string; extensions: string } {
   const config =
     env.CODE_SERVER_CONFIG || join(env.XDG_CONFIG_HOME || join(userHome(), ".config"), CODE_SERVER, "config.yaml");
-  const text = readMarker(config)?.text ?? "";
+  const text = readForeignFile(config)?.text ?? "";
   const setting = (key: string): string | undefined => {
     const value = new RegExp(`^${key}:[ \\t]+(["']?)([^\\s#].*?)\\1(?:[ \\t]+#.*)?\\s*$`, "m").exec(text)?.[2];
     return value && resolve(userHome(), value);

@@ -5,12 +5,12 @@ import type { Environment } from "../../../../common/environment.ts";
 import { userHome } from "../../../../common/home.ts";
 import { isObject, parseJson } from "../../../../common/json.ts";
 import type { Installation } from "../../../ides/family.ts";
-import { namesIn, readMarker } from "../../../system/foreign-files.ts";
+import { namesIn, readForeignFile } from "../../../system/foreign-files.ts";
 import { ownProcess, startedBefore } from "../../../system/processes.ts";
 import type { DesktopEditor } from "./editors.ts";
-import { provisioning } from "./extensions.ts";
+import { claimOf, SILENT_EXTENSION } from "./editors.ts";
+import { extensionPlans } from "./extensions.ts";
 import type { Found } from "./installations.ts";
-import { claimOf, SILENT_EXTENSION } from "./traits.ts";
 
 export function desktopEditor(editor: DesktopEditor, found: Found, env: Environment): Installation {
   const { id, product } = editor;
@@ -26,12 +26,12 @@ export function desktopEditor(editor: DesktopEditor, found: Found, env: Environm
     product,
     ...found,
     kinds: ["vscode"],
-    ...provisioning({ product, folder, env, program: (args) => ({ command, args }) }),
+    ...extensionPlans({ product, folder, env, program: (args) => ({ command, args }) }),
     claim: (names) => claimOf(names, editor.marker),
     likelyObstacle: async () => SILENT_EXTENSION,
     lastOpened: async (path) => lastOpened(settings, path),
     async runningPid() {
-      const lock = readMarker(join(settings, "code.lock"));
+      const lock = readForeignFile(join(settings, "code.lock"));
       const main = lock && (await ownProcess(Number(lock.text)));
       return lock && main && startedBefore(main, lock.writtenAt) ? main.pid : undefined;
     },
@@ -45,7 +45,7 @@ export function desktopEditor(editor: DesktopEditor, found: Found, env: Environm
 function lastOpened(settings: string, path: string): number | undefined {
   const storage = join(settings, "User", "workspaceStorage");
   const times = namesIn(storage).flatMap((name) => {
-    const note = parseJson(readMarker(join(storage, name, "workspace.json"))?.text ?? "");
+    const note = parseJson(readForeignFile(join(storage, name, "workspace.json"))?.text ?? "");
     const uri = isObject(note) ? String(note.folder) : "";
     return percentDecoded(uri) === `file://${path}` ? statSync(join(storage, name)).mtimeMs : [];
   });

@@ -1,3 +1,5 @@
+import type { Installation } from "../../../ides/family.ts";
+
 export const CODE_SERVER = "code-server";
 
 /** A desktop member of the VS Code family. */
@@ -27,3 +29,16 @@ export const DESKTOP_EDITORS: readonly DesktopEditor[] = [
   { id: "cursor", product: "Cursor", settings: "Cursor", data: ".cursor", marker: ".cursor" },
   { id: "windsurf", product: "Windsurf", settings: "Windsurf", data: ".windsurf", marker: ".windsurf" },
 ];
+
+/** Above a claim through package.json, and below that of an IDE made for the project's language. */
+const SHARED_WEIGHT = 7;
+const OWN_WEIGHT = 7.5;
+
+export const SILENT_EXTENSION =
+  "If its window is open, rig's extension is disabled there, missing from that window's profile, or sees another RIG_HOME.";
+
+export function claimOf(names: readonly string[], marker?: string): ReturnType<NonNullable<Installation["claim"]>> {
+  if (marker && names.includes(marker)) return { file: marker, weight: OWN_WEIGHT };
+  const file = names.find((name) => name === ".vscode" || name.endsWith(".code-workspace"));
+  return file ? { file, weight: SHARED_WEIGHT } : undefined;
+}

@@ -4,12 +4,11 @@ import type { Environment } from "../../../../common/environment.ts";
 import { RigError } from "../../../../common/errors.ts";
 import { parseJson } from "../../../../common/json.ts";
 import { inPackage } from "../../../../common/package.ts";
-import { StoredFile } from "../../../../common/stored.ts";
-import { writing } from "../../../../common/user-files/write.ts";
+import { StoredList } from "../../../../common/stored-list.ts";
 import { VERSION } from "../../../../common/version.ts";
 import { EXTENSION_ID } from "../../../../common/wire/vscode.ts";
 import type { Installation, Program, Step } from "../../../ides/family.ts";
-import { readMarker } from "../../../system/foreign-files.ts";
+import { readForeignFile } from "../../../system/foreign-files.ts";
 
 const COMMAND_MS = 180_000;
 const QUOTED_OUTPUT_LENGTH = 2000;
@@ -18,10 +17,8 @@ const MARKETPLACE_ID = /^[a-z\d][\w-]*\.[a-z\d][\w-]*$/i;
 
 const listed = z.object({ identifier: z.object({ id: z.string() }), version: z.string() });
 
-const addedSchema = z.object({ added: z.array(z.object({ folder: z.string(), id: z.string() })) });
-
 /** The other extensions that rig installed, so that an undo can tell them from the user's. */
-const record = (): StoredFile<z.infer<typeof addedSchema>> => new StoredFile("vscode-extensions.json", 1, addedSchema);
+const record = new StoredList("vscode-extensions.json", 1, "added", z.object({ folder: z.string(), id: z.string() }));
 
 export interface ExtensionManager {
   readonly product: string;
@@ -33,7 +30,7 @@ export interface ExtensionManager {
 }
 
 /** Plans read the editor's list, which takes no process. Changes go through its own command, safe while it runs. */
-export function provisioning(manager: ExtensionManager): Pick<Installation, "planProvision" | "planUndo"> {
+export function extensionPlans(manager: ExtensionManager): Pick<Installation, "planProvision" | "planUndo"> {
   const step = (description: string, ...args: string[]): Step => ({
     description,
     needsStopped: false,
@@ -44,11 +41,7 @@ export function provisioning(manager: ExtensionManager): Pick<Installation, "pla
     ...plain,
     async apply() {
       await plain.apply();
-      const others =
-        record()
-          .read()
-          ?.added.filter((each) => each.folder !== folder || each.id !== id) ?? [];
-      writing(record().path, () => record().write({ added: isAdded ? [...others, { folder, id }] : others }));
+      record.replace((each) => each.folder === folder && each.id === id, isAdded ? [{ folder, id }] : []);
     },
   });
   return {
@@ -75,10 +68,7 @@ export function provisioning(manager: ExtensionManager): Pick<Installation, "pla
     async planUndo(onlyTrustOf) {
       if (onlyTrustOf) return { steps: [] };
       const versions = installedVersions(folder);
-      const added =
-        record()
-          .read()
-          ?.added.filter((each) => each.folder === folder && versions.has(each.id)) ?? [];
+      const added = record.all().filter((each) => each.folder === folder && versions.has(each.id));
       return {
         steps: [
           ...added.map(({ id }) => recorded(id, false, step(`uninstall ${id}`, "--uninstall-extension", id))),
@@ -92,7 +82,7 @@ export function provisioning(manager: ExtensionManager): Pick<Installation, "pla
 }
 
 function installedVersions(folder: string): Map<string, string> {
-  const list = parseJson(readMarker(join(folder, "extensions.json"))?.text ?? "");
+  const list = parseJson(readForeignFile(join(folder, "extensions.json"))?.text ?? "");
   const entries = (Array.isArray(list) ? list : []).flatMap((entry) => listed.safeParse(entry).data ?? []);
   return new Map(entries.map(({ identifier, version }) => [identifier.id.toLowerCase(), version]));
 }

@@ -1,6 +1,6 @@
 import { type Dirent, lstatSync, readdirSync, type Stats, statSync } from "node:fs";
-import { errnoOf } from "../../common/errors.ts";
-import { isMissing } from "../../common/files.ts";
+import { errnoOf } from "./errors.ts";
+import { isMissing } from "./files.ts";
 
 /** A loop of links, and a name with a zero in it. */
 const LEADS_NOWHERE = ["ELOOP", "ERR_INVALID_ARG_VALUE"];
