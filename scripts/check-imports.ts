@@ -85,10 +85,25 @@ function faultsOf(file: string): string[] {
   return [...imports, ...names.map((word) => `src/${file} may not name an IDE, as "${word}" does`)];
 }
 
+/** A search for a type's name should find one type. */
+function repeatedTypes(files: readonly string[]): string[] {
+  const declaredIn = new Map<string, string>();
+  return files.flatMap((file) =>
+    [...readFileSync(join("src", file), "utf8").matchAll(/^(?:export )?(?:interface|type|class) (\w+)/gm)].flatMap(
+      ([, name = ""]) => {
+        const other = declaredIn.get(name);
+        declaredIn.set(name, file);
+        return other ? [`src/${file} and src/${other} both declare ${name}`] : [];
+      },
+    ),
+  );
+}
+
 const sources = readdirSync("src", { recursive: true, encoding: "utf8" }).filter((file) => /\.tsx?$/.test(file));
 const inShim = await bundle("src/shim/main.ts", "dist/rig-mcp.cjs", { write: false });
 const faults = [
   ...sources.flatMap(faultsOf),
+  ...repeatedTypes(sources.filter((file) => !isUnder(file, "gen"))),
   ...inShim
     .filter((input) => input.includes("node_modules"))
     .map((input) => `The shim may only use Node's built-ins, not ${input}`),

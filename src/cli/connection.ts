@@ -19,7 +19,7 @@ export interface CallOptions {
 }
 
 /** gRPC to a daemon that is listening. Calls fail with `RigError`, and none is ever sent twice. */
-export class Connection {
+export class DaemonConnection {
   private readonly client: Client;
 
   constructor(address: string) {

@@ -10,7 +10,7 @@ import { dial, isListening, unreachable } from "../common/wire/dial.ts";
 import { dialOrStart } from "../common/wire/start-daemon.ts";
 import type { CallerSchema } from "../gen/rig/v1/common_pb.ts";
 import { DaemonService, type HandshakeResponse } from "../gen/rig/v1/daemon_pb.ts";
-import type { Connection } from "./connection.ts";
+import type { DaemonConnection } from "./connection.ts";
 import { note } from "./output.ts";
 
 // The one way from rigctl to the daemon.
@@ -18,7 +18,7 @@ import { note } from "./output.ts";
 const REPLACE_WAIT_MS = 3000;
 
 export interface Reached {
-  readonly daemon: Connection;
+  readonly daemon: DaemonConnection;
   readonly info: HandshakeResponse;
 }
 
@@ -27,7 +27,7 @@ export function caller(): MessageInitShape<typeof CallerSchema> {
 }
 
 /** The daemon, started if none runs and replaced if it is older than this rigctl. */
-export async function connect(): Promise<Connection> {
+export async function connect(): Promise<DaemonConnection> {
   return (await reach()).daemon;
 }
 
@@ -82,7 +82,7 @@ async function startAndGreet(holdBackMs: number): Promise<Reached> {
 
 async function greet(timeoutMs: number): Promise<Reached> {
   // Loaded here, so that help and wrong usage do not pay for gRPC.
-  const { Connection } = await import("./connection.ts");
-  const daemon = new Connection(controlSocket());
+  const { DaemonConnection } = await import("./connection.ts");
+  const daemon = new DaemonConnection(controlSocket());
   return { daemon, info: await daemon.call(DaemonService.method.handshake, {}, { timeoutMs }) };
 }

@@ -8,7 +8,7 @@ import { WINDOWS_FOLDER, windowSocket } from "../common/wire/vscode.ts";
 const CHECK_EVERY_MS = 10_000;
 
 /** This window's socket. One that is left behind tells the daemon of a crash, and one that is removed of a quit. */
-export class Listener {
+export class WindowSocket {
   private readonly id = randomBytes(6).toString("hex");
   private readonly path = inRigHome(WINDOWS_FOLDER, `${this.id}.sock`);
   private server: Server | undefined;

@@ -3,11 +3,11 @@ import * as vscode from "vscode";
 import { messageOf } from "../common/errors.ts";
 import { Activity } from "./activity.ts";
 import { CodeService } from "./code/service.ts";
-import { Listener } from "./listener.ts";
+import { WindowSocket } from "./listener.ts";
 import { readRecipes } from "./recipes.ts";
 import { serve } from "./server.ts";
 
-let listener: Listener | undefined;
+let listener: WindowSocket | undefined;
 const parentPid = process.ppid;
 
 export async function activate({ subscriptions, extensionPath }: vscode.ExtensionContext): Promise<void> {
@@ -17,7 +17,7 @@ export async function activate({ subscriptions, extensionPath }: vscode.Extensio
   subscriptions.push(activity, code, log);
   const recipes = readRecipes(join(extensionPath, "recipes"));
   const report = (error: unknown): void => log.error(messageOf(error));
-  listener = new Listener((socket) => serve(socket, { activity, code, recipes }).catch(report), report);
+  listener = new WindowSocket((socket) => serve(socket, { activity, code, recipes }).catch(report), report);
   await listener.start();
 }
 

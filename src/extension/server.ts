@@ -30,14 +30,14 @@ import { describeWindow, reachWindow } from "./window.ts";
 const RECIPE_TYPE = "text/javascript";
 
 /** What all connections share. */
-export interface Parts {
+export interface ServerParts {
   readonly activity: Activity;
   readonly code: CodeService;
   readonly recipes: readonly Recipe[];
 }
 
 /** Serves MCP on one connection, until it closes. Closing it cancels its calls. */
-export async function serve(socket: Socket, { activity, code, recipes }: Parts): Promise<void> {
+export async function serve(socket: Socket, { activity, code, recipes }: ServerParts): Promise<void> {
   const server = new Server({ name: "rig-vscode", version: VERSION }, { capabilities: { tools: {}, resources: {} } });
   offerTools(server, [executeCode, listCommands, runCommand, recipesTool(recipes)], activity);
   offerRecipes(server, recipes);

@@ -1,6 +1,6 @@
 import { chmodSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { Connection } from "../../src/cli/connection.ts";
+import { DaemonConnection } from "../../src/cli/connection.ts";
 import { OversightService } from "../../src/gen/rig/v1/oversight_pb.ts";
 import { startIde, untilServed } from "../support/jetbrains.ts";
 import { readJournal } from "../support/mcp-server.ts";
@@ -106,7 +106,7 @@ test.each([
   const { box, server, agent } = await withEndpoint();
   const result = agent.text("a__echo", { code });
   const [{ id }] = await untilWaiting(box);
-  const daemon = new Connection(box.path(".rig/control.sock"));
+  const daemon = new DaemonConnection(box.path(".rig/control.sock"));
   await daemon.call(OversightService.method.approve, { answer: { id, edited } }).finally(() => daemon.close());
   expect((await result).includes("The user edited")).toBe(code !== runs);
   expect(server.calls("echo")).toMatchObject([{ input: { code: runs } }]);

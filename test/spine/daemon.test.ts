@@ -15,7 +15,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Connection } from "../../src/cli/connection.ts";
+import { DaemonConnection } from "../../src/cli/connection.ts";
 import { VERSION } from "../../src/common/version.ts";
 import { RotatingFile } from "../../src/daemon/store/rotating-file.ts";
 import { DaemonService } from "../../src/gen/rig/v1/daemon_pb.ts";
@@ -142,7 +142,7 @@ test("status never starts the daemon, and exit codes tell what happened", async 
 test("the daemon answers Shutdown before it leaves", async () => {
   const box = sandbox();
   await box.rigctl(["start"]);
-  const daemon = new Connection(box.path(".rig/control.sock"));
+  const daemon = new DaemonConnection(box.path(".rig/control.sock"));
   await daemon.call(DaemonService.method.handshake, {});
   await expect(daemon.call(DaemonService.method.shutdown, {})).resolves.toBeDefined();
   daemon.close();

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { Output } from "../../src/extension/script/output.ts";
+import { ScriptOutput } from "../../src/extension/script/output.ts";
 import { runScript } from "../../src/extension/script/run.ts";
 
 function run(code, { timeoutMs = 60_000, signal = new AbortController().signal, ...globals } = {}) {
@@ -63,7 +63,7 @@ test("a listener that a finished script leaves behind may loop after its time li
 });
 
 test("output shows any value, and says when it was cut", () => {
-  const output = new Output();
+  const output = new ScriptOutput();
   const cycle = {};
   cycle.self = cycle;
   output.print("a", 1n, undefined, null, new Set([1]), cycle);

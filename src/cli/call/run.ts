@@ -7,7 +7,7 @@ import { errorResult, type ToolResult } from "../../common/results.ts";
 import { visible } from "../../common/visible.ts";
 import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
 import { EXIT, type JsonOption, UsageError } from "../command.ts";
-import type { Connection } from "../connection.ts";
+import type { DaemonConnection } from "../connection.ts";
 import { caller } from "../daemon.ts";
 import { jsonText, note, ProgressLine, print } from "../output.ts";
 
@@ -17,7 +17,7 @@ export interface ResultOptions extends JsonOption {
 }
 
 /** Calls a tool and waits for its result, with progress on a terminal. */
-export async function callTool(daemon: Connection, tool: string, input: JsonObject): Promise<ToolResult> {
+export async function callTool(daemon: DaemonConnection, tool: string, input: JsonObject): Promise<ToolResult> {
   const progress = new ProgressLine();
   const request = { caller: caller(), tool, argumentsJson: JSON.stringify(input) };
   try {

@@ -4,12 +4,12 @@ import { jsonArguments, pairArguments } from "../call/arguments.ts";
 import { callTool, prepareOutFolder, printResult, type ResultOptions } from "../call/run.ts";
 import { listTools } from "../call/tools.ts";
 import { command, type JsonOption, jsonOption, UsageError } from "../command.ts";
-import type { Connection } from "../connection.ts";
+import type { DaemonConnection } from "../connection.ts";
 import { connect } from "../daemon.ts";
 import { present } from "../output.ts";
 import { renderTool, renderTools, type ToolView } from "../render/tools.ts";
 
-interface CallOptions extends ResultOptions {
+interface CallFlags extends ResultOptions {
   project?: string;
   args?: string;
 }
@@ -34,7 +34,7 @@ export function addCallCommands(program: Command): void {
     .option("--args <json>", "arguments as a JSON object, or @file; key=value pairs are added to them")
     .option("--out <folder>", "where to save images (default: a new temporary folder)")
     .addOption(jsonOption())
-    .action(async (tool: string, pairs: string[], options: CallOptions) => {
+    .action(async (tool: string, pairs: string[], options: CallFlags) => {
       const input = jsonArguments(options.args);
       const daemon = await connect();
       if (pairs.length > 0)
@@ -49,6 +49,6 @@ export function addCallCommands(program: Command): void {
     });
 }
 
-async function schemaOf(daemon: Connection, tool: string, project?: string): Promise<ToolView["inputSchema"]> {
+async function schemaOf(daemon: DaemonConnection, tool: string, project?: string): Promise<ToolView["inputSchema"]> {
   return ((await listTools(daemon, tool, project))[0] as ToolView).inputSchema;
 }

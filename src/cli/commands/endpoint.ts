@@ -14,7 +14,7 @@ import { summary } from "../render/tools.ts";
 
 const { method } = EndpointService;
 
-interface AddOptions {
+interface EndpointOptions {
   header?: string[];
   env?: string[];
   connectTimeoutMs?: string;
@@ -50,7 +50,7 @@ export function addEndpointCommands(program: Command): void {
     .option("-H, --header <name: value>", "a header for every request; may be repeated", collect)
     .option("-e, --env <name=value>", "a variable for the command; may be repeated", collect)
     .option("--connect-timeout-ms <ms>", "time for the handshake (default: 10000)")
-    .action((id: string, target: [string, ...string[]], options: AddOptions) =>
+    .action((id: string, target: [string, ...string[]], options: EndpointOptions) =>
       add([endpointFrom(id, target, options)]),
     );
 
@@ -118,7 +118,7 @@ function report(endpoint: Endpoint | undefined): void {
   else note(state === "lost" ? `${id} is down: ${failure}. rig keeps trying.` : `${id} is ${state}.`);
 }
 
-function endpointFrom(id: string, [first, ...args]: [string, ...string[]], options: AddOptions): EndpointSettings {
+function endpointFrom(id: string, [first, ...args]: [string, ...string[]], options: EndpointOptions): EndpointSettings {
   const connectTimeoutMs = options.connectTimeoutMs === undefined ? undefined : Number(options.connectTimeoutMs);
   if (!/^\w+:\/\/|^[\w.]+:\d+/.test(first)) {
     if (options.header) throw new UsageError("--header is for a URL, not for a command.");

@@ -10,7 +10,7 @@ import { addShareCommands } from "./share.ts";
 
 const { method } = RemoteService;
 
-interface AddOptions {
+interface RemoteOptions {
   command?: boolean;
   bin?: string;
   map?: string[];
@@ -91,7 +91,7 @@ export function addRemoteCommands(program: Command): void {
   addShareCommands(program);
 }
 
-async function add(name: string, target: [string, ...string[]], options: AddOptions): Promise<void> {
+async function add(name: string, target: [string, ...string[]], options: RemoteOptions): Promise<void> {
   if (!options.command && target.length > 1) {
     throw new UsageError("Give one destination. Options for ssh belong in ~/.ssh/config; a command needs --command.");
   }

@@ -10,7 +10,7 @@ import { commandEntry } from "../remote/command-entry.ts";
 
 const { method } = ShareService;
 
-interface AddOptions extends JsonOption {
+interface ShareOptions extends JsonOption {
   as?: string;
   socket?: string;
   name?: string;
@@ -55,7 +55,7 @@ export function addShareCommands(program: Command): void {
   );
 }
 
-async function add(given: string, [first, ...rest]: string[], options: AddOptions): Promise<void> {
+async function add(given: string, [first, ...rest]: string[], options: ShareOptions): Promise<void> {
   if (Boolean(options.command) !== (first !== undefined)) {
     throw new UsageError("Give one project. A command goes last, as in --command -- docker exec -i ...");
   }

@@ -5,7 +5,7 @@ import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
 import { EndpointService } from "../../gen/rig/v1/endpoints_pb.ts";
 import { IdeService } from "../../gen/rig/v1/ides_pb.ts";
 import { listTools } from "../call/tools.ts";
-import type { Connection } from "../connection.ts";
+import type { DaemonConnection } from "../connection.ts";
 import { caller, reachIfRunning } from "../daemon.ts";
 import { summary } from "../render/tools.ts";
 
@@ -62,31 +62,31 @@ async function valuesOf(slot: Argument | Option, command: Command, given: readon
 }
 
 /** A press of Tab starts no daemon, and does not wait long for one. */
-async function fromDaemon(ask: (daemon: Connection) => Promise<Candidate[]>): Promise<Candidate[]> {
+async function fromDaemon(ask: (daemon: DaemonConnection) => Promise<Candidate[]>): Promise<Candidate[]> {
   const answer = reachIfRunning().then((reached) => reached && ask(reached.daemon));
   return (await within(DAEMON_MS, answer).catch(() => undefined)) ?? [];
 }
 
-async function tools(daemon: Connection): Promise<Candidate[]> {
+async function tools(daemon: DaemonConnection): Promise<Candidate[]> {
   return (await listTools(daemon)).map(({ name, description }) => [name, description]);
 }
 
-async function argumentsOf(daemon: Connection, tool: string | undefined): Promise<Candidate[]> {
+async function argumentsOf(daemon: DaemonConnection, tool: string | undefined): Promise<Candidate[]> {
   const [found] = await listTools(daemon, tool);
   const properties = Object.entries(found?.inputSchema.properties ?? {});
   return properties.map(([key, { description }]) => [`${key}=`, String(description ?? "")]);
 }
 
-async function projects(daemon: Connection): Promise<Candidate[]> {
+async function projects(daemon: DaemonConnection): Promise<Candidate[]> {
   const response = await daemon.call(DaemonService.method.listProjects, { caller: caller() });
   return response.projects.map(({ projectName, path }) => [projectName, path]);
 }
 
-async function ides(daemon: Connection): Promise<Candidate[]> {
+async function ides(daemon: DaemonConnection): Promise<Candidate[]> {
   const { installations } = await daemon.call(IdeService.method.listInstallations, { caller: caller() });
   return installations.filter(({ shadowed }) => !shadowed).map(({ id, product }) => [id, product]);
 }
 
-async function endpoints(daemon: Connection): Promise<Candidate[]> {
+async function endpoints(daemon: DaemonConnection): Promise<Candidate[]> {
   return (await daemon.call(EndpointService.method.listEndpoints, {})).endpoints.map(({ id, state }) => [id, state]);
 }

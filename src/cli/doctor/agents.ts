@@ -7,7 +7,7 @@ import type { Problem } from "../../common/problem.ts";
 import { isShim, launchWords } from "../../config/server-entry.ts";
 import { shortPath } from "../output.ts";
 import { problemOf } from "../problems.ts";
-import { type Agent, inHome, isPresent, knownAgents } from "../setup/agents.ts";
+import { type AgentClient, inHome, isPresent, knownAgents } from "../setup/agents.ts";
 import { commandOf, placeOfEntry, settingsOf, shimArguments, startsLauncher, variablesOf } from "../setup/entry.ts";
 import type { SettingsFile } from "../setup/settings-file.ts";
 import type { Finding } from "./finding.ts";
@@ -18,7 +18,7 @@ export async function checkAgents(): Promise<Finding> {
   const problems = [...(launcher.problems ?? [])];
   const notes = [...(launcher.notes ?? [])];
   const registered: string[] = [];
-  const without: Agent[] = [];
+  const without: AgentClient[] = [];
   for (const agent of knownAgents().filter(isPresent)) {
     try {
       problems.push(...settingsOf(agent).flatMap(obsoleteProxies));
@@ -45,7 +45,7 @@ export async function checkAgents(): Promise<Finding> {
   return { summary: registered.join(", ") || "none has rig", problems, notes };
 }
 
-function faultsOf(agent: Agent, entry: JsonObject, where: string): Problem[] {
+function faultsOf(agent: AgentClient, entry: JsonObject, where: string): Problem[] {
   const mend = `Run \`rigctl setup ${agent.id}\`.`;
   // It starts the shim somewhere else, as through ssh.
   if (!shimArguments(entry)) return [];
@@ -61,7 +61,7 @@ function faultsOf(agent: Agent, entry: JsonObject, where: string): Problem[] {
   return home === rigHome() ? [] : [{ code: "entry_other_home", message, mend: `Set RIG_HOME alike in both. ${mend}` }];
 }
 
-function choicesOf(agent: Agent, entry: JsonObject, where: string): Problem[] {
+function choicesOf(agent: AgentClient, entry: JsonObject, where: string): Problem[] {
   if (entry.enabled === false || entry.disabled === true) {
     return [{ code: "entry_disabled", message: `${where} is switched off.`, mend: `Switch it on in ${agent.name}.` }];
   }

@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { release } from "node:os";
 import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
 import { IdeService, type ListInstallationsResponse } from "../../gen/rig/v1/ides_pb.ts";
-import type { Connection } from "../connection.ts";
+import type { DaemonConnection } from "../connection.ts";
 import { caller } from "../daemon.ts";
 import { asProblemsIf, type Finding } from "./finding.ts";
 
-export const listInstallations = (daemon: Connection): Promise<ListInstallationsResponse> =>
+export const listInstallations = (daemon: DaemonConnection): Promise<ListInstallationsResponse> =>
   daemon.call(IdeService.method.listInstallations, { caller: caller() });
 
-export async function checkIdes(daemon: Connection): Promise<Finding> {
+export async function checkIdes(daemon: DaemonConnection): Promise<Finding> {
   const { installations, problems, display, autoLaunch } = await listInstallations(daemon);
   const used = installations.filter(({ shadowed }) => !shadowed);
   const noDisplay = {
@@ -27,7 +27,7 @@ export async function checkIdes(daemon: Connection): Promise<Finding> {
 
 export const isWsl = (): boolean => Boolean(process.env.WSL_DISTRO_NAME) || /microsoft/i.test(release());
 
-export async function checkWsl(daemon: Connection): Promise<Finding> {
+export async function checkWsl(daemon: DaemonConnection): Promise<Finding> {
   // WSL puts Windows's PATH after its own, which gives away the Windows user's folder.
   const appData = /[^:]*\/AppData(?=\/)/.exec(process.env.PATH ?? "")?.[0];
   const hasWindowsIde = appData !== undefined && existsSync(`${appData}/Roaming/JetBrains`);

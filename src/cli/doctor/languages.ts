@@ -1,20 +1,20 @@
 import type { Problem } from "../../common/problem.ts";
 import { DaemonService, type Project } from "../../gen/rig/v1/daemon_pb.ts";
 import { LanguageService, type ProjectLanguage } from "../../gen/rig/v1/languages_pb.ts";
-import type { Connection } from "../connection.ts";
+import type { DaemonConnection } from "../connection.ts";
 import { caller } from "../daemon.ts";
 import type { Finding } from "./finding.ts";
 
 /** A language with a smaller share of the files is a few stray scripts, which hardly need a server. */
 const MAIN_SHARE = 0.1;
 
-export async function currentProject(daemon: Connection): Promise<Project | undefined> {
+export async function currentProject(daemon: DaemonConnection): Promise<Project | undefined> {
   const { projects } = await daemon.call(DaemonService.method.listProjects, { caller: caller() });
   return projects.find(({ current }) => current);
 }
 
 /** A server that waits for the user's trust is the default, and so a problem only for an unattended run. */
-export async function checkLanguages(daemon: Connection, unattended: boolean): Promise<Finding> {
+export async function checkLanguages(daemon: DaemonConnection, unattended: boolean): Promise<Finding> {
   const project = await currentProject(daemon);
   if (!project) return { summary: "not checked; run this in a project's folder" };
   const request = { projectPath: project.path, searchPath: process.env.PATH };

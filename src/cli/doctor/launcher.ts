@@ -1,13 +1,13 @@
 import { execa } from "execa";
 import { readUserText } from "../../common/user-files/jsonc.ts";
 import { VERSION } from "../../common/version.ts";
-import { type Launched, launcherPath, launcherText } from "../setup/launcher.ts";
+import { type LauncherTarget, launcherPath, launcherText } from "../setup/launcher.ts";
 import type { Finding } from "./finding.ts";
 
 const START_MS = 20_000;
 
 /** Runs a launcher, if there is one, to see that it still leads to this version of rig. */
-export async function checkLauncher(name: Launched, mend: string): Promise<Omit<Finding, "summary">> {
+export async function checkLauncher(name: LauncherTarget, mend: string): Promise<Omit<Finding, "summary">> {
   const file = launcherPath(name);
   const text = readUserText(file);
   if (text === undefined) return {};

@@ -4,14 +4,14 @@ import type { Config } from "../../config/schema.ts";
 import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
 import { IdeService } from "../../gen/rig/v1/ides_pb.ts";
 import { OversightService } from "../../gen/rig/v1/oversight_pb.ts";
-import type { Connection } from "../connection.ts";
+import type { DaemonConnection } from "../connection.ts";
 import { counted, shortPath } from "../output.ts";
 import { asProblemsIf, type Finding } from "./finding.ts";
 import { listInstallations } from "./ides.ts";
 import { currentProject } from "./languages.ts";
 
 /** What would make an agent in this folder wait for a person. That is the default, and so a problem only on request. */
-export async function checkUnattended(daemon: Connection, isWanted: boolean): Promise<Finding> {
+export async function checkUnattended(daemon: DaemonConnection, isWanted: boolean): Promise<Finding> {
   const project = await currentProject(daemon);
   const [{ installations, paused, autoLaunch }, { trusted }, { allowances }, waiting, questions] = await Promise.all([
     listInstallations(daemon),
@@ -66,7 +66,7 @@ function askingParts({ preset, rules }: Config["policy"], trusted: boolean): str
   return [...asking, ...(presetAsks ? [`preset ${preset}`] : [])].join(" and ");
 }
 
-async function waitingReviews(daemon: Connection): Promise<number> {
+async function waitingReviews(daemon: DaemonConnection): Promise<number> {
   let count = 0;
   for await (const { event } of daemon.stream(OversightService.method.watchReviews, {})) {
     if (event.case === "synced") break;
@@ -75,7 +75,7 @@ async function waitingReviews(daemon: Connection): Promise<number> {
   return count;
 }
 
-async function idesOwnQuestions(daemon: Connection): Promise<Problem[]> {
+async function idesOwnQuestions(daemon: DaemonConnection): Promise<Problem[]> {
   const { backends } = await daemon.call(DaemonService.method.status, {});
   const questions: Problem[] = [];
   for (const { name, product } of backends.filter(({ kind }) => kind === "jetbrains")) {

@@ -23,7 +23,7 @@ import { type LogFilter, Sieve } from "./filter.ts";
 
 // The log is read from its files, so that it needs no daemon and a long search delays no agent.
 
-export interface Found {
+export interface FoundEntries {
   /** Oldest first. */
   readonly entries: LogEntry[];
   /** Lines that were passed over, being damaged or from a later release. */
@@ -31,14 +31,14 @@ export interface Found {
 }
 
 /** The latest `limit` entries that pass the filter. */
-export async function readEntries(filter: LogFilter, limit: number): Promise<Found> {
+export async function readEntries(filter: LogFilter, limit: number): Promise<FoundEntries> {
   const sieve = new Sieve(filter);
   const killed = (await leftByKilledDaemon()).map(({ entry }) => entry).filter((entry) => sieve.passes(entry));
   const { entries, unreadable } = withFiles(entriesFile(), (files) => search(files, sieve, limit));
   return { entries: [...entries, ...killed].slice(-limit), unreadable };
 }
 
-export function search(files: readonly OpenFile[], sieve: Sieve, limit: number): Found {
+export function search(files: readonly OpenFile[], sieve: Sieve, limit: number): FoundEntries {
   const entries: LogEntry[] = [];
   let unreadable = 0;
   for (const block of blocksBackwards(files)) {

@@ -5,7 +5,7 @@ import { HANDSHAKE_MS } from "../../common/wire/daemon-record.ts";
 import { OversightService } from "../../gen/rig/v1/oversight_pb.ts";
 import { counted, note, print } from "../output.ts";
 import { localTime } from "../time.ts";
-import { Draft } from "./draft.ts";
+import { TerminalDraft } from "./draft.ts";
 import { dropTypedAhead, Prompt, Quit } from "./prompt.ts";
 import { describeCall, renderCall } from "./render.ts";
 import { ShownCall } from "./shown-call.ts";
@@ -24,7 +24,7 @@ function describeScope({ tool, project, share }: WatchedCall): string {
 /** Asks about one call. Whatever becomes of the call, only the user ends this, so no typing lands on another. */
 export class CallDialog {
   private readonly call: ShownCall;
-  private readonly draft: Draft;
+  private readonly draft: TerminalDraft;
   private readonly scope: ExactScope | undefined;
   private readonly prompt = new Prompt();
   private told: string | undefined;
@@ -34,7 +34,7 @@ export class CallDialog {
     private readonly queue: QueueWatch,
   ) {
     this.call = new ShownCall(call, queue);
-    this.draft = new Draft(call);
+    this.draft = new TerminalDraft(call);
     this.scope = exactScope(call);
   }
 

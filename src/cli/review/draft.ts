@@ -6,7 +6,7 @@ import { editInEditor } from "./editor.ts";
 import { diffLines } from "./render.ts";
 
 /** What the user has written about a call so far. */
-export class Draft {
+export class TerminalDraft {
   /** A rejection that could not be sent. */
   message = "";
   private readonly submitted: string;

@@ -7,10 +7,10 @@ import { colors, jsonText, shortPath } from "../output.ts";
 import { localTime } from "../time.ts";
 import type { WatchedCall } from "./waiting.ts";
 
-export type Fact = readonly [label: string, value: string | undefined];
+export type TerminalFact = readonly [label: string, value: string | undefined];
 
 /** Labelled values. Those without a value are left out, and a value's further lines are marked as its own. */
-export function factLines(facts: readonly Fact[]): string {
+export function factLines(facts: readonly TerminalFact[]): string {
   const linesOf = (value: string): string =>
     value
       .trimEnd()

@@ -3,7 +3,7 @@ import { Emitter, within } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
 import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
 import { type BackendChange, OversightService } from "../../gen/rig/v1/oversight_pb.ts";
-import type { Connection } from "../connection.ts";
+import type { DaemonConnection } from "../connection.ts";
 import { reachIfRunning } from "../daemon.ts";
 import { type WatchedCall, waitingCall } from "./waiting.ts";
 
@@ -16,7 +16,7 @@ export class QueueWatch {
   /** Oldest first. A call that comes again is a new object. */
   readonly calls = new Map<string, WatchedCall>();
   readonly changed = new Emitter();
-  private connection: Connection | undefined;
+  private connection: DaemonConnection | undefined;
   private hung = false;
 
   get state(): "answering" | "hung" | "gone" {
@@ -24,7 +24,7 @@ export class QueueWatch {
     return this.hung ? "hung" : "answering";
   }
 
-  get daemon(): Connection {
+  get daemon(): DaemonConnection {
     if (this.connection) return this.connection;
     throw new RigError("daemon_unavailable", "rig's daemon is not running.", { next: "Run `rigctl start`." });
   }
@@ -41,15 +41,15 @@ export class QueueWatch {
   }
 
   /** Ends only by failing. */
-  async run(first: Connection): Promise<never> {
-    for (let daemon: Connection | undefined = first; ; ) {
+  async run(first: DaemonConnection): Promise<never> {
+    for (let daemon: DaemonConnection | undefined = first; ; ) {
       if (daemon) await this.mirror(daemon);
       await sleep(RECONNECT_MS);
       daemon = (await reachIfRunning().catch(() => undefined))?.daemon;
     }
   }
 
-  private async mirror(daemon: Connection): Promise<void> {
+  private async mirror(daemon: DaemonConnection): Promise<void> {
     const ended = new AbortController();
     this.takePulse(daemon, ended.signal).catch(() => {});
     try {
@@ -77,7 +77,7 @@ export class QueueWatch {
   }
 
   /** A hung daemon keeps the stream open, and looks like one with nothing to say. */
-  private async takePulse(daemon: Connection, signal: AbortSignal): Promise<void> {
+  private async takePulse(daemon: DaemonConnection, signal: AbortSignal): Promise<void> {
     for (;;) {
       await sleep(PULSE_MS, undefined, { signal });
       const answer = daemon.call(DaemonService.method.handshake, {});

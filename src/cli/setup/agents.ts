@@ -6,7 +6,7 @@ import type { JsonObject } from "../../common/json.ts";
 import { DEFAULT_ENDPOINT_VARIABLE } from "../../common/wire/shim-protocol.ts";
 
 /** An MCP client that setup knows. docs/setup.md says where each fact comes from. */
-export interface Agent {
+export interface AgentClient {
   readonly id: string;
   readonly name: string;
   readonly executables: readonly string[];
@@ -46,12 +46,12 @@ export const inConfigHome = (...segments: string[]): string =>
 const inAppSettings = (name: string): string =>
   process.platform === "darwin" ? inHome("Library/Application Support", name) : inConfigHome(name);
 
-export function knownAgents(): Agent[] {
+export function knownAgents(): AgentClient[] {
   const { CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME, PI_CODING_AGENT_DIR } = process.env;
   const claude = resolve(CLAUDE_CONFIG_DIR || inHome(".claude"));
   const stdio = { type: "stdio" };
   const vscode = { serversKey: "servers", defaults: stdio };
-  const ownSkills = (folder: string): Partial<Agent> => ({ skills: join(folder, "skills") });
+  const ownSkills = (folder: string): Partial<AgentClient> => ({ skills: join(folder, "skills") });
   return [
     agent("claude", "Claude Code", claude, [resolve(CLAUDE_CONFIG_DIR || userHome(), ".claude.json")], {
       defaults: { ...stdio, alwaysLoad: true },
@@ -98,14 +98,20 @@ export function knownAgents(): Agent[] {
   ];
 }
 
-export function isPresent({ executables, folder, files }: Agent): boolean {
+export function isPresent({ executables, folder, files }: AgentClient): boolean {
   // ZFS has a daemon called zed in sbin.
   const isOnPath = (name: string): boolean =>
     which.sync(name, { nothrow: true, all: true })?.some((path) => !path.includes("/sbin/")) === true;
   return [folder, ...files].some((path) => existsSync(path)) || executables.some(isOnPath);
 }
 
-function agent(id: string, name: string, folder: string, files: Agent["files"], rest: Partial<Agent> = {}): Agent {
+function agent(
+  id: string,
+  name: string,
+  folder: string,
+  files: AgentClient["files"],
+  rest: Partial<AgentClient> = {},
+): AgentClient {
   return {
     id,
     name,

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { Journal } from "../../common/user-files/journal.ts";
 import { readUserText } from "../../common/user-files/jsonc.ts";
 import { shimArguments } from "./entry.ts";
-import { type Launched, launcherPath, launcherText } from "./launcher.ts";
+import { type LauncherTarget, launcherPath, launcherText } from "./launcher.ts";
 import { SettingsFile } from "./settings-file.ts";
 
 /** One change to one file, planned but not yet made. */
@@ -31,14 +31,14 @@ const noteSchema = z.union([
   z.object({ kind: z.enum(["launcher", "skill", "service"]), subject: z.string() }),
 ]);
 
-export type Note = z.infer<typeof noteSchema>;
+export type SetupNote = z.infer<typeof noteSchema>;
 
-export const setupJournal = (): Journal<Note> => new Journal("setup", noteSchema, reverse, isBlank);
+export const setupJournal = (): Journal<SetupNote> => new Journal("setup", noteSchema, reverse, isBlank);
 
 const isBlank = (text: string): boolean => ["", "{}"].includes(text.replace(/\s/g, ""));
 
 /** Claude Code rewrites its file at every start, so most entries are taken out this way and not byte by byte. */
-function reverse(text: string, note: Note, file: string): string | undefined {
+function reverse(text: string, note: SetupNote, file: string): string | undefined {
   // A skill that the user has edited is theirs.
   if (note.kind !== "entry") return note.kind === "skill" ? text : undefined;
   const settings = new SettingsFile(file, text, note.serversKey);
@@ -48,14 +48,14 @@ function reverse(text: string, note: Note, file: string): string | undefined {
 }
 
 /** Writes one of rig's own files whole. No change if it has that text already. */
-export function fileChange(file: string, text: string, note: Note, noun: string): Change[] {
+export function fileChange(file: string, text: string, note: SetupNote, noun: string): Change[] {
   const before = readUserText(file);
   if (before === text) return [];
   const apply = (): void => setupJournal().apply({ file, before, after: text, note });
   return [{ subject: note.subject, action: `${before === undefined ? "add" : "update"} ${noun}`, file, apply }];
 }
 
-export function launcherChange(name: Launched, note: Note): Change[] {
+export function launcherChange(name: LauncherTarget, note: SetupNote): Change[] {
   const file = launcherPath(name);
   const [write] = fileChange(file, launcherText(name), note, "the launcher");
   if (!write && statSync(file).mode & 0o100) return [];
@@ -69,7 +69,7 @@ export function launcherChange(name: Launched, note: Note): Change[] {
 /** Takes the recorded edits to one file back. Throws `invalid_file` if that needs a file that cannot be parsed. */
 export function undoChange(file: string): Change {
   const { before, after, notes, apply } = setupJournal().planUndo(file);
-  const [note] = notes.slice(-1) as [Note];
+  const [note] = notes.slice(-1) as [SetupNote];
   const entryAction = note.kind === "entry" && note.earlier ? "restore the earlier entry" : "remove rig's entry";
   const edit = note.kind === "entry" ? entryAction : "restore the file";
   const action = before === after ? "leave as it is now" : after === undefined ? "remove the file" : edit;

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { isObject, type JsonObject } from "../../common/json.ts";
 import { readUserText } from "../../common/user-files/jsonc.ts";
 import { isShim, launchWords } from "../../config/server-entry.ts";
-import type { Agent } from "./agents.ts";
+import type { AgentClient } from "./agents.ts";
 import { launcherPath, movedHome } from "./launcher.ts";
 import { SettingsFile } from "./settings-file.ts";
 import { guarded, unguarded } from "./stand-in.ts";
@@ -19,14 +19,14 @@ export interface EntryPlace {
 }
 
 /** Throws `invalid_file`. */
-export function settingsOf({ files, serversKey }: Agent): [SettingsFile, ...SettingsFile[]] {
+export function settingsOf({ files, serversKey }: AgentClient): [SettingsFile, ...SettingsFile[]] {
   const [first = files[0], ...others] = files.filter((file) => existsSync(file));
   const open = (file: string): SettingsFile => new SettingsFile(file, readUserText(file) ?? "", serversKey);
   return [open(first), ...others.map(open)];
 }
 
 /** The user may have added rig by hand under another name. A second entry would list every tool twice. */
-export function placeOfEntry(agent: Agent): EntryPlace {
+export function placeOfEntry(agent: AgentClient): EntryPlace {
   const files = settingsOf(agent);
   const places = files.flatMap((settings) =>
     Object.entries(settings.servers).map(([name, entry]) => ({ settings, name, entry })),
@@ -49,7 +49,7 @@ export function shimArguments(entry: unknown): string[] | undefined {
   return isLocal ? words.slice(at + 1) : undefined;
 }
 
-type Shape = Pick<Agent, "defaults" | "commandAsList" | "takesGuard">;
+type Shape = Pick<AgentClient, "defaults" | "commandAsList" | "takesGuard">;
 
 const variablesKey = ({ commandAsList }: Shape): string => (commandAsList ? "environment" : "env");
 

@@ -2,7 +2,7 @@ import type { Problem } from "../../common/problem.ts";
 import { IdeService } from "../../gen/rig/v1/ides_pb.ts";
 import { connect } from "../daemon.ts";
 import { problemOf } from "../problems.ts";
-import { NOTHING, type Report } from "./report.ts";
+import { NOTHING, type SetupReport } from "./report.ts";
 
 /** Has the daemon provision every installed IDE, or take that back. */
 export async function provisionIdes({
@@ -13,7 +13,7 @@ export async function provisionIdes({
   ides: boolean;
   dryRun?: boolean;
   undo?: boolean;
-}): Promise<Report> {
+}): Promise<SetupReport> {
   if (!ides) return NOTHING;
   try {
     const daemon = await connect();

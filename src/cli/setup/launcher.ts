@@ -8,14 +8,14 @@ import { standIn } from "./stand-in.ts";
 // nvm and Homebrew keep Node in a folder named after its version, and delete that folder later. Desktop programs and
 // services lack the shell's PATH. So entries and the service name a small script whose own path never changes.
 
-export type Launched = "rig-mcp" | "rigd";
+export type LauncherTarget = "rig-mcp" | "rigd";
 
-export const launcherPath = (name: Launched): string => inRigHome("bin", name);
+export const launcherPath = (name: LauncherTarget): string => inRigHome("bin", name);
 
 /** RIG_HOME, made absolute, if it is set. Whatever starts a launcher has to pass it on. */
 export const movedHome = (): Environment => (process.env.RIG_HOME ? { RIG_HOME: rigHome() } : {});
 
-export function launcherText(name: Launched): string {
+export function launcherText(name: LauncherTarget): string {
   const script = inPackage("dist", `${name}.cjs`);
   const [major, minor] = engines.node.match(/\d+/g) as [string, string];
   const isNewEnough = `const [a, b] = process.versions.node.split("."); process.exit(+(a * 1000 + +b < ${+major * 1000 + +minor}))`;

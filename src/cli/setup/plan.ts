@@ -8,18 +8,18 @@ import type { Problem } from "../../common/problem.ts";
 import { readUserText } from "../../common/user-files/jsonc.ts";
 import { writeUserFile } from "../../common/user-files/write.ts";
 import { problemOf } from "../problems.ts";
-import { type Agent, knownAgents } from "./agents.ts";
-import { type Change, fileChange, launcherChange, type Note, setupJournal, undoChange } from "./changes.ts";
+import { type AgentClient, knownAgents } from "./agents.ts";
+import { type Change, fileChange, launcherChange, type SetupNote, setupJournal, undoChange } from "./changes.ts";
 import { placeOfEntry, shimArguments, startsLauncher, variablesOf, wantedEntry } from "./entry.ts";
-import type { Report } from "./report.ts";
+import type { SetupReport } from "./report.ts";
 import { changedKeys } from "./settings-file.ts";
 
 /** Looks at one file as it is now, and says what should change in it. */
-export type Step = () => Change[];
+export type SetupStep = () => Change[];
 
-export const launcherStep: Step = () => launcherChange("rig-mcp", { kind: "launcher", subject: "rig" });
+export const launcherStep: SetupStep = () => launcherChange("rig-mcp", { kind: "launcher", subject: "rig" });
 
-export function agentSteps(agents: readonly Agent[]): Step[] {
+export function agentSteps(agents: readonly AgentClient[]): SetupStep[] {
   const skills = new Map(agents.flatMap(({ skills }) => (skills ? [[realPath(skills), skills] as const] : [])));
   return [
     ...agents.map((agent) => () => entryChange(agent)),
@@ -27,13 +27,13 @@ export function agentSteps(agents: readonly Agent[]): Step[] {
   ];
 }
 
-export function undoSteps(...kinds: Note["kind"][]): Step[] {
+export function undoSteps(...kinds: SetupNote["kind"][]): SetupStep[] {
   const files = setupJournal().files(({ kind }) => kinds.includes(kind));
   return files.map((file) => () => [undoChange(file)]);
 }
 
 /** Entries that start the launcher and have no record, as after rig's folder was deleted. They would lead nowhere. */
-export function unrecordedEntrySteps(): Step[] {
+export function unrecordedEntrySteps(): SetupStep[] {
   return knownAgents().map((agent) => () => {
     const recorded = setupJournal().files().map(realPath);
     const mentions = (file: string): boolean => mentionsShim(file) && !recorded.includes(realPath(file));
@@ -56,7 +56,7 @@ function mentionsShim(file: string): boolean {
 }
 
 /** A step that fails is reported, and does not hold up the others. */
-export function plan(steps: readonly Step[]): Report {
+export function plan(steps: readonly SetupStep[]): SetupReport {
   const changes: Change[] = [];
   const problems: Problem[] = [];
   for (const step of steps) {
@@ -70,7 +70,7 @@ export function plan(steps: readonly Step[]): Report {
 }
 
 /** Each step looks afresh: an agent may have saved its file since the plan, and two agents may share one by a link. */
-export function carryOut(steps: readonly Step[]): Report {
+export function carryOut(steps: readonly SetupStep[]): SetupReport {
   return plan(
     steps.map((step) => () => {
       const changes = step();
@@ -80,7 +80,7 @@ export function carryOut(steps: readonly Step[]): Report {
   );
 }
 
-export function entryChange(agent: Agent): Change[] {
+export function entryChange(agent: AgentClient): Change[] {
   const { settings, name, entry } = placeOfEntry(agent);
   const { file, serversKey } = settings;
   const earlier = isObject(entry) && shimArguments(entry) ? entry : undefined;
@@ -95,7 +95,7 @@ export function entryChange(agent: Agent): Change[] {
   const before = existsSync(file) ? settings.text : undefined;
   const after = settings.withServer(name, wanted).text;
   const addedServers = !(serversKey in settings.value);
-  const note: Note = { kind: "entry", subject: agent.name, serversKey, name, earlier, addedServers };
+  const note: SetupNote = { kind: "entry", subject: agent.name, serversKey, name, earlier, addedServers };
   const variables = variablesOf(agent, wanted);
   const shown = (key: string): unknown => (wanted[key] === variables ? { RIG_HOME: variables.RIG_HOME } : wanted[key]);
   const detail: JsonObject = Object.fromEntries(changed.map((key) => [key, shown(key)]));

@@ -3,16 +3,16 @@ import { visibleLine } from "../../common/visible.ts";
 import { colors, problemLines, shortPath, table } from "../output.ts";
 
 /** What setup would do, or has done. */
-export interface Report {
+export interface SetupReport {
   readonly changes: readonly { subject: string; action: string; file?: string; detail?: string }[];
   readonly problems: readonly Problem[];
   /** What only the user can do. */
   readonly remarks?: readonly string[];
 }
 
-export const NOTHING: Report = { changes: [], problems: [] };
+export const NOTHING: SetupReport = { changes: [], problems: [] };
 
-export function joined(...reports: readonly Report[]): Required<Report> {
+export function joined(...reports: readonly SetupReport[]): Required<SetupReport> {
   return {
     changes: reports.flatMap(({ changes }) => changes),
     problems: reports.flatMap(({ problems }) => problems),
@@ -20,7 +20,7 @@ export function joined(...reports: readonly Report[]): Required<Report> {
   };
 }
 
-export function renderChanges({ changes }: Report, withDetails: boolean): string {
+export function renderChanges({ changes }: SetupReport, withDetails: boolean): string {
   if (changes.length === 0) return "Nothing needs to change.";
   const rows = changes.map(({ subject, action, file }) => [subject, action, shortPath(file ?? "")]);
   const [header, ...lines] = table(["FOR", "CHANGE", "FILE"], rows).split("\n");
@@ -31,6 +31,6 @@ export function renderChanges({ changes }: Report, withDetails: boolean): string
   return [header, ...detailed].join("\n");
 }
 
-export function renderTroubles({ problems, remarks = [] }: Report): string {
+export function renderTroubles({ problems, remarks = [] }: SetupReport): string {
   return [...remarks.map(visibleLine), problemLines(problems)].filter(Boolean).join("\n");
 }

@@ -13,13 +13,13 @@ import {
   uninstallService,
 } from "../service/service.ts";
 import { atTerminal } from "../terminal.ts";
-import { type Agent, isPresent, knownAgents } from "./agents.ts";
+import { type AgentClient, isPresent, knownAgents } from "./agents.ts";
 import { portableSettings } from "./entry.ts";
 import { type FirstCall, firstCall } from "./first-call.ts";
 import { provisionIdes } from "./ides.ts";
 import { agentSteps, carryOut, launcherStep, plan, undoSteps, unrecordedEntrySteps } from "./plan.ts";
 import { renewSetup } from "./renew.ts";
-import { joined, NOTHING, type Report, renderChanges, renderTroubles } from "./report.ts";
+import { joined, NOTHING, renderChanges, renderTroubles, type SetupReport } from "./report.ts";
 
 export interface SetupOptions extends JsonOption {
   yes?: boolean;
@@ -85,7 +85,7 @@ export async function undoSetup(options: SetupOptions): Promise<void> {
   if (done.changes.length > 0 && done.problems.length + done.remarks.length === 0) note("Setup is undone.");
 }
 
-function chosenAgents(ids: readonly string[]): Agent[] {
+function chosenAgents(ids: readonly string[]): AgentClient[] {
   const agents = knownAgents();
   const known = agents.map(({ id }) => id);
   const unknown = ids.find((id) => !known.includes(id));
@@ -96,7 +96,7 @@ function chosenAgents(ids: readonly string[]): Agent[] {
 }
 
 /** Shows the plan, and says whether to go on with it. */
-async function agreed(planned: Report, options: SetupOptions): Promise<boolean> {
+async function agreed(planned: SetupReport, options: SetupOptions): Promise<boolean> {
   if (!options.json) print(renderChanges(planned, options.dryRun === true));
   if (options.dryRun) {
     finish(planned, options);
@@ -110,12 +110,12 @@ async function agreed(planned: Report, options: SetupOptions): Promise<boolean> 
   return false;
 }
 
-function plannedService({ service }: SetupOptions): Report {
+function plannedService({ service }: SetupOptions): SetupReport {
   return service ? plan([() => serviceChanges(serviceManager())]) : NOTHING;
 }
 
 /** The service is optional, so `--yes` alone does not install it. */
-async function offerService(options: SetupOptions): Promise<Report> {
+async function offerService(options: SetupOptions): Promise<SetupReport> {
   const manager = serviceManager();
   const install = async (): Promise<void> => note(describeService(await installService(manager)));
   if (options.service) return attempted(install, plannedService(options));
@@ -126,7 +126,7 @@ async function offerService(options: SetupOptions): Promise<Report> {
   return (await confirm(`${offer} Install it?`)) ? attempted(install) : NOTHING;
 }
 
-async function attempted(action: () => Promise<void>, onSuccess = NOTHING): Promise<Report> {
+async function attempted(action: () => Promise<void>, onSuccess = NOTHING): Promise<SetupReport> {
   try {
     await action();
     return onSuccess;
@@ -135,7 +135,7 @@ async function attempted(action: () => Promise<void>, onSuccess = NOTHING): Prom
   }
 }
 
-function finish(report: Report, { json }: SetupOptions, more: object = {}): void {
+function finish(report: SetupReport, { json }: SetupOptions, more: object = {}): void {
   if (report.problems.length > 0) process.exitCode = EXIT.failed;
   const troubles = renderTroubles(report);
   if (json) print(jsonText({ ...report, ...more }));

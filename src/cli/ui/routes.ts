@@ -8,7 +8,7 @@ import { DaemonService } from "../../gen/rig/v1/daemon_pb.ts";
 import { OversightService } from "../../gen/rig/v1/oversight_pb.ts";
 import { caller } from "../daemon.ts";
 import { FILTER_KEYS, type LogFilter } from "../log/filter.ts";
-import { type Found, readCall, readEntries } from "../log/read.ts";
+import { type FoundEntries, readCall, readEntries } from "../log/read.ts";
 import { listWaiting } from "../review/waiting.ts";
 import type { QueueWatch } from "../review/watch.ts";
 import { LiveState } from "./live.ts";
@@ -89,7 +89,7 @@ async function approve(queue: QueueWatch, body: JsonObject): Promise<Approved> {
   return { released: others.filter((id) => !left.some((each) => each.id === id)) };
 }
 
-function readLog({ query }: Exchange): Promise<Found> {
+function readLog({ query }: Exchange): Promise<FoundEntries> {
   const patterns = FILTER_KEYS.map((key) => [key, query.get(key) || undefined]);
   const filter: LogFilter = { ...Object.fromEntries(patterns), failed: query.has("failed"), ignoreCase: true };
   return readEntries(filter, Math.min(MAX_LOG_ROWS, Math.max(1, Math.floor(Number(query.get("limit"))) || 1)));

@@ -15,7 +15,7 @@ import { writeAll } from "./write.ts";
 
 const SAVE_WAIT_MS = 3000;
 
-export interface Edit {
+export interface PlannedEdit {
   /** What was done, such as `Renamed a to b`. */
   readonly summary: string;
   readonly changes: readonly FileChange[];
@@ -24,7 +24,7 @@ export interface Edit {
 }
 
 /** Has `work` think up an edit, and writes it unless a file that matters changed in the meantime. */
-export async function applyEdit(inquiry: Inquiry, dryRun: boolean, work: () => Promise<Edit>): Promise<string> {
+export async function applyEdit(inquiry: Inquiry, dryRun: boolean, work: () => Promise<PlannedEdit>): Promise<string> {
   const { tree } = inquiry.workspace;
   const changed = new Set<string>();
   const stopNoting = tree.changed.on((changes) => {

@@ -15,7 +15,7 @@ const OVERLAP_BYTES = 2048;
 
 type Matches = (bytes: Buffer) => boolean;
 
-export interface Search {
+export interface MentionSearch {
   readonly files: string[];
   /** The files that may match, but that no server can be given, each with the cause. */
   readonly unsearchable: ReadonlyMap<string, string>;
@@ -27,7 +27,7 @@ export interface Search {
  */
 export class Mentions {
   private readonly contents = new Map<string, Buffer>();
-  private readonly searches = new Map<string, Promise<Search>>();
+  private readonly searches = new Map<string, Promise<MentionSearch>>();
   private readonly texts = new Map<string, SourceText | undefined>();
   private cachedBytes = 0;
 
@@ -59,7 +59,7 @@ export class Mentions {
     return (await this.searchForPart(part)).files;
   }
 
-  searchForWord(name: string, kind?: string): Promise<Search> {
+  searchForWord(name: string, kind?: string): Promise<MentionSearch> {
     const needle = Buffer.from(name);
     const matches: Matches = (bytes) => {
       for (let at = bytes.indexOf(needle), tries = 0; at >= 0; at = bytes.indexOf(needle, at + 1)) {
@@ -72,7 +72,7 @@ export class Mentions {
     return this.search(`word ${name}`, matches, kind);
   }
 
-  searchForPart(part: string): Promise<Search> {
+  searchForPart(part: string): Promise<MentionSearch> {
     const pattern = new RegExp(escapeRegExp(part), "i");
     return this.search(`part ${part}`, (bytes) => pattern.test(bytes.toString()));
   }
@@ -97,7 +97,7 @@ export class Mentions {
     return bytes;
   }
 
-  private search(what: string, matches: Matches, kind?: string): Promise<Search> {
+  private search(what: string, matches: Matches, kind?: string): Promise<MentionSearch> {
     const known = this.extensions();
     const extensions = kind && !known.has(kind) ? new Set([...known, kind]) : known;
     const key = `${[...extensions]} ${what}`;
@@ -107,7 +107,7 @@ export class Mentions {
     return search;
   }
 
-  private async scan(extensions: ReadonlySet<string>, matches: Matches): Promise<Search> {
+  private async scan(extensions: ReadonlySet<string>, matches: Matches): Promise<MentionSearch> {
     const files: string[] = [];
     const unsearchable = new Map<string, string>();
     await eachPaced(this.tree.files, (file) => {

@@ -16,7 +16,7 @@ const EVERYTHING = /\bimport\s+\*\s*$/m;
 const IN_PAGE = /<script\b[^<>]*>(.*?)(?:<\/script|$)|\son[a-z]+\s*=\s*("[^"]*"|'[^']*')/gis;
 const MODULE_IN_PAGE = /["'/=]([\w.-]{1,200})\.[cm]?[jt]sx?["'?\s>]|\/([\w.-]{1,200})["']/g;
 
-interface Script {
+interface EmbeddedScript {
   /** The extensions of the files whose symbols it can use. */
   readonly uses: readonly string[];
   /** The parts of it in which another file's symbol would stand. Absent if it cannot be read. */
@@ -27,8 +27,8 @@ interface Script {
 
 /** The code that no language server reads: scripts without an extension, and scripts inside pages. */
 export class Scripts {
-  private readonly known = new Map<string, Script | undefined>();
-  private all: Promise<[string, Script][]> | undefined;
+  private readonly known = new Map<string, EmbeddedScript | undefined>();
+  private all: Promise<[string, EmbeddedScript][]> | undefined;
   private changes = 0;
 
   constructor(private readonly tree: ProjectTree) {
@@ -51,14 +51,14 @@ export class Scripts {
     return users.map(([path]) => path);
   }
 
-  private async readAll(): Promise<[string, Script][]> {
+  private async readAll(): Promise<[string, EmbeddedScript][]> {
     const changesBefore = this.changes;
-    const scripts: [string, Script][] = [];
+    const scripts: [string, EmbeddedScript][] = [];
     await eachPaced(await filterPaced(this.tree.files, mayBeScript), async (file) => {
       const known = this.known.get(file);
       if (known) scripts.push([file, known]);
       if (this.known.has(file)) return;
-      let unreadable: Script | undefined;
+      let unreadable: EmbeddedScript | undefined;
       const bytes = this.tree.read(file, () => {
         if (extensionOf(file)) unreadable = { uses: IN_PAGES };
         else if ((statOf(file)?.mode ?? 0) & EXECUTABLE) unreadable = { uses: IN_SCRIPTS };
@@ -75,7 +75,7 @@ export class Scripts {
 const mayBeScript = (file: string): boolean => !basename(file).includes(".") || PAGES.includes(extensionOf(file));
 
 /** A name that a script neither imports nor takes as a member is its own. */
-async function standalone(bytes: Buffer): Promise<Script | undefined> {
+async function standalone(bytes: Buffer): Promise<EmbeddedScript | undefined> {
   const uses = SYNTAXES.find(({ shebang }) => shebang?.test(decode(bytes.subarray(0, FIRST_LINE_BYTES))))?.extensions;
   if (!uses) return undefined;
   const text = decode(bytes).replace(/\\\r?\n/g, " ");
@@ -86,7 +86,7 @@ async function standalone(bytes: Buffer): Promise<Script | undefined> {
   return { uses, code: EVERYTHING.test(text) ? text : borrowed.join("\n") };
 }
 
-async function inPage(text: string): Promise<Script> {
+async function inPage(text: string): Promise<EmbeddedScript> {
   const code = (await mapPaced(text.matchAll(IN_PAGE), ([, body, handler]) => body ?? handler)).join("\n");
   const modules = await mapPaced(text.matchAll(MODULE_IN_PAGE), ([, name, bare]) => (name ?? bare) as string);
   return { uses: IN_PAGES, code, modules };

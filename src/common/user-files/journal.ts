@@ -5,9 +5,9 @@ import * as z from "zod";
 import { selfAndAncestors } from "../paths.ts";
 import { StoredFile } from "../stored.ts";
 import { readUserText } from "./jsonc.ts";
-import { type FileChange, linkTarget, removeEmpty, writeUserFile, writing } from "./write.ts";
+import { linkTarget, removeEmpty, type TextChange, writeUserFile, writing } from "./write.ts";
 
-export interface Edit<Note> extends FileChange {
+export interface JournalEdit<Note> extends TextChange {
   readonly after: string;
   /** What was changed and what stood there, as JSON: all that `Reverse` needs, and what an undo selects by. */
   readonly note: Note;
@@ -20,7 +20,7 @@ export interface Edit<Note> extends FileChange {
 export type Reverse<Note> = (text: string, note: Note, file: string) => string | undefined;
 
 /** The undo of every selected edit to one file. `before` equals `after` if nothing of them is left in it. */
-export interface Undo<Note> extends FileChange {
+export interface Undo<Note> extends TextChange {
   readonly notes: readonly Note[];
   /** `result` stands in for `after`, for a caller that has more to take out. */
   apply(result?: string): void;
@@ -39,11 +39,11 @@ const entrySchema = z.object({
   createdFolders: z.array(z.string()),
 });
 
-type Entry<Note> = z.infer<typeof entrySchema> & { note: Note };
+type JournalEntry<Note> = z.infer<typeof entrySchema> & { note: Note };
 
 /** rig's edits to users' files: each is atomic, is recorded in `state/<name>-journal.json`, and can be undone. */
 export class Journal<Note> {
-  private readonly stored: StoredFile<{ entries: Entry<Note>[] }>;
+  private readonly stored: StoredFile<{ entries: JournalEntry<Note>[] }>;
 
   constructor(
     name: string,
@@ -52,7 +52,7 @@ export class Journal<Note> {
     /** Whether a file says nothing. One that rig created goes when an undo leaves it so. */
     private readonly isBlank: (text: string) => boolean,
   ) {
-    const entries = z.array(entrySchema.extend({ note: noteSchema })) as z.ZodType<Entry<Note>[]>;
+    const entries = z.array(entrySchema.extend({ note: noteSchema })) as z.ZodType<JournalEntry<Note>[]>;
     this.stored = new StoredFile(`${name}-journal.json`, 1, z.object({ entries }));
   }
 
@@ -62,7 +62,7 @@ export class Journal<Note> {
   }
 
   /** Throws `conflict` if the file is no longer `edit.before`. */
-  apply(edit: Edit<Note>): void {
+  apply(edit: JournalEdit<Note>): void {
     const { file, before, after, note } = edit;
     if (before === after) return;
     const earlier = this.entries();
@@ -97,7 +97,7 @@ export class Journal<Note> {
 
   /** Changes nothing. A file that is still as rig left it gets its exact bytes back, or goes if rig created it. */
   planUndo(file: string, select: (note: Note) => boolean = () => true): Undo<Note> {
-    const isSelected = (entry: Entry<Note>): boolean => entry.file === file && select(entry.note);
+    const isSelected = (entry: JournalEntry<Note>): boolean => entry.file === file && select(entry.note);
     const entries = this.entries().filter(isSelected).reverse();
     const before = readUserText(file);
     const rest = entries.reduce((text, entry) => (text === undefined ? text : this.undone(text, entry)), before);
@@ -108,7 +108,7 @@ export class Journal<Note> {
       const folders = entries.flatMap(({ createdFolders }) => createdFolders);
       removeEmpty(folders);
       // A folder that still holds another of rig's files goes with the last of them.
-      const inherit = (entry: Entry<Note>): Entry<Note> => {
+      const inherit = (entry: JournalEntry<Note>): JournalEntry<Note> => {
         const around = [...selfAndAncestors(dirname(linkTarget(entry.file)))];
         const created = [...entry.createdFolders, ...folders];
         return { ...entry, createdFolders: around.filter((folder) => created.includes(folder)) };
@@ -119,18 +119,18 @@ export class Journal<Note> {
     return { file, before, after, notes: entries.map(({ note }) => note), apply };
   }
 
-  private undone(text: string, { file, before, after, splice, note }: Entry<Note>): string | undefined {
+  private undone(text: string, { file, before, after, splice, note }: JournalEntry<Note>): string | undefined {
     const now = digest(text);
     if (now === before) return text;
     if (now !== after) return this.reverse(text, note, file);
     return before && text.slice(0, splice.at) + splice.was + text.slice(splice.at + splice.length);
   }
 
-  private entries(): Entry<Note>[] {
+  private entries(): JournalEntry<Note>[] {
     return this.stored.read()?.entries ?? [];
   }
 
-  private save(entries: Entry<Note>[]): void {
+  private save(entries: JournalEntry<Note>[]): void {
     writing(this.stored.path, () =>
       entries.length > 0 ? this.stored.write({ entries }) : rmSync(this.stored.path, { force: true }),
     );
@@ -138,7 +138,7 @@ export class Journal<Note> {
 }
 
 /** A unified diff, for a dry run. */
-export async function diffOf({ file, before, after }: FileChange): Promise<string> {
+export async function diffOf({ file, before, after }: TextChange): Promise<string> {
   if (before === after) return "";
   const { unifiedDiff } = await import("../unified-diff.ts");
   const name = (text: string | undefined): string => (text === undefined ? "/dev/null" : file);
@@ -146,7 +146,7 @@ export async function diffOf({ file, before, after }: FileChange): Promise<strin
   return [`--- ${name(before)}`, `+++ ${name(after)}`, ...hunks, ""].join("\n");
 }
 
-function spliceOf(before: string, after: string): Entry<unknown>["splice"] {
+function spliceOf(before: string, after: string): JournalEntry<unknown>["splice"] {
   const shortest = Math.min(before.length, after.length);
   let at = 0;
   while (at < shortest && before[at] === after[at]) at++;

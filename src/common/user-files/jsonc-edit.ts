@@ -55,12 +55,12 @@ function gapToRemove(before: string, after: string): number {
   return indent.length + (gap.endsWith(`\r\n${indent}`) ? 2 : 1);
 }
 
-interface Layout {
+interface JsonLayout {
   eol: string;
   step: string;
 }
 
-function append(text: string, parent: Node, label: string, value: unknown, layout: Layout): string {
+function append(text: string, parent: Node, label: string, value: unknown, layout: JsonLayout): string {
   const last = parent.children?.at(-1);
   const close = end(parent) - 1;
   const afterContent = text.slice(0, close).trimEnd().length;
@@ -90,11 +90,11 @@ function nest(path: JSONPath, value: unknown): unknown {
   return path.reduceRight((inner, key) => (typeof key === "string" ? { [key]: inner } : [inner]), value);
 }
 
-function layoutOf(text: string): Layout {
+function layoutOf(text: string): JsonLayout {
   return { eol: lineBreakOf(text), step: /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  " };
 }
 
-function print(value: unknown, indent: string, { eol, step }: Layout): string {
+function print(value: unknown, indent: string, { eol, step }: JsonLayout): string {
   return JSON.stringify(value, null, step).replaceAll("\n", eol + indent);
 }
 

@@ -5,14 +5,14 @@ import { realPath } from "../paths.ts";
 import { Staging } from "./staging.ts";
 
 /** A user's text file before and after. Undefined is a file that does not exist. */
-export interface FileChange {
+export interface TextChange {
   readonly file: string;
   readonly before: string | undefined;
   readonly after: string | undefined;
 }
 
 /** Changes one file of settings, or throws `conflict` if it is no longer `before`. A new one is private. */
-export function writeUserFile({ file, before, after }: FileChange): void {
+export function writeUserFile({ file, before, after }: TextChange): void {
   const target = linkTarget(file);
   const [expected, next] = [before, after].map((text) => (text === undefined ? undefined : Buffer.from(text)));
   const staging = new Staging();

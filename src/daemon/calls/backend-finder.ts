@@ -2,7 +2,7 @@ import { RigError } from "../../common/errors.ts";
 import { checkoutAt } from "../../common/git.ts";
 import { isInside } from "../../common/paths.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import { type Entry, misfit, type Offer } from "../catalog/entries.ts";
+import { type CatalogEntry, misfit, type Offer } from "../catalog/entries.ts";
 import type { Agent } from "../model/agent.ts";
 import type { Backend } from "../model/backend.ts";
 import { type IdeBackend, ideOf, isIde, isUp } from "../model/backend.ts";
@@ -12,7 +12,7 @@ import type { LastIde, Project } from "../model/project.ts";
 import { backendsFor } from "../registry/listing.ts";
 import { answersTo, type Preferences, rankBackends } from "../routing/backend.ts";
 import { fileArguments } from "../routing/project.ts";
-import { passOneOf, type Target } from "./project-finder.ts";
+import { type ProjectTarget, passOneOf } from "./project-finder.ts";
 import { graceLeftMs, projectState } from "./project-state.ts";
 
 export interface Choice {
@@ -33,7 +33,7 @@ export class BackendFinder {
   ) {}
 
   /** For rig's own tools, which never launch an IDE. */
-  ranked(call: Call, { project, pin }: Target): Backend[] {
+  ranked(call: Call, { project, pin }: ProjectTarget): Backend[] {
     const usable = backendsFor(this.host.registry, project.path).filter(
       (backend) => (!pin || answersTo(backend, pin)) && backend.state !== "lost",
     );
@@ -51,7 +51,7 @@ export class BackendFinder {
   }
 
   /** A live backend that can take the call now, if there is one. */
-  choose(call: Call, entry: Entry, target: Target): Choice | undefined {
+  choose(call: Call, entry: CatalogEntry, target: ProjectTarget): Choice | undefined {
     const offering = this.holders(target).flatMap((backend) => {
       const offer = this.catalog.offersOf(backend).get(call.tool);
       return offer ? [{ backend, offer, fault: misfit(offer, entry, call.arguments) }] : [];
@@ -70,7 +70,7 @@ export class BackendFinder {
   }
 
   /** For a call that `choose` had no backend for. */
-  async waitForOne(call: Call, entry: Entry, target: Target): Promise<Choice> {
+  async waitForOne(call: Call, entry: CatalogEntry, target: ProjectTarget): Promise<Choice> {
     const { registry, presence, settings } = this.host;
     const { project } = target;
     const { ideWaitMs } = settings.current;
@@ -104,13 +104,18 @@ export class BackendFinder {
   }
 
   /** With a pin, another IDE's leaving says nothing. */
-  private lastIde({ project, pin }: Target, holders: readonly Backend[]): LastIde | undefined {
+  private lastIde({ project, pin }: ProjectTarget, holders: readonly Backend[]): LastIde | undefined {
     const last = this.host.registry.lastIde(project.path);
     return !pin || last?.id === pin || holders.length > 0 ? last : undefined;
   }
 
   /** Returns why the launch failed, if it did: the IDE may still come back by itself. */
-  private async launch(call: Call, entry: Entry, { project, pin }: Target, look: () => unknown): Promise<unknown> {
+  private async launch(
+    call: Call,
+    entry: CatalogEntry,
+    { project, pin }: ProjectTarget,
+    look: () => unknown,
+  ): Promise<unknown> {
     this.refuseIfOpenInside(project);
     this.oversight.screen(call);
     const { agent, signal, progress, waitingFor } = call;
@@ -142,7 +147,12 @@ export class BackendFinder {
     });
   }
 
-  private giveUp(call: Call, { project, pin }: Target, holders: readonly Backend[], unanswering?: Backend): RigError {
+  private giveUp(
+    call: Call,
+    { project, pin }: ProjectTarget,
+    holders: readonly Backend[],
+    unanswering?: Backend,
+  ): RigError {
     if (unanswering) {
       return new RigError(
         "backend_unavailable",
@@ -183,7 +193,7 @@ export class BackendFinder {
     return this.host.registry.changed.until(isSettled, { work, signal });
   }
 
-  private holders({ project, pin }: Target): IdeBackend[] {
+  private holders({ project, pin }: ProjectTarget): IdeBackend[] {
     const open = this.host.registry.backendsOf(project.path);
     return open.filter(isIde).filter((backend) => !pin || answersTo(backend, pin));
   }

@@ -1,7 +1,7 @@
 import { abortable } from "../../common/async.ts";
 import { checkedInput } from "../../common/tool-input.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import type { Entry, Offer } from "../catalog/entries.ts";
+import type { CatalogEntry, Offer } from "../catalog/entries.ts";
 import type { Backend } from "../model/backend.ts";
 import { isEndpoint, type RemoteBackend } from "../model/backend.ts";
 import type { Oversight } from "../model/call.ts";
@@ -12,7 +12,7 @@ import type { OwnTool, ToolContext } from "../model/tool.ts";
 import { atMostOnce, MOVED } from "./at-most-once.ts";
 import type { BackendFinder } from "./backend-finder.ts";
 import { connected, hasLostBackend } from "./connected.ts";
-import type { ProjectFinder, Target } from "./project-finder.ts";
+import type { ProjectFinder, ProjectTarget } from "./project-finder.ts";
 import type { RunningCall } from "./running-call.ts";
 
 /** The one way of a call: project, backend, policy, link. */
@@ -47,7 +47,7 @@ export class Dispatcher {
   }
 
   /** A tool that nobody knows may belong to a server that is only now connecting. */
-  private async awaitTool(call: RunningCall): Promise<Entry> {
+  private async awaitTool(call: RunningCall): Promise<CatalogEntry> {
     const endpoint = this.host.registry.backends
       .filter(isEndpoint)
       .find(({ toolPrefix }) => call.tool.startsWith(`${toolPrefix}__`));
@@ -84,7 +84,7 @@ export class Dispatcher {
     );
   }
 
-  private async toIde(call: RunningCall, entry: Entry, target: Target): Promise<Reply | typeof MOVED> {
+  private async toIde(call: RunningCall, entry: CatalogEntry, target: ProjectTarget): Promise<Reply | typeof MOVED> {
     const { backend, offer, why } =
       this.backends.choose(call, entry, target) ?? (await this.backends.waitForOne(call, entry, target));
     this.backends.noteUse(call.agent, target.project, backend);
@@ -117,7 +117,7 @@ export class Dispatcher {
     return backend.call({ tool, arguments: call.arguments, project, agent, signal, progress, waitingFor });
   }
 
-  private async runOwn(call: RunningCall, tool: OwnTool, target?: Target): Promise<Reply> {
+  private async runOwn(call: RunningCall, tool: OwnTool, target?: ProjectTarget): Promise<Reply> {
     const submitted = checkedInput(tool, call.arguments);
     if (tool.scope === "global") call.project = tool.projectOf?.(submitted);
     call.agent.fence?.check(call);

@@ -26,7 +26,7 @@ import { connected } from "./connected.ts";
 
 const MAX_CANDIDATES = 20;
 
-export interface Target {
+export interface ProjectTarget {
   readonly project: Project;
   readonly pin?: string;
   /** The other rig that has the project, and its own `project_name` for it. */
@@ -43,7 +43,7 @@ export class ProjectFinder {
     this.layout = liveLayout(host);
   }
 
-  async find(call: Call, projectName: unknown): Promise<Target> {
+  async find(call: Call, projectName: unknown): Promise<ProjectTarget> {
     const files = fileArguments(call.arguments);
     const target = await this.choose(call, projectName, files);
     const { path } = target.project;
@@ -56,7 +56,7 @@ export class ProjectFinder {
     return target;
   }
 
-  private async choose(call: Call, projectName: unknown, files: readonly string[]): Promise<Target> {
+  private async choose(call: Call, projectName: unknown, files: readonly string[]): Promise<ProjectTarget> {
     if (projectName === undefined || projectName === null || projectName === "") {
       return { project: await this.implied(call, files.filter(isAbsolute).map(realPath)) };
     }
@@ -192,7 +192,7 @@ export class ProjectFinder {
     throw new RigError("unknown_project", message, { next: this.candidates(agent) });
   }
 
-  private async onRemote(call: Call, remoteName: string, name: string): Promise<Target> {
+  private async onRemote(call: Call, remoteName: string, name: string): Promise<ProjectTarget> {
     const { agent } = call;
     const backend = this.host.registry.backends.filter(isRemote).find(({ remote }) => remote.name === remoteName);
     if (!backend || agent.fromRemote) {

@@ -21,10 +21,10 @@ const LISTS = {
 } as const;
 
 type ListMethod = keyof typeof LISTS;
-type Server = Backend & Required<Pick<Backend, "request">>;
+type ResourceServer = Backend & Required<Pick<Backend, "request">>;
 
 interface Item {
-  readonly backend: Server;
+  readonly backend: ResourceServer;
   /** The backend's own URI or name. */
   readonly theirs: string;
   readonly listed: JsonObject;
@@ -68,7 +68,7 @@ export class ResourceRelay {
     }
   }
 
-  private servers(): Server[] {
+  private servers(): ResourceServer[] {
     return this.registry.backends.filter(isServer).filter(({ state }) => state !== "lost");
   }
 
@@ -100,7 +100,7 @@ export class ResourceRelay {
     return items;
   }
 
-  private async refresh(backend: Server, method: ListMethod): Promise<void> {
+  private async refresh(backend: ResourceServer, method: ListMethod): Promise<void> {
     const context = { signal: AbortSignal.timeout(LIST_TIMEOUT_MS), progress() {} };
     try {
       const items = await allPages((params) => backend.request(method, params, context), LISTS[method].key);
@@ -188,7 +188,7 @@ export class ResourceRelay {
   }
 }
 
-function isServer(backend: Backend): backend is Server {
+function isServer(backend: Backend): backend is ResourceServer {
   return backend.request !== undefined;
 }
 

@@ -7,7 +7,7 @@ import type { Agent } from "../model/agent.ts";
 import type { Backend, BackendTool } from "../model/backend.ts";
 import type { Host } from "../model/host.ts";
 import type { OwnTool } from "../model/tool.ts";
-import { type Entry, mergedEntry, type Offer, offersOf, ownEntry, type ToolSource } from "./entries.ts";
+import { type CatalogEntry, mergedEntry, type Offer, offersOf, ownEntry, type ToolSource } from "./entries.ts";
 import { sourceKey, ToolMemory } from "./memory.ts";
 import type { Definition } from "./repair.ts";
 import { shortlist } from "./shortlist.ts";
@@ -17,10 +17,10 @@ export class Catalog {
   /** The tool list may differ now. */
   readonly changed = new Emitter();
   private readonly memory: ToolMemory;
-  private readonly own = new Map<string, Entry>();
+  private readonly own = new Map<string, CatalogEntry>();
   private readonly offers = new WeakMap<readonly BackendTool[], Map<string, Offer>>();
-  private entries = new Map<string, Entry>();
-  private listable: Entry[] = [];
+  private entries = new Map<string, CatalogEntry>();
+  private listable: CatalogEntry[] = [];
   /** What the present entries were built from, to see cheaply that nothing changed. */
   private builtFrom: unknown[] = [];
   /** Who last offered each tool that has gone. */
@@ -41,11 +41,11 @@ export class Catalog {
     configure();
   }
 
-  find(name: string): Entry | undefined {
+  find(name: string): CatalogEntry | undefined {
     return this.entries.get(name);
   }
 
-  all(): Entry[] {
+  all(): CatalogEntry[] {
     return [...this.entries.values()];
   }
 

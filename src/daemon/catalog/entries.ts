@@ -25,7 +25,7 @@ export interface Offer {
 }
 
 /** One name in the tool list. */
-export interface Entry {
+export interface CatalogEntry {
   readonly definition: Definition;
   /** The strictest that any server gives it. */
   readonly class: ToolClass;
@@ -35,7 +35,7 @@ export interface Entry {
   readonly redundant: boolean;
 }
 
-export function ownEntry(own: OwnTool): Entry {
+export function ownEntry(own: OwnTool): CatalogEntry {
   const schema = inputSchemaOf(own.input);
   const definition = { name: own.name, description: own.description, inputSchema: schema as InputSchema };
   return {
@@ -76,7 +76,7 @@ function portableName(wanted: string, taken: ReadonlyMap<string, Offer>): string
 }
 
 /** One entry for all versions of a tool. It takes every version's arguments, and demands only what all demand. */
-export function mergedEntry(versions: readonly [ToolSource, Offer][]): Entry {
+export function mergedEntry(versions: readonly [ToolSource, Offer][]): CatalogEntry {
   const offers = versions.map(([, offer]) => offer);
   const schemas = offers.map(({ definition }) => definition.inputSchema);
   const { required = [], ...first } = schemas[0] as InputSchema;
@@ -96,7 +96,7 @@ export function mergedEntry(versions: readonly [ToolSource, Offer][]): Entry {
 }
 
 /** Why one version cannot take these arguments, if so. It would ignore one that only another version knows. */
-export function misfit(offer: Offer, entry: Entry, input: JsonObject): string | undefined {
+export function misfit(offer: Offer, entry: CatalogEntry, input: JsonObject): string | undefined {
   const { properties, required } = offer.definition.inputSchema;
   const missing = required?.find((key) => input[key] === undefined && key !== "project_name");
   if (missing) return `needs "${missing}"`;

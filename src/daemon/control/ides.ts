@@ -7,8 +7,8 @@ import { closeIdes } from "../ides/close.ts";
 import { type DeferredTasks, needsOf } from "../ides/deferred-tasks.ts";
 import type { Installation } from "../ides/family.ts";
 import { type Installations, isRunning, notInstalled, onePerId } from "../ides/installations.ts";
-import type { Launched } from "../ides/launched.ts";
-import type { Report, Task } from "../ides/run-plan.ts";
+import type { LaunchedIdes } from "../ides/launched.ts";
+import type { ProvisionReport, Task } from "../ides/run-plan.ts";
 import type { TrustedFolders } from "../ides/trust.ts";
 import type { Host } from "../model/host.ts";
 import { desktopEnvironment, hasDisplay } from "../system/session.ts";
@@ -20,7 +20,7 @@ const PLUGIN_ID = /^\w[\w .-]{0,200}$/;
 export interface IdeParts {
   readonly host: Omit<Host, "trust">;
   readonly installations: Installations;
-  readonly launched: Launched;
+  readonly launched: LaunchedIdes;
   readonly tasks: DeferredTasks;
   readonly trust: TrustedFolders;
 }
@@ -96,7 +96,7 @@ export function ideService({ host, installations, launched, tasks, trust }: IdeP
   });
 }
 
-async function described({ id, product }: Installation, { steps, obstacles, failures }: Report) {
+async function described({ id, product }: Installation, { steps, obstacles, failures }: ProvisionReport) {
   const withDiffs = steps.map(async ({ description, state, until, change }) => ({
     description,
     state,

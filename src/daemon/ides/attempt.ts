@@ -11,9 +11,9 @@ import { hasDisplay, type SessionCaller, userEnvironment } from "../system/sessi
 import type { DeferredTasks } from "./deferred-tasks.ts";
 import type { DialogFinder, Installation, Program } from "./family.ts";
 import { holders } from "./holders.ts";
-import type { Launched } from "./launched.ts";
+import type { LaunchedIdes } from "./launched.ts";
 import { outputFileOf, type Started, startDetached } from "./programs.ts";
-import type { Report } from "./run-plan.ts";
+import type { ProvisionReport } from "./run-plan.ts";
 import type { Turns } from "./turns.ts";
 
 const FIRST_LOOK_MS = 50;
@@ -27,7 +27,7 @@ const POLITE_SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"];
 
 export interface AttemptParts {
   readonly host: Omit<Host, "trust">;
-  readonly launched: Launched;
+  readonly launched: LaunchedIdes;
   readonly tasks: DeferredTasks;
   readonly turns: Turns;
   readonly findDialog: DialogFinder;
@@ -39,7 +39,7 @@ export class CrashedWhileOpening extends RigError {}
 /** One launch of one project in one IDE, which any number of callers wait for. It goes on if they all leave. */
 export class Attempt {
   /** Resolves once the project answers, with what provisioning did. Rejects with `RigError`. */
-  readonly done: Promise<Report>;
+  readonly done: Promise<ProvisionReport>;
   readonly obstacleChanged = new Emitter();
   /** What seems to hold it up, as a sentence. */
   obstacle: string | undefined;
@@ -69,7 +69,7 @@ export class Attempt {
     return [...new Set(main ? [...started, main] : started)];
   }
 
-  private async run(): Promise<Report> {
+  private async run(): Promise<ProvisionReport> {
     const { host, turns, launched } = this.parts;
     const limitMs = host.settings.current.ides.launchTimeoutMs;
     let timer: NodeJS.Timeout | undefined;
@@ -91,7 +91,7 @@ export class Attempt {
     }
   }
 
-  private async open(limitMs: number): Promise<Report> {
+  private async open(limitMs: number): Promise<ProvisionReport> {
     const { installation, project } = this;
     const { host, launched, tasks } = this.parts;
     this.idePid = await installation.runningPid();
@@ -121,7 +121,7 @@ export class Attempt {
   }
 
   /** Waiting for a server that nobody has switched on would only use up the time limit. */
-  private refuseIfUnusable({ steps, failures }: Report): void {
+  private refuseIfUnusable({ steps, failures }: ProvisionReport): void {
     const { id, product } = this.installation;
     const { registry } = this.parts.host;
     if (registry.backends.some((backend) => ideOf(backend)?.id === id)) return;

@@ -7,7 +7,7 @@ import { isIde } from "../model/backend.ts";
 import type { Host } from "../model/host.ts";
 import { isRunning, isSameProcess, type ProcessId } from "../system/processes.ts";
 import type { Installation } from "./family.ts";
-import type { Launched, LaunchedIde } from "./launched.ts";
+import type { LaunchedIde, LaunchedIdes } from "./launched.ts";
 
 const STOP_MS = 20_000;
 const FORCED_STOP_MS = 5000;
@@ -23,7 +23,7 @@ export interface Closed {
 /** Stops the IDEs that rig launched: all, or the one that `target` names by its id or by a project that it has open. */
 export async function closeIdes(
   { registry, presence }: Pick<Host, "registry" | "presence">,
-  launched: Launched,
+  launched: LaunchedIdes,
   installations: readonly Installation[],
   { target, force }: { target: string; force: boolean },
 ): Promise<Closed[]> {

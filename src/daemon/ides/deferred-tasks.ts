@@ -5,7 +5,7 @@ import type { Feature, Host } from "../model/host.ts";
 import { KeptFile } from "../store/kept-file.ts";
 import type { Installation } from "./family.ts";
 import type { Installations } from "./installations.ts";
-import { type PlanRunner, PROVISION, type Report, TASK_KINDS, type Task } from "./run-plan.ts";
+import { type PlanRunner, PROVISION, type ProvisionReport, TASK_KINDS, type Task } from "./run-plan.ts";
 import type { Turns } from "./turns.ts";
 
 /** Short, since an IDE that restarts itself is away for only a moment. */
@@ -54,12 +54,12 @@ export class DeferredTasks implements Feature {
     if (Object.keys(this.state.waiting).length > 0) setImmediate(this.review);
   }
 
-  preview(installation: Installation, task: Task = PROVISION): Promise<Report> {
+  preview(installation: Installation, task: Task = PROVISION): Promise<ProvisionReport> {
     return this.planRunner.run(installation, task, true);
   }
 
   /** For the user's own request. */
-  request(installation: Installation, task: Task): Promise<Report> {
+  request(installation: Installation, task: Task): Promise<ProvisionReport> {
     return this.turns.take(installation.id, () => this.perform(installation, task, true));
   }
 
@@ -68,7 +68,7 @@ export class DeferredTasks implements Feature {
   }
 
   /** The caller holds the IDE's turn. Only a task that waits is carried out, unless `automatic` is set. */
-  async beforeLaunch(installation: Installation, automatic: boolean): Promise<Report> {
+  async beforeLaunch(installation: Installation, automatic: boolean): Promise<ProvisionReport> {
     const waiting = this.state.waiting[installation.location];
     if (waiting && (!automatic || waiting.kind === "undo")) await this.perform(installation, waiting, false);
     // A launch does not cancel an undo that still waits.
@@ -98,7 +98,7 @@ export class DeferredTasks implements Feature {
     return [...this.file.problems(), ...this.failed.values(), ...this.outdated];
   }
 
-  unprovisioned({ id, product, location }: Installation, report: Report, adjective = ""): Problem[] {
+  unprovisioned({ id, product, location }: Installation, report: ProvisionReport, adjective = ""): Problem[] {
     const needs = needsOf(report);
     if (needs.length === 0) return [];
     const until = report.steps.find(({ essential }) => essential)?.until;
@@ -110,7 +110,7 @@ export class DeferredTasks implements Feature {
     return [{ code: "needs_provisioning", message, mend }];
   }
 
-  private async perform(installation: Installation, asked: Task, promised: boolean): Promise<Report> {
+  private async perform(installation: Installation, asked: Task, promised: boolean): Promise<ProvisionReport> {
     const { id, product, location } = installation;
     const earlier = this.state.waiting[location];
     const task = merged(earlier, asked);
@@ -192,7 +192,7 @@ export class DeferredTasks implements Feature {
 }
 
 /** What agents cannot do without, and is not done. */
-export function needsOf({ steps }: Report): string[] {
+export function needsOf({ steps }: ProvisionReport): string[] {
   return steps.filter(({ essential, state }) => essential && state !== "done").map(({ description }) => description);
 }
 

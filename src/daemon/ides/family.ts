@@ -1,6 +1,6 @@
 import type { Environment } from "../../common/environment.ts";
 import type { RigError } from "../../common/errors.ts";
-import type { FileChange } from "../../common/user-files/write.ts";
+import type { TextChange } from "../../common/user-files/write.ts";
 import type { Adopter } from "../link/adopter.ts";
 import type { Feature, Host } from "../model/host.ts";
 import type { IdeTraits } from "../model/ide-traits.ts";
@@ -15,14 +15,14 @@ export interface IdeFamily {
   /** Its IDEs whose windows belong to another process than their own, each with that process if it runs. */
   windowProcesses?(): Promise<[ide: string, pid: number | undefined][]>;
   /** Of several with one id, a running one is used, or else the first. One that cannot be read is left out. */
-  installations(search: Search): Promise<Installation[]>;
+  installations(search: InstallationSearch): Promise<Installation[]>;
   /** Whether the user trusted (true) or refused (false) this very folder, in each IDE. Asked on the way of calls. */
   choicesOn?(folder: string): boolean[];
   /** The folders that the user refused in any IDE. */
   refusals?(): string[];
 }
 
-export interface Search {
+export interface InstallationSearch {
   /** The user's login environment, with its PATH. */
   readonly env: Environment;
   /** `ides.paths` from the config, absolute. A family takes the ones that it recognises. */
@@ -94,16 +94,16 @@ export interface Wishes {
 }
 
 export interface Plan {
-  readonly steps: readonly Step[];
+  readonly steps: readonly ProvisionStep[];
   /** What only the user can do, as whole sentences. */
   readonly obstacles?: readonly string[];
 }
 
-export interface Step {
+export interface ProvisionStep {
   /** In lower case, to follow "rig will": `switch the MCP server on`. */
   readonly description: string;
   /** For a dry run's diff. */
-  readonly change?: FileChange;
+  readonly change?: TextChange;
   /** The IDE would overwrite it or be harmed by it, so it is kept until the IDE has stopped. */
   readonly needsStopped: boolean;
   /** The installations that must all have stopped, if it touches the files of more than its own. */

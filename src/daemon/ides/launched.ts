@@ -21,7 +21,7 @@ export type LaunchedIde = z.infer<typeof launchedSchema>;
 const stateSchema = z.object({ paused: z.boolean(), ides: z.array(launchedSchema) });
 
 /** The processes that rig started, which outlive the daemon, and whether it may start more unasked. */
-export class Launched {
+export class LaunchedIdes {
   private readonly file: KeptFile<z.infer<typeof stateSchema>>;
   private readonly state: z.infer<typeof stateSchema>;
 

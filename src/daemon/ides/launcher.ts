@@ -9,12 +9,12 @@ import { chooseIde, type IdeChoice } from "./choose.ts";
 import type { Installation, Launching } from "./family.ts";
 import { holders } from "./holders.ts";
 import { INSTALL_ONE, type Installations, notInstalled, onePerId } from "./installations.ts";
-import type { Report } from "./run-plan.ts";
+import type { ProvisionReport } from "./run-plan.ts";
 import type { TrustedFolders } from "./trust.ts";
 
 const CRASH_LOOP_WINDOW_MS = 10 * 60_000;
 
-type Request = Pick<LaunchRequest, "project" | "ide" | "agent" | "signal" | "waitingFor"> & {
+type OpenRequest = Pick<LaunchRequest, "project" | "ide" | "agent" | "signal" | "waitingFor"> & {
   /** Any kind will do if this is absent. */
   readonly kinds?: readonly string[];
 };
@@ -58,7 +58,7 @@ export class IdeLauncher implements Launcher {
   }
 
   /** For an explicit request to open it, which neither a pause nor a crash loop holds back. */
-  async open(request: Request): Promise<IdeChoice & { report: Report }> {
+  async open(request: OpenRequest): Promise<IdeChoice & { report: ProvisionReport }> {
     const choice = await this.choose(request);
     this.histories.delete(keyOf(choice.installation, request.project));
     return { ...choice, report: await this.join(choice, request).catch((error) => fail(request, error)) };
@@ -72,7 +72,7 @@ export class IdeLauncher implements Launcher {
     return pids.length > 0 ? { ide: attempt.installation.id, pids } : undefined;
   }
 
-  private async choose({ project, ide, kinds, agent }: Request): Promise<IdeChoice> {
+  private async choose({ project, ide, kinds, agent }: OpenRequest): Promise<IdeChoice> {
     const share = this.trust.suspendedBy(project.path);
     if (share && !agent.fromCommand && this.trust.isChosen(project.path)) {
       const cause = `an IDE that trusts it would run build scripts which agents of the share ${share} can write`;
@@ -135,7 +135,7 @@ export class IdeLauncher implements Launcher {
     this.histories.set(key, { times: [...history.times, now] });
   }
 
-  private async join({ installation, why }: IdeChoice, request: Request): Promise<Report> {
+  private async join({ installation, why }: IdeChoice, request: OpenRequest): Promise<ProvisionReport> {
     const { project, agent, signal, waitingFor } = request;
     signal.throwIfAborted();
     const attempt = this.attempts.get(keyOf(installation, project)) ?? this.begin(installation, why, project, agent);
@@ -178,7 +178,7 @@ export class IdeLauncher implements Launcher {
 }
 
 /** An IDE's output can speak of anything on this machine, so it does not go through a share. */
-function fail({ agent, project }: Request, error: unknown): never {
+function fail({ agent, project }: OpenRequest, error: unknown): never {
   if (!(agent.fence && error instanceof RigError && error.code === "launch_failed")) throw error;
   throw new RigError("launch_failed", `The IDE did not open ${project.name}.`, {
     next: "Ask the user to run `rigctl open` for it on the host, which says why.",

@@ -13,13 +13,13 @@ import { globalTool, type OwnTool, type ToolContext } from "../model/tool.ts";
 import { holders } from "./holders.ts";
 import { expandHome } from "./installations.ts";
 import type { IdeLauncher } from "./launcher.ts";
-import type { Report } from "./run-plan.ts";
+import type { ProvisionReport } from "./run-plan.ts";
 
 const MAX_LISTED_STEPS = 5;
 
-type Parts = Pick<Host, "registry" | "presence" | "settings">;
+type OpenProjectHost = Pick<Host, "registry" | "presence" | "settings">;
 
-export function openProjectTool(host: Parts, launcher: IdeLauncher): OwnTool {
+export function openProjectTool(host: OpenProjectHost, launcher: IdeLauncher): OwnTool {
   return globalTool({
     name: "open_project",
     description:
@@ -84,7 +84,12 @@ function faultOf(path: string): string | undefined {
 }
 
 /** An IDE that has the project but is starting, or has only just stopped answering, gets time before a launch. */
-async function settled(host: Parts, project: Project, ide: string | undefined, context: ToolContext): Promise<void> {
+async function settled(
+  host: OpenProjectHost,
+  project: Project,
+  ide: string | undefined,
+  context: ToolContext,
+): Promise<void> {
   await abortable(host.presence.rescan(), context.signal);
   const isSettled = (): boolean => {
     const { up, unsettled } = holders(host.registry, project.path, ide);
@@ -96,7 +101,7 @@ async function settled(host: Parts, project: Project, ide: string | undefined, c
   await host.registry.changed.until(isSettled, { withinMs: host.settings.current.ideWaitMs, signal: context.signal });
 }
 
-function remarks({ steps, obstacles, failures }: Report): string[] {
+function remarks({ steps, obstacles, failures }: ProvisionReport): string[] {
   const listed = (which: typeof steps): string => {
     const more = which.length > MAX_LISTED_STEPS ? [`${which.length - MAX_LISTED_STEPS} more`] : [];
     return [...which.slice(0, MAX_LISTED_STEPS).map(({ description }) => description), ...more].join("; ");

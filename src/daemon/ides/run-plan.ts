@@ -1,10 +1,10 @@
 import { toRigError } from "../../common/errors.ts";
-import type { FileChange } from "../../common/user-files/write.ts";
+import type { TextChange } from "../../common/user-files/write.ts";
 import type { Host } from "../model/host.ts";
 import { worktreesOf } from "./choose.ts";
-import type { Installation, Plan, Step } from "./family.ts";
+import type { Installation, Plan, ProvisionStep } from "./family.ts";
 import { isRunning } from "./installations.ts";
-import type { Launched } from "./launched.ts";
+import type { LaunchedIdes } from "./launched.ts";
 import type { TrustedFolders } from "./trust.ts";
 
 /** `untrust` only takes back the marks on folders that are no longer trusted, which `provision` also does. */
@@ -19,7 +19,7 @@ export const PROVISION: Task = { kind: "provision", plugins: [] };
 
 export interface StepReport {
   readonly description: string;
-  readonly change?: FileChange;
+  readonly change?: TextChange;
   readonly essential?: boolean;
   readonly state: "planned" | "done" | "waiting" | "failed";
   /** For one that waits: for what, to follow "until". */
@@ -28,7 +28,7 @@ export interface StepReport {
   readonly runningIde?: Installation;
 }
 
-export interface Report {
+export interface ProvisionReport {
   readonly steps: StepReport[];
   readonly obstacles: string[];
   /** Each with its next step. */
@@ -40,11 +40,11 @@ export class PlanRunner {
   constructor(
     private readonly host: Pick<Host, "registry" | "log">,
     private readonly trust: TrustedFolders,
-    private readonly launched: Launched,
+    private readonly launched: LaunchedIdes,
   ) {}
 
-  async run(installation: Installation, task: Task, dryRun: boolean): Promise<Report> {
-    const report: Report = { steps: [], obstacles: [], failures: [] };
+  async run(installation: Installation, task: Task, dryRun: boolean): Promise<ProvisionReport> {
+    const report: ProvisionReport = { steps: [], obstacles: [], failures: [] };
     const fail = (error: unknown): undefined => {
       const { code, message, next } = toRigError(error);
       if (code === "internal") this.host.log.error({ err: error }, "provisioning failed unexpectedly");
@@ -72,7 +72,7 @@ export class PlanRunner {
 
   private async take(
     installation: Installation,
-    step: Step,
+    step: ProvisionStep,
     dryRun: boolean,
     wasBusy: boolean,
   ): Promise<Pick<StepReport, "state" | "until" | "runningIde">> {

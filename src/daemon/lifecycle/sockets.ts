@@ -18,7 +18,7 @@ const LOCK_OPTIONS = {
 };
 
 /** A bound socket. It keeps the connections that arrive before anyone serves them. */
-export class Listener {
+export class DaemonSocket {
   private readonly server: Server = createServer((socket) => this.accept(socket));
   private readonly early: Socket[] = [];
   private accept = (socket: Socket): void => void this.early.push(socket.on("error", () => {}));
@@ -28,8 +28,8 @@ export class Listener {
   private constructor(private readonly path: string) {}
 
   /** Replaces a socket file that nobody listens on. The caller has made sure of that. */
-  static async bind(path: string): Promise<Listener> {
-    const listener = new Listener(realPath(dirname(path)) + sep + basename(path));
+  static async bind(path: string): Promise<DaemonSocket> {
+    const listener = new DaemonSocket(realPath(dirname(path)) + sep + basename(path));
     if (lstatSync(path, { throwIfNoEntry: false })?.isSocket() === false) {
       throw new RigError("daemon_unavailable", `${path} is in the way: it is not a socket.`, { next: "Move it away." });
     }
@@ -63,8 +63,8 @@ export class Listener {
 }
 
 export interface DaemonSockets {
-  readonly mcp: Listener;
-  readonly control: Listener;
+  readonly mcp: DaemonSocket;
+  readonly control: DaemonSocket;
 }
 
 /**
@@ -84,7 +84,7 @@ export async function claimSockets(): Promise<DaemonSockets | undefined> {
     if (await isListening(mcpSocket())) return undefined;
     // Before the sockets, so that whoever has connected finds this daemon's record.
     if (self) recordDaemon(self);
-    return { control: await Listener.bind(controlSocket()), mcp: await Listener.bind(mcpSocket()) };
+    return { control: await DaemonSocket.bind(controlSocket()), mcp: await DaemonSocket.bind(mcpSocket()) };
   } finally {
     await release().catch(() => {});
   }

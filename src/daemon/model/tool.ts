@@ -23,7 +23,7 @@ export interface ProjectToolContext extends ToolContext {
   readonly pin?: string;
 }
 
-interface Definition<Input extends z.ZodObject> {
+interface OwnToolBase<Input extends z.ZodObject> {
   readonly name: string;
   readonly description: string;
   readonly class: ToolClass;
@@ -33,7 +33,7 @@ interface Definition<Input extends z.ZodObject> {
   listed?(): boolean;
 }
 
-export interface GlobalTool<Input extends z.ZodObject = z.ZodObject> extends Definition<Input> {
+export interface GlobalTool<Input extends z.ZodObject = z.ZodObject> extends OwnToolBase<Input> {
   readonly scope: "global";
   /** The argument that names a project. A call that names a remote's goes to that remote. */
   readonly projectArgument?: string;
@@ -42,7 +42,7 @@ export interface GlobalTool<Input extends z.ZodObject = z.ZodObject> extends Def
   run(input: z.output<Input>, context: ToolContext): Promise<ToolResult>;
 }
 
-export interface ProjectTool<Input extends z.ZodObject = z.ZodObject> extends Definition<Input> {
+export interface ProjectTool<Input extends z.ZodObject = z.ZodObject> extends OwnToolBase<Input> {
   readonly scope: "project";
   run(input: z.output<Input>, context: ProjectToolContext): Promise<ToolResult>;
 }

@@ -13,7 +13,7 @@ const CUT_MARGIN = 4096;
 /** It goes into the call's entry, which has to stay short. */
 const MAX_ERROR_LENGTH = 1000;
 
-export type Output = Pick<LogDetails, "output" | "images">;
+export type LoggedOutput = Pick<LogDetails, "output" | "images">;
 type Secrets = Pick<Config, "endpoints">;
 
 const outputOf = resultTask("logOutput", "heavy", (result, secrets: Secrets, fileBytes: number) =>
@@ -39,7 +39,7 @@ export class DetailsMaker {
     this.maxTextLength = Math.min(2 ** 20, Math.floor(fileBytes / 64));
   }
 
-  of(call: Call, diff: string | undefined, output?: Output): LogDetails {
+  of(call: Call, diff: string | undefined, output?: LoggedOutput): LogDetails {
     return {
       v: LOG_VERSION,
       id: call.id,
@@ -50,7 +50,7 @@ export class DetailsMaker {
     };
   }
 
-  output(reply: Reply): Promise<Output> {
+  output(reply: Reply): Promise<LoggedOutput> {
     return outputOf(reply, this.secrets, this.fileBytes);
   }
 
@@ -75,7 +75,7 @@ export class DetailsMaker {
     };
   }
 
-  result({ content }: ToolResult): Output {
+  result({ content }: ToolResult): LoggedOutput {
     const images: { mimeType: string; data: string }[] = [];
     let room = this.fileBytes / 2;
     const lines = (content as unknown[]).filter(isObject).flatMap((item) => {

@@ -5,13 +5,13 @@ import { withLineEndsOf } from "../../common/review/line-ends.ts";
 import { editableText, scriptOf } from "../../common/review/script.ts";
 import { scriptDiff } from "../../common/review/script-diff.ts";
 
-export interface Edit {
+export interface ReviewerEdit {
   readonly arguments: JsonObject;
   readonly diff: string;
 }
 
 /** Undefined if the reviewer's text changes nothing. A browser gives back LF only, which is no edit of the user's. */
-export function editOf(input: JsonObject, edited: string): Edit | undefined {
+export function editOf(input: JsonObject, edited: string): ReviewerEdit | undefined {
   const submitted = editableText(input);
   const text = withLineEndsOf(submitted, edited);
   return text === submitted ? undefined : { arguments: withEdit(input, text), diff: scriptDiff(submitted, text) };

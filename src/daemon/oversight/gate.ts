@@ -5,7 +5,7 @@ import type { Call, Outcome, Oversight } from "../model/call.ts";
 import type { Reply } from "../model/reply.ts";
 import type { CallLog, Grounds } from "./call-log.ts";
 import type { Policy, Verdict } from "./policy.ts";
-import type { Answer, ReviewQueue } from "./queue.ts";
+import type { ReviewAnswer, ReviewQueue } from "./queue.ts";
 
 const NO_GROUNDS: Grounds = {};
 
@@ -80,7 +80,7 @@ export class Gate implements Oversight {
   }
 }
 
-function rejection(call: Call, { message, edit }: Extract<Answer, { kind: "rejected" }>): RigError {
+function rejection(call: Call, { message, edit }: Extract<ReviewAnswer, { kind: "rejected" }>): RigError {
   const lines = [
     `The user rejected ${call.tool}.`,
     message && `Their message: ${message}`,

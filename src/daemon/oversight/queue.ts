@@ -1,13 +1,13 @@
 import { Emitter } from "../../common/async.ts";
 import { RigError } from "../../common/errors.ts";
 import type { Call } from "../model/call.ts";
-import type { Edit } from "./edits.ts";
+import type { ReviewerEdit } from "./edits.ts";
 import type { Policy, Verdict } from "./policy.ts";
 
 /** How a review ended. `verdict` means that the policy changed and no longer asks. */
-export type Answer =
-  | { readonly kind: "approved"; readonly by: string; readonly edit?: Edit }
-  | { readonly kind: "rejected"; readonly by: string; readonly message: string; readonly edit?: Edit }
+export type ReviewAnswer =
+  | { readonly kind: "approved"; readonly by: string; readonly edit?: ReviewerEdit }
+  | { readonly kind: "rejected"; readonly by: string; readonly message: string; readonly edit?: ReviewerEdit }
   | { readonly kind: "verdict"; readonly verdict: Verdict }
   | { readonly kind: "dropped" };
 
@@ -27,7 +27,7 @@ export interface Reviewer {
   readonly edited?: string;
 }
 
-type Waiting = Review & { end(answer: Answer): void };
+type Waiting = Review & { end(answer: ReviewAnswer): void };
 
 /** The calls that wait for the user. Each gets exactly one answer. */
 export class ReviewQueue {
@@ -49,11 +49,11 @@ export class ReviewQueue {
     return [...this.waiting.values()];
   }
 
-  hold(call: Call, askedBy: string): Promise<Answer> {
+  hold(call: Call, askedBy: string): Promise<ReviewAnswer> {
     if (call.signal.aborted) return Promise.resolve({ kind: "dropped" });
     return new Promise((resolve) => {
       const ending = new AbortController();
-      const end = (answer: Answer): void => {
+      const end = (answer: ReviewAnswer): void => {
         this.waiting.delete(call.id);
         ending.abort();
         this.removed.emit(review);
@@ -88,7 +88,7 @@ export class ReviewQueue {
     return review;
   }
 
-  private async editOf(id: string, reviewer: Reviewer): Promise<Edit | undefined> {
+  private async editOf(id: string, reviewer: Reviewer): Promise<ReviewerEdit | undefined> {
     const { edited } = reviewer;
     const { arguments: submitted } = this.find(id, reviewer).call;
     return edited === undefined ? undefined : (await import("./edits.ts")).editOf(submitted, edited);

@@ -14,7 +14,7 @@ const PACKAGES = {
   tesseract: "tesseract-ocr",
 } as const;
 
-export interface Ran {
+export interface ProgramResult {
   readonly stdout: Buffer;
   /** Absent if it succeeded. */
   readonly failure?: string;
@@ -29,7 +29,7 @@ export async function runProgram(
   args: readonly (string | number)[],
   env: Environment,
   { input, fatal }: { input?: Buffer; fatal?: string } = {},
-): Promise<Ran> {
+): Promise<ProgramResult> {
   const { execa } = await import("execa");
   const running = execa(program, args.map(String), {
     env,
@@ -58,7 +58,7 @@ export async function runProgram(
   return { stdout: Buffer.from(stdout), failure };
 }
 
-export function outputOrThrow({ stdout, failure }: Ran, doing: string): Buffer {
+export function outputOrThrow({ stdout, failure }: ProgramResult, doing: string): Buffer {
   if (failure === undefined) return stdout;
   throw new RigError("backend_error", `${doing} failed: ${failure}`, {
     next: "Call list_windows: the window may have closed.",

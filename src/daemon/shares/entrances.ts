@@ -7,7 +7,7 @@ import { inRigHome, MAX_SOCKET_PATH_BYTES, socketAddress } from "../../common/ho
 import { isListening } from "../../common/wire/dial.ts";
 import { Multiplexer } from "../../common/wire/multiplex.ts";
 import type { ShareSettings } from "../../config/sections/remotes.ts";
-import { Listener } from "../lifecycle/sockets.ts";
+import { DaemonSocket } from "../lifecycle/sockets.ts";
 import { type CommandTarget, startCommand } from "../link/child.ts";
 
 const COMMAND_START_MS = 30_000;
@@ -41,7 +41,7 @@ export async function openSocket(settings: ShareSettings, accept: Accept): Promi
   if (lstatSync(path, { throwIfNoEntry: false })?.isSocket() === false) throw new Error(`${path} is not a socket`);
   if (await isListening(path)) throw new Error(`something listens on ${path} already`);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const listener = await Listener.bind(path);
+  const listener = await DaemonSocket.bind(path);
   if (!socket) {
     // rig's home keeps this machine's other users out, while a container that mounts the folder may run as anyone.
     chmodSync(dirname(path), 0o755);

@@ -1,5 +1,5 @@
 import { matchesWildcard } from "../../common/wildcard.ts";
-import type { Entry } from "../catalog/entries.ts";
+import type { CatalogEntry } from "../catalog/entries.ts";
 import type { IdeTraits } from "../model/ide-traits.ts";
 
 // A share offers a tool only if it is named here, by its IDE's family, or by the user. Nothing keeps an IDE from
@@ -16,7 +16,7 @@ const OWN = new Set([
 const NEVER = /window|screenshot|(^|_)input$|(list|open|close)_project|project_status/;
 
 export function isOffered(
-  { definition: { name }, own, sources }: Entry,
+  { definition: { name }, own, sources }: CatalogEntry,
   traits: IdeTraits,
   patterns: readonly string[] = [],
 ): boolean {

@@ -4,14 +4,14 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { outputOf } from "./output.ts";
 
 /** A TCP socket that takes connections on loopback. */
-export interface Listener {
+export interface TcpListener {
   /** As written in a URL. Never `localhost`, which may resolve to the other family. */
   readonly host: "127.0.0.1" | "[::1]";
   readonly port: number;
 }
 
 /** The addresses that loopback reaches, as /proc and lsof write them. Java binds IPv4 through an IPv6 socket. */
-const HOSTS: Record<string, Listener["host"]> = {
+const HOSTS: Record<string, TcpListener["host"]> = {
   "0100007F": "127.0.0.1",
   "00000000": "127.0.0.1",
   "0000000000000000FFFF00000100007F": "127.0.0.1",
@@ -29,7 +29,7 @@ const LISTENING_ROW = /^ *\d+: (\w+):(\w+) \S+ 0A(?: +\S+){5} +(\d+)/gm;
 export const isLoopback = ({ hostname }: URL): boolean => ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
 
 /** Where a process of this user listens, lowest port first. It asks the system, and connects to nothing. */
-export async function listenersOf(pid: number): Promise<Listener[]> {
+export async function listenersOf(pid: number): Promise<TcpListener[]> {
   const listeners = await (process.platform === "linux" ? fromProc(pid) : fromLsof(pid));
   return listeners.sort((a, b) => a.port - b.port);
 }
@@ -46,7 +46,7 @@ function socketTables(): Promise<string[]> {
   return nextTables;
 }
 
-async function fromProc(pid: number): Promise<Listener[]> {
+async function fromProc(pid: number): Promise<TcpListener[]> {
   const tables = await socketTables();
   const open = openFiles(pid);
   return [...tables.join("").matchAll(LISTENING_ROW)].flatMap(([, address, port, inode]) =>
@@ -67,12 +67,12 @@ function openFiles(pid: number): Set<string> {
 }
 
 /** For systems without /proc. */
-export async function fromLsof(pid: number): Promise<Listener[]> {
+export async function fromLsof(pid: number): Promise<TcpListener[]> {
   const output = await outputOf("lsof", ["-nPw", "-a", "-p", String(pid), "-iTCP", "-sTCP:LISTEN", "-Fn"]);
   return [...output.matchAll(/^n(.+):(\d+)$/gm)].flatMap(([, address, port]) => listener(address, Number(port)));
 }
 
-function listener(address: string | undefined, port: number): Listener[] {
+function listener(address: string | undefined, port: number): TcpListener[] {
   const host = HOSTS[address ?? ""];
   return host ? [{ host, port }] : [];
 }

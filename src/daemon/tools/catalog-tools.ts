@@ -71,7 +71,7 @@ interface Offered {
   by: string;
 }
 
-type Found = Definition & { offered_by: string[] };
+type FoundTool = Definition & { offered_by: string[] };
 
 function offered(catalog: Catalog, backend: Backend): Offered[] {
   return [...catalog.offersOf(backend).values()].map(({ definition }) => ({
@@ -81,8 +81,8 @@ function offered(catalog: Catalog, backend: Backend): Offered[] {
 }
 
 /** One item for each distinct schema of each name. */
-function merged(offers: readonly Offered[]): Found[] {
-  const found = new Map<string, Found>();
+function merged(offers: readonly Offered[]): FoundTool[] {
+  const found = new Map<string, FoundTool>();
   for (const { definition, by } of offers) {
     const key = definition.name + JSON.stringify(definition.inputSchema);
     found.set(key, { ...definition, offered_by: [...(found.get(key)?.offered_by ?? []), by] });
@@ -91,9 +91,9 @@ function merged(offers: readonly Offered[]): Found[] {
 }
 
 /** Best match first. A word counts most in the name. */
-function matching(tools: readonly Found[], query: string): Found[] {
+function matching(tools: readonly FoundTool[], query: string): FoundTool[] {
   const words = query.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const score = ({ name, description = "" }: Found): number =>
+  const score = ({ name, description = "" }: FoundTool): number =>
     (name === query ? 1000 : 0) +
     words.reduce(
       (sum, word) => sum + (name.toLowerCase().includes(word) ? 5 : Number(description.toLowerCase().includes(word))),

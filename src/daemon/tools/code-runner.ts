@@ -13,9 +13,9 @@ import type { ProjectToolContext, ToolClass } from "../model/tool.ts";
 
 const UNSAVED_WAIT_MS = 15_000;
 
-type Work = (inquiry: Inquiry) => Promise<string>;
+type CodeTool = (inquiry: Inquiry) => Promise<string>;
 
-interface Answered {
+interface SourcedAnswer {
   readonly body: string;
   /** The answer's last line. */
   readonly source: string;
@@ -53,11 +53,11 @@ export class CodeRunner {
     });
   }
 
-  async run(context: ProjectToolContext, toolClass: ToolClass, work: Work): Promise<ToolResult> {
+  async run(context: ProjectToolContext, toolClass: ToolClass, work: CodeTool): Promise<ToolResult> {
     const { project, signal } = context;
     const [workspace, release] = this.workspaces.hold(project.path, context.agent.fence !== undefined);
     let hasBegun = false;
-    const answer = (): Promise<Answered> => {
+    const answer = (): Promise<SourcedAnswer> => {
       signal.throwIfAborted();
       hasBegun = true;
       return this.answer(context, workspace, work);
@@ -105,7 +105,7 @@ export class CodeRunner {
     return (await Promise.all(lists)).flat();
   }
 
-  private async answer(context: ProjectToolContext, workspace: Workspace, work: Work): Promise<Answered> {
+  private async answer(context: ProjectToolContext, workspace: Workspace, work: CodeTool): Promise<SourcedAnswer> {
     await this.writer.recover();
     await workspace.tree.refresh();
     const unsavedFiles = (): Promise<string[]> => this.unsavedFiles(context, workspace);
@@ -131,7 +131,12 @@ export class CodeRunner {
   }
 }
 
-function withSource(text: string, { incomplete, answeredBy }: Inquiry, backend: Backend, unsaved: string[]): Answered {
+function withSource(
+  text: string,
+  { incomplete, answeredBy }: Inquiry,
+  backend: Backend,
+  unsaved: string[],
+): SourcedAnswer {
   const warning = incomplete.size > 0 ? `INCOMPLETE: ${[...incomplete].join(" ")}\n` : "";
   const servers = answeredBy.size > 0 ? ` (${[...answeredBy].sort().join(", ")})` : "";
   const buffers = unsaved.length > 0 ? `, with its unsaved changes in ${someOf(unsaved)}` : "";

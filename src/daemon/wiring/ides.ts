@@ -2,7 +2,7 @@ import type { Problem } from "../../common/problem.ts";
 import { DeferredTasks } from "../ides/deferred-tasks.ts";
 import type { DialogFinder, IdeFamily } from "../ides/family.ts";
 import { Installations } from "../ides/installations.ts";
-import { Launched } from "../ides/launched.ts";
+import { LaunchedIdes } from "../ides/launched.ts";
 import { IdeLauncher } from "../ides/launcher.ts";
 import { openProjectTool } from "../ides/open-project.ts";
 import { PlanRunner } from "../ides/run-plan.ts";
@@ -23,7 +23,7 @@ export function wireIdes(host: Omit<Host, "trust">, families: readonly IdeFamily
   const findDialog: DialogFinder = async (launch) => (await import("../screen/finder.ts")).findDialog(launch);
   const installations = new Installations(host.settings, families);
   const trust = new TrustedFolders(families, host.settings);
-  const launched = new Launched(host.log);
+  const launched = new LaunchedIdes(host.log);
   const turns = new Turns();
   const tasks = new DeferredTasks(host, installations, new PlanRunner(host, trust, launched), turns);
   const launcher = new IdeLauncher({ host, launched, tasks, turns, findDialog }, installations, trust);

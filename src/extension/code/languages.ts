@@ -14,7 +14,7 @@ export async function outlineOf({ uri }: vscode.TextDocument): Promise<vscode.Do
 }
 
 /** What the editor's languages can be relied on for. The API says neither which exist nor when one is ready. */
-export class Languages implements vscode.Disposable {
+export class EditorLanguages implements vscode.Disposable {
   private readonly firstOpenedAt = new Map<string, number>();
   private readonly answering = new Set<string>();
   /** When each document got its diagnostics, if it has since it last changed. */

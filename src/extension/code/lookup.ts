@@ -5,7 +5,7 @@ import { someOf } from "../../code-tools/render.ts";
 import { caughtUp } from "../documents.ts";
 import type { Folder } from "../folder.ts";
 import { Converter, NoAnswer } from "./convert.ts";
-import type { Languages } from "./languages.ts";
+import type { EditorLanguages } from "./languages.ts";
 
 /** The editor keeps 50 documents open for extensions, and closes the oldest ten beyond that. */
 export const MAX_OPEN = 38;
@@ -18,7 +18,7 @@ export class EditorLookup {
 
   constructor(
     readonly folder: Folder,
-    readonly languages: Languages,
+    readonly languages: EditorLanguages,
     /** The files that spell the name which is asked about. */
     readonly related: readonly string[],
     readonly signal: AbortSignal,

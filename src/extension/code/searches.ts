@@ -7,7 +7,7 @@ import { outlineOf } from "./languages.ts";
 import { type EditorLookup, MAX_OPEN } from "./lookup.ts";
 import { isTypeScript } from "./typescript.ts";
 
-type Found = vscode.Location | vscode.LocationLink;
+type AnyLocation = vscode.Location | vscode.LocationLink;
 
 async function list<Item>(command: string, ...input: unknown[]): Promise<Item[]> {
   return (await vscode.commands.executeCommand<Item[] | undefined>(`vscode.${command}`, ...input)) ?? [];
@@ -46,17 +46,17 @@ export async function symbols(lookup: EditorLookup, { query, exact }: Params<"sy
 }
 
 export async function definition(lookup: EditorLookup, point: Point): Promise<Place[]> {
-  return (await list<Found>("executeDefinitionProvider", ...(await at(lookup, point)))).map(lookup.convert.place);
+  return (await list<AnyLocation>("executeDefinitionProvider", ...(await at(lookup, point)))).map(lookup.convert.place);
 }
 
 export async function references(lookup: EditorLookup, point: Point): Promise<Place[]> {
-  const found = await list<Found>("executeReferenceProvider", ...(await everywhere(lookup, point)));
+  const found = await list<AnyLocation>("executeReferenceProvider", ...(await everywhere(lookup, point)));
   if (found.length === 0) throw new NoAnswer("Even an unused symbol has its declaration.");
   return found.map(lookup.convert.place);
 }
 
 export async function implementations(lookup: EditorLookup, point: Point): Promise<Place[]> {
-  const found = await list<Found>("executeImplementationProvider", ...(await everywhere(lookup, point)));
+  const found = await list<AnyLocation>("executeImplementationProvider", ...(await everywhere(lookup, point)));
   if (found.length === 0 && !isTypeScript(await lookup.document(point.file))) {
     throw new NoAnswer("A language that cannot find implementations also answers with none.");
   }

@@ -8,7 +8,7 @@ import { dirtyDocuments } from "../documents.ts";
 import type { Folder } from "../folder.ts";
 import { codeActionChanges, codeActions, diagnostics, format } from "./checks.ts";
 import { Disk } from "./disk.ts";
-import { Languages } from "./languages.ts";
+import { EditorLanguages } from "./languages.ts";
 import { EditorLookup } from "./lookup.ts";
 import { calls, definition, hover, implementations, outline, references, rename, symbols } from "./searches.ts";
 
@@ -33,7 +33,7 @@ const ANSWERS: { [Asked in Question]: (lookup: EditorLookup, params: Params<Aske
 /** Answers the code tools' questions with the editor's own languages. It changes no file. */
 export class CodeService implements vscode.Disposable {
   private readonly disk = new Disk();
-  private readonly languages = new Languages();
+  private readonly languages = new EditorLanguages();
   /** Two questions at once would close each other's tabs and documents, and then miss what those hold. */
   private readonly turns = pLimit(1);
 

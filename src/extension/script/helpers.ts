@@ -4,14 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { applyAndSave, openReady } from "../documents.ts";
 import type { WindowCall } from "../tools/tool.ts";
-import type { Output } from "./output.ts";
+import type { ScriptOutput } from "./output.ts";
 
 const POLL_MS = 50;
 
-type Place = vscode.Location | vscode.LocationLink;
+type ScriptPlace = vscode.Location | vscode.LocationLink;
 
 /** A script's scope. The helpers that act refuse to once the script has been stopped. */
-export function helpers({ folder, signal, progress }: WindowCall, { print }: Output): Record<string, unknown> {
+export function helpers({ folder, signal, progress }: WindowCall, { print }: ScriptOutput): Record<string, unknown> {
   const uri = (file: string | vscode.Uri): vscode.Uri => (typeof file === "string" ? folder.uriOf(file) : file);
   const fromProject = createRequire(join(folder.path, "script.js"));
   return {
@@ -55,7 +55,7 @@ export function helpers({ folder, signal, progress }: WindowCall, { print }: Out
       return (await applyAndSave(edit, folder)).map((changed) => folder.nameOf(changed));
     },
 
-    where(place: Place): string {
+    where(place: ScriptPlace): string {
       const [file, { start }] =
         "uri" in place ? [place.uri, place.range] : [place.targetUri, place.targetSelectionRange ?? place.targetRange];
       return `${folder.nameOf(file)}:${start.line + 1}:${start.character + 1}`;

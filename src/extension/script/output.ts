@@ -3,7 +3,7 @@ import { inspect } from "node:util";
 const MAX_OUTPUT_LENGTH = 200_000;
 
 /** What a script prints, up to a limit. */
-export class Output {
+export class ScriptOutput {
   private readonly lines: string[] = [];
   private room = MAX_OUTPUT_LENGTH;
 

@@ -6,7 +6,7 @@ import { textResult } from "../../common/results.ts";
 import { didYouMean } from "../../common/suggest.ts";
 import { unsavedSince } from "../documents.ts";
 import type { Folder } from "../folder.ts";
-import { Output } from "../script/output.ts";
+import { ScriptOutput } from "../script/output.ts";
 import { withTimeLimit } from "../time-limit.ts";
 import { timeoutSeconds, windowTool } from "./tool.ts";
 
@@ -81,7 +81,7 @@ export const runCommand = windowTool({
         throw new RigError("backend_error", `${command} failed: ${messageOf(cause)}`, { ran: "unknown", next, cause });
       }
     });
-    const output = new Output();
+    const output = new ScriptOutput();
     output.print(value ?? `${command} ran and returned nothing.`);
     return textResult([output.text, ...unsaved()].join("\n"));
   },

@@ -3,7 +3,7 @@ import { RigError } from "../../common/errors.ts";
 import { errorResult, textResult, withNote } from "../../common/results.ts";
 import { unsavedSince } from "../documents.ts";
 import { helpers } from "../script/helpers.ts";
-import { Output } from "../script/output.ts";
+import { ScriptOutput } from "../script/output.ts";
 import { runScript } from "../script/run.ts";
 import { timeoutSeconds, windowTool } from "./tool.ts";
 
@@ -27,7 +27,7 @@ export const executeCode = windowTool({
   }),
   doing: ({ reason }) => reason,
   async run({ code, timeout_seconds }, call) {
-    const output = new Output();
+    const output = new ScriptOutput();
     const unsaved = unsavedSince(call.folder);
     try {
       const value = await runScript(code, {

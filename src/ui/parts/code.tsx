@@ -1,7 +1,7 @@
 import type { ComponentChildren, Ref, VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { lineCount, withLineFeeds } from "../../common/review/script.ts";
-import { highlight, type Syntax } from "./highlight.ts";
+import { type HighlightLanguage, highlight } from "./highlight.ts";
 import { readField, splitAtStandIns, withStandIns } from "./stand-ins.ts";
 
 /** More lines than this are shown as one block without numbers, which a browser lays out much faster. */
@@ -11,7 +11,7 @@ const RIGHT_TO_LEFT_WORD = /((?:(?=\p{L})[\p{scx=Hebrew}\p{scx=Arabic}\p{scx=Syr
 interface CodeProps {
   title: string;
   text: string;
-  language: Syntax;
+  language: HighlightLanguage;
   /** Buttons for the title bar. */
   children?: ComponentChildren;
   /** Makes it editable. The text's lines must then end in line feeds, as a text field's do. */

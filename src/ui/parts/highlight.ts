@@ -12,7 +12,7 @@ const MAX_HIGHLIGHTED_LENGTH = 20_000;
 for (const [name, grammar] of Object.entries({ bash, diff, json, kotlin, typescript }))
   hljs.registerLanguage(name, grammar);
 
-export type Syntax = Language | "diff";
+export type HighlightLanguage = Language | "diff";
 
 export interface Token {
   readonly text: string;
@@ -20,7 +20,7 @@ export interface Token {
 }
 
 /** Each line as coloured pieces of text. The highlighter's markup is only read, and never enters the page. */
-export function highlight(text: string, language: Syntax): Token[][] {
+export function highlight(text: string, language: HighlightLanguage): Token[][] {
   const plain = language === "plaintext" || text.length > MAX_HIGHLIGHTED_LENGTH;
   const lines: Token[][] = [[]];
   for (const { text: piece, kind } of plain ? [{ text }] : tokensOf(text, language)) {

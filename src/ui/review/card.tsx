@@ -13,7 +13,7 @@ import { useSight } from "./sight.ts";
 import { BackendGone, Gone } from "./standing.tsx";
 
 /** What the user has typed for a call. */
-export interface Draft {
+export interface CardDraft {
   readonly edited?: string;
   readonly message?: string;
 }
@@ -27,8 +27,8 @@ interface CardProps {
   call: PageCall;
   waits: boolean;
   live: Live;
-  draft: Draft;
-  onDraft(change: Draft): void;
+  draft: CardDraft;
+  onDraft(change: CardDraft): void;
   onAnswered(answered: Answered): void;
   onLeave(next: PageCall | undefined): void;
 }

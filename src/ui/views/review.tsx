@@ -5,7 +5,7 @@ import { visibleLine } from "../../common/visible.ts";
 import type { Live } from "../api.ts";
 import { stepKeys, useKeys } from "../keys.ts";
 import { Empty, Heading, Notice } from "../parts/basics.tsx";
-import { type Answered, type Draft, ReviewCard } from "../review/card.tsx";
+import { type Answered, type CardDraft, ReviewCard } from "../review/card.tsx";
 import { useShownCall } from "../review/shown-call.ts";
 import { useStored } from "../stored.ts";
 
@@ -27,7 +27,7 @@ export function ReviewView({ live, active }: { live: Live; active: boolean }): V
   // The queue that the page has may be older than its own answer.
   const waiting = live.waiting.filter((each) => each !== answered?.call && !answered?.released?.includes(each.id));
   const { call, waits, opening, open } = useShownCall(waiting, active);
-  const [drafts, setDrafts] = useStored<Record<string, Draft | undefined>>("drafts", {});
+  const [drafts, setDrafts] = useStored<Record<string, CardDraft | undefined>>("drafts", {});
   const onCard = useRef(call);
   onCard.current = call;
   useKeys(active ? stepKeys(waiting, call ? waiting.indexOf(call) : -1, open) : {});

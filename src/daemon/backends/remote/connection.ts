@@ -22,7 +22,7 @@ export interface ConnectionEvents {
 }
 
 /** The link to one remote, made again whenever it fails while it is wanted. */
-export class Connection {
+export class RemoteConnection {
   live: { readonly link: Link; readonly heartbeat: Heartbeat } | undefined;
   /** There while the link is being made or followed. Resolves with the next answer or failure. */
   private attempt: Deferred<void> | undefined;
@@ -76,7 +76,7 @@ export class Connection {
 
   private async follow(): Promise<void> {
     this.retry.cancel();
-    let live: Connection["live"];
+    let live: RemoteConnection["live"];
     try {
       // A link whose daemon was stopped is kept, since a new one would start that daemon again.
       live = this.live?.link.isOpen ? this.live : await this.dial();
@@ -108,7 +108,7 @@ export class Connection {
     }
   }
 
-  private async dial(): Promise<NonNullable<Connection["live"]>> {
+  private async dial(): Promise<NonNullable<RemoteConnection["live"]>> {
     const link = await connectRemote(this.settings, await this.events.login());
     return { link, heartbeat: new Heartbeat(link, this.settings.heartbeatMs ?? DEFAULT_HEARTBEAT_MS) };
   }

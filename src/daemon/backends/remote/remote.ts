@@ -20,7 +20,7 @@ import type { Reply } from "../../model/reply.ts";
 import { mapArguments } from "../../routing/argument-paths.ts";
 import { PathMap } from "../../routing/path-map.ts";
 import { unreachable } from "./connect.ts";
-import { Connection } from "./connection.ts";
+import { RemoteConnection } from "./connection.ts";
 import type { Overview } from "./overview.ts";
 import type { Failure } from "./ssh.ts";
 import { translated } from "./translate.ts";
@@ -41,7 +41,7 @@ export class Remote implements RemoteBackend {
   readonly projects = [];
   readonly name: string;
   readonly product: string;
-  readonly connection: Connection;
+  readonly connection: RemoteConnection;
   remote: { readonly name: string; readonly projects: readonly ProjectListing[] };
   state: BackendState = "starting";
   tools: readonly BackendTool[] = [];
@@ -64,7 +64,7 @@ export class Remote implements RemoteBackend {
     this.remote = { name: settings.name, projects: lastSeen };
     this.outward = new PathMap((settings.paths ?? []).map(({ local, remote }) => [local, remote]));
     this.inward = this.outward.reversed();
-    this.connection = new Connection(settings, {
+    this.connection = new RemoteConnection(settings, {
       ...owner,
       overview: (overview) => this.take(overview),
       lost: (failure) => this.lose(failure),

@@ -27,7 +27,7 @@ const HANDSHAKE_MS = 30_000;
 /** Any other tool of the extension counts as running code. */
 const READS = ["vscode_list_commands", "vscode_recipes"];
 
-interface Connection {
+interface WindowConnection {
   joined?: Promise<void>;
   link?: Link;
   window?: EditorWindow;
@@ -37,7 +37,7 @@ interface Connection {
 /** Finds editor windows by their sockets. A file's name is all that is read, and only this user can put one there. */
 export class EditorWindows implements Feature {
   private readonly folder = inRigHome(WINDOWS_FOLDER);
-  private readonly connections = new Map<string, Connection>();
+  private readonly connections = new Map<string, WindowConnection>();
   private closed = false;
 
   constructor(private readonly host: Pick<Host, "registry" | "log">) {}
@@ -45,7 +45,7 @@ export class EditorWindows implements Feature {
   async scan(): Promise<void> {
     for (const name of namesIn(this.folder)) {
       if (!SOCKET_NAME.test(name) || this.connections.has(name) || this.closed) continue;
-      const connection: Connection = {};
+      const connection: WindowConnection = {};
       this.connections.set(name, connection);
       connection.joined = this.join(name, connection);
     }
@@ -77,7 +77,7 @@ export class EditorWindows implements Feature {
   }
 
   /** Never rejects. What fails is tried again by a later scan. */
-  private async join(name: string, connection: Connection): Promise<void> {
+  private async join(name: string, connection: WindowConnection): Promise<void> {
     const path = join(this.folder, name);
     try {
       const socket = await dial(windowSocket(name));
@@ -101,7 +101,7 @@ export class EditorWindows implements Feature {
     }
   }
 
-  private async meet(link: Link, connection: Connection): Promise<void> {
+  private async meet(link: Link, connection: WindowConnection): Promise<void> {
     const signal = AbortSignal.timeout(HANDSHAKE_MS);
     const facts = windowFacts.safeParse(await link.request(WINDOW_METHOD.describe, {}, { signal })).data;
     if (facts?.protocol !== WINDOW_PROTOCOL) {

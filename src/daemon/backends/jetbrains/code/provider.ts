@@ -6,11 +6,11 @@ import type { CodeIde } from "./ide.ts";
 import { diagnostics } from "./problems.ts";
 import { calls, definition, hover, implementations, references, symbols } from "./searches.ts";
 
-type Routes = {
+type ToolsByQuestion = {
   [Asked in Question]?: [anyOfTools: string[], answer: (ide: CodeIde, params: Params<Asked>) => Promise<Value<Asked>>];
 };
 
-const ROUTES: Routes = {
+const ROUTES: ToolsByQuestion = {
   symbols: [["ide_find_symbol", "search_symbol"], symbols],
   definition: [["ide_find_definition", "get_symbol_info"], definition],
   references: [["ide_find_references"], references],

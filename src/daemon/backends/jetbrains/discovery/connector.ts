@@ -7,7 +7,7 @@ import { LinkError } from "../../../link/errors.ts";
 import type { Link } from "../../../link/link.ts";
 import type { Registry } from "../../../model/host.ts";
 import type { Departure } from "../../../model/project.ts";
-import type { Listener } from "../../../system/listeners.ts";
+import type { TcpListener } from "../../../system/listeners.ts";
 import type { Instance } from "../install/instances.ts";
 import type { Marker } from "../install/markers.ts";
 import { IdeServer } from "../servers/server.ts";
@@ -26,7 +26,7 @@ export interface DiscoveredIde extends Ide {
   readonly instance: Instance;
   readonly markers: readonly Marker[];
   /** Undefined if they were read a short while ago and nothing is `urgent`. */
-  listeners(urgent: boolean): Promise<readonly Listener[] | undefined>;
+  listeners(urgent: boolean): Promise<readonly TcpListener[] | undefined>;
   /** `quit` once the IDE has begun a clean exit. */
   readonly leaving: Departure | undefined;
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Problem } from "../../../../common/problem.ts";
 import type { Registry } from "../../../model/host.ts";
 import type { Departure } from "../../../model/project.ts";
-import { type Listener, listenersOf } from "../../../system/listeners.ts";
+import { listenersOf, type TcpListener } from "../../../system/listeners.ts";
 import { isRunning } from "../../../system/processes.ts";
 import { type Instance, wrote } from "../install/instances.ts";
 import { type Marker, readLock } from "../install/markers.ts";
@@ -26,7 +26,7 @@ export class RunningIde implements DiscoveredIde {
   private readonly connectors: readonly Connector[];
   /** A file that the IDE removes on a clean exit only. */
   private readonly exitMarker: string;
-  private listing: Promise<readonly Listener[]> | undefined;
+  private listing: Promise<readonly TcpListener[]> | undefined;
   private listedIn = 0;
   private ended = false;
 
@@ -72,7 +72,7 @@ export class RunningIde implements DiscoveredIde {
     return this.connectors.some((connector) => connector.port === port);
   }
 
-  async listeners(urgent: boolean): Promise<readonly Listener[] | undefined> {
+  async listeners(urgent: boolean): Promise<readonly TcpListener[] | undefined> {
     // By the wall clock, so that all IDEs are due together, and after the machine has slept.
     const now = Date.now();
     const period = Math.floor(now / LISTENERS_MS);

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Journal } from "../../../../common/user-files/journal.ts";
-import { type Place, placeSchema, SettingsXml } from "./xml-edit.ts";
+import { placeSchema, SettingsXml, type XmlPlace } from "./xml-edit.ts";
 
 const noteSchema = z.object({
   ide: z.string(),
@@ -15,23 +15,23 @@ const noteSchema = z.object({
 });
 
 /** One setting that rig made in an IDE's file. */
-export type Note = z.infer<typeof noteSchema>;
+export type OptionNote = z.infer<typeof noteSchema>;
 
-export const settingsJournal = (): Journal<Note> => new Journal("jetbrains", noteSchema, takenBack, isBlank);
+export const settingsJournal = (): Journal<OptionNote> => new Journal("jetbrains", noteSchema, takenBack, isBlank);
 
 const isBlank = (text: string): boolean => /^<application>\s*<\/application>\s*$/.test(text);
 
 /** A version imports rig's marks, with the other settings, at its first start. One that had run before has its own. */
-export const hasReached = (config: string, { alongside = [] }: Note): boolean => !alongside.includes(config);
+export const hasReached = (config: string, { alongside = [] }: OptionNote): boolean => !alongside.includes(config);
 
 /** A setting that the user has changed since is theirs, and stays. */
-export function takenBack(text: string, { place, value, was }: Note, file: string): string {
+export function takenBack(text: string, { place, value, was }: OptionNote, file: string): string {
   const xml = new SettingsXml(file, text);
   if (xml.elementAt(place)?.attributes.value !== value) return text;
   return was === undefined ? xml.without(place) : xml.withValue(place, was);
 }
 
-export const optionPlace = (component: string, option: string): Place => [
+export const optionPlace = (component: string, option: string): XmlPlace => [
   { tag: "component", key: ["name", component] },
   { tag: "option", key: ["name", option] },
 ];

@@ -4,7 +4,7 @@ import type { Environment } from "../../../../common/environment.ts";
 import { messageOf, RigError } from "../../../../common/errors.ts";
 import { userHome } from "../../../../common/home.ts";
 import { realPath } from "../../../../common/paths.ts";
-import type { Installation, Launch, Plan, Step, Wishes } from "../../../ides/family.ts";
+import type { Installation, Launch, Plan, ProvisionStep, Wishes } from "../../../ides/family.ts";
 import { namesIn } from "../../../system/foreign-files.ts";
 import { ownProcess, startedBefore } from "../../../system/processes.ts";
 import { claimOf } from "./claims.ts";
@@ -194,7 +194,7 @@ export class JetBrainsInstallation implements Installation {
 const hasSettings = (config: string): boolean => namesIn(join(config, "options")).length > 0;
 
 /** A file that cannot be read fails its own step, and no other. */
-function planned(description: string, plan: () => Step[]): Step[] {
+function planned(description: string, plan: () => ProvisionStep[]): ProvisionStep[] {
   try {
     return plan();
   } catch (error) {

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { userHome } from "../../../../common/home.ts";
 import { isObject, parseJson } from "../../../../common/json.ts";
 import { realPath, selfAndAncestors } from "../../../../common/paths.ts";
-import type { Search } from "../../../ides/family.ts";
+import type { InstallationSearch } from "../../../ides/family.ts";
 import { namesIn, readForeignFile } from "../../../system/foreign-files.ts";
 import { commonDataFolder } from "./directories.ts";
 import { isFullPath, textIn } from "./markers.ts";
@@ -40,7 +40,7 @@ const inHome = (path: string): string => join(userHome(), path);
 const around = (path: string): string[] => [...selfAndAncestors(realPath(path))].slice(0, LAUNCHER_DEPTH);
 
 /** Those from the config first, then releases before previews, and newer before older. `system` is `/` but for tests. */
-export function findLocations(search: Search, system = "/", platform = process.platform): Location[] {
+export function findLocations(search: InstallationSearch, system = "/", platform = process.platform): Location[] {
   const from = (source: string, folders: string[]): Hint[] => folders.map((folder) => ({ source, folder }));
   const usual =
     platform === "darwin" ? ["Applications"] : ["opt", "opt/jetbrains", "opt/JetBrains", "usr/local", "usr/share"];
@@ -112,7 +112,7 @@ function snaps(system: string): Hint[] {
   });
 }
 
-function flatpaks(system: string, search: Search): Hint[] {
+function flatpaks(system: string, search: InstallationSearch): Hint[] {
   const flatpak = pathFolders(search)
     .map((folder) => join(folder, "flatpak"))
     .find(existsSync);
@@ -129,4 +129,4 @@ function flatpaks(system: string, search: Search): Hint[] {
     });
 }
 
-const pathFolders = ({ env }: Search): string[] => env.PATH?.split(":") ?? [];
+const pathFolders = ({ env }: InstallationSearch): string[] => env.PATH?.split(":") ?? [];

@@ -5,7 +5,7 @@ import type { Environment } from "../../../../common/environment.ts";
 import { RigError } from "../../../../common/errors.ts";
 import { StoredList } from "../../../../common/stored-list.ts";
 import { writing } from "../../../../common/user-files/write.ts";
-import type { Step } from "../../../ides/family.ts";
+import type { ProvisionStep } from "../../../ides/family.ts";
 import { lastLines } from "../../../ides/programs.ts";
 import { namesIn } from "../../../system/foreign-files.ts";
 
@@ -36,7 +36,7 @@ export interface PluginTarget {
 }
 
 /** Nothing if rig has installed it before and it is still there. */
-export function installSteps({ ide, folder, launcher, env }: PluginTarget, plugin: string): Step[] {
+export function installSteps({ ide, folder, launcher, env }: PluginTarget, plugin: string): ProvisionStep[] {
   const earlier = record.all().find((each) => each.plugin === plugin && each.folder === folder);
   if (earlier?.names.every((name) => existsSync(join(folder, name)))) return [];
   async function apply(): Promise<void> {
@@ -59,7 +59,7 @@ export function installSteps({ ide, folder, launcher, env }: PluginTarget, plugi
   return [{ description: `install the plugin ${plugin}`, needsStopped: true, apply }];
 }
 
-export function removalSteps(ide: string): Step[] {
+export function removalSteps(ide: string): ProvisionStep[] {
   return record
     .all()
     .filter((each) => each.ide === ide)

@@ -1,9 +1,9 @@
 import { dirname, join, relative } from "node:path";
 import { readUserText } from "../../../../common/user-files/jsonc.ts";
-import type { Step } from "../../../ides/family.ts";
-import { hasReached, type Note, optionPlace, settingsJournal, takenBack } from "./edits.ts";
+import type { ProvisionStep } from "../../../ides/family.ts";
+import { hasReached, type OptionNote, optionPlace, settingsJournal, takenBack } from "./edits.ts";
 import { trustFile, trustPlace, verdictOn, verdictsIn } from "./trusted-paths.ts";
-import { type Place, SettingsXml } from "./xml-edit.ts";
+import { SettingsXml, type XmlPlace } from "./xml-edit.ts";
 
 export const WINDOW_SETTING = {
   file: "ide.general.xml",
@@ -17,7 +17,7 @@ const UNWRITABLE = /(?![\t\r\n])\p{Cc}/u;
 
 /** The steps that edit one file, each planned on the text that the one before leaves. Throws `invalid_file`. */
 class FileSteps {
-  readonly steps: Step[] = [];
+  readonly steps: ProvisionStep[] = [];
   xml: SettingsXml;
   private text: string | undefined;
 
@@ -29,7 +29,7 @@ class FileSteps {
     this.xml = new SettingsXml(file, this.text);
   }
 
-  set(description: string, place: Place, value: string, mark?: Pick<Note, "trusted" | "alongside">): this {
+  set(description: string, place: XmlPlace, value: string, mark?: Pick<OptionNote, "trusted" | "alongside">): this {
     const was = this.xml.elementAt(place)?.attributes.value;
     if (was === value) return this;
     const change = { file: this.file, before: this.text, after: this.xml.withValue(place, value) };
@@ -44,19 +44,24 @@ class FileSteps {
 
 export const SERVER_ON = "switch the MCP server on";
 
-export function serverSteps(ide: string, config: string): Step[] {
+export function serverSteps(ide: string, config: string): ProvisionStep[] {
   const file = new FileSteps(ide, join(config, "options", "mcpServer.xml"));
   return file.set(SERVER_ON, optionPlace("McpServerSettings", "enableMcpServer"), "true").steps;
 }
 
-export function windowSteps(ide: string, config: string): Step[] {
+export function windowSteps(ide: string, config: string): ProvisionStep[] {
   const { file, component, option } = WINDOW_SETTING;
   const steps = new FileSteps(ide, join(config, "options", file));
   return steps.set("open projects in a new window", optionPlace(component, option), NEW_WINDOW).steps;
 }
 
 /** A folder that the user refused in this IDE stays refused. */
-export function trustSteps(ide: string, config: string, trusted: readonly string[], alongside: string[]): Step[] {
+export function trustSteps(
+  ide: string,
+  config: string,
+  trusted: readonly string[],
+  alongside: string[],
+): ProvisionStep[] {
   if (trusted.length === 0) return [];
   const file = new FileSteps(ide, trustFile(config));
   const verdicts = verdictsIn(file.xml, config);
@@ -73,9 +78,9 @@ export function undoSteps(
   ide: string,
   configs: readonly string[],
   onlyTrustOf?: (path: string) => boolean,
-): (() => Step[])[] {
+): (() => ProvisionStep[])[] {
   const journal = settingsJournal();
-  const select = (note: Note): boolean =>
+  const select = (note: OptionNote): boolean =>
     note.ide === ide && (!onlyTrustOf || (note.trusted !== undefined && onlyTrustOf(note.trusted)));
   const marks = journal.edits().filter(({ note }) => select(note) && note.trusted);
   const files = journal.files(select);

@@ -8,7 +8,7 @@ import { hasReached, optionPlace, settingsJournal } from "./edits.ts";
 import { productOfFolder } from "./products.ts";
 import { movedConfigFolders } from "./properties.ts";
 import { childrenOf, expandMacros } from "./settings.ts";
-import { type Place, SettingsXml } from "./xml-edit.ts";
+import { SettingsXml, type XmlPlace } from "./xml-edit.ts";
 
 /** The IDE itself saves a choice only some time after it is made. */
 const FRESH_MS = 1000;
@@ -22,7 +22,7 @@ export type Verdicts = Map<string, boolean>;
 export const trustFile = (config: string): string => join(config, "options", "trusted-paths.xml");
 
 /** Spelt as the IDE spells it when it saves, so that an undo finds it again. */
-export function trustPlace(path: string): Place {
+export function trustPlace(path: string): XmlPlace {
   const key = userHome() !== "/" && isInside(path, userHome()) ? `$USER_HOME$${path.slice(userHome().length)}` : path;
   return [...PROJECTS, { tag: "map" }, { tag: "entry", key: ["key", key] }];
 }

@@ -10,7 +10,7 @@ import { childrenOf } from "./settings.ts";
 /** The way from `<application>` to an element: each tag, with the attribute and value that tell it from its siblings. */
 export const placeSchema = z.array(z.object({ tag: z.string(), key: z.tuple([z.string(), z.string()]).optional() }));
 
-export type Place = z.infer<typeof placeSchema>;
+export type XmlPlace = z.infer<typeof placeSchema>;
 
 const EMPTY_FILE = "<application>\n</application>";
 const START_TAG = /<[^\s/>]+(?:\s+[^\s=]+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*\/?>/y;
@@ -35,12 +35,12 @@ export class SettingsXml {
     if (this.root.name !== "application") throw invalidFile(file, undefined, "its root element is not <application>.");
   }
 
-  elementAt(place: Place): XmlElement | undefined {
+  elementAt(place: XmlPlace): XmlElement | undefined {
     return this.along(place)[place.length];
   }
 
   /** The text in which the element's `value` is this. Whatever is missing on the way to it is added. */
-  withValue(place: Place, value: string): string {
+  withValue(place: XmlPlace, value: string): string {
     const found = this.along(place);
     const deepest = found.at(-1) as XmlElement;
     const startTag = this.startTagOf(deepest);
@@ -64,7 +64,7 @@ export class SettingsXml {
   }
 
   /** The text without the element, nor those around it that hold nothing else. */
-  without(place: Place): string {
+  without(place: XmlPlace): string {
     let element = this.elementAt(place);
     if (!element) return this.text;
     for (const parent of this.along(place).slice(1, -1).reverse()) {
@@ -75,7 +75,7 @@ export class SettingsXml {
   }
 
   /** The root, and each element of the place for as long as they exist. */
-  private along(place: Place): XmlElement[] {
+  private along(place: XmlPlace): XmlElement[] {
     const found = [this.root];
     for (const { tag, key } of place) {
       const next = childrenOf(found.at(-1), tag).findLast(({ attributes }) => !key || attributes[key[0]] === key[1]);
@@ -101,8 +101,8 @@ export class SettingsXml {
   }
 }
 
-function rendered([first, ...inner]: Place, value: string, marker: string, unit: string): string {
-  const { tag, key } = first as Place[number];
+function rendered([first, ...inner]: XmlPlace, value: string, marker: string, unit: string): string {
+  const { tag, key } = first as XmlPlace[number];
   const opening = `${marker}<${tag}${key ? ` ${key[0]}=${quoted(key[1])}` : ""}`;
   if (inner.length === 0) return `${opening} value=${quoted(value)} />`;
   return `${opening}>${rendered(inner, value, marker + unit, unit)}${marker}</${tag}>`;

@@ -9,13 +9,13 @@ import { type Claim, isFullPath, isPid, type Marker, readMarker, textIn } from "
 const OLD_BRIDGE = "/npx/v1";
 
 /** A path on the marker's port. The host is left out: it says `localhost`, while the server has only IPv4. */
-interface Route {
+interface SteroidRoute {
   readonly path: string;
   readonly headers: Record<string, string>;
 }
 
 export interface SteroidClaim extends Claim {
-  readonly steroid: { readonly port: number; readonly mcp: Route; readonly bridge: Route };
+  readonly steroid: { readonly port: number; readonly mcp: SteroidRoute; readonly bridge: SteroidRoute };
 }
 
 export const markersFolder = (): string => join(userHome(), ".mcp-steroid", "markers");

@@ -17,20 +17,20 @@ import { isSameProcess, ownProcess } from "../../../system/processes.ts";
 import { closeBrowsers, findBrowser, openInBrowser } from "./browser.ts";
 import { CODE_SERVER, claimOf, SILENT_EXTENSION } from "./editors.ts";
 import { extensionPlans } from "./extensions.ts";
-import type { Found } from "./installations.ts";
+import type { FoundEditor } from "./installations.ts";
 
 const POLL_MS = 100;
 /** By default a host would outlive a killed browser by three hours. */
 const RECONNECTION_GRACE_S = 120;
 
 const serverSchema = z.object({ pid: z.int(), start: z.string(), port: z.int(), password: z.string() });
-type Server = z.infer<typeof serverSchema>;
+type CodeServerRecord = z.infer<typeof serverSchema>;
 
-const stored = (): StoredFile<Server> => new StoredFile("code-server.json", 1, serverSchema);
+const stored = (): StoredFile<CodeServerRecord> => new StoredFile("code-server.json", 1, serverSchema);
 const configFile = (): string => inRigHome(CODE_SERVER, "config.yaml");
 
 /** rig runs a server of its own, on the user's settings and extensions, and opens a browser window on it. */
-export function codeServer(found: Found, env: Environment): Installation {
+export function codeServer(found: FoundEditor, env: Environment): Installation {
   const { command, before, data, extensions } = layoutOf(found.location, env);
   const program = (args: readonly string[]): Program => ({
     command,
@@ -65,12 +65,12 @@ export function codeServer(found: Found, env: Environment): Installation {
 
 const sessionSocket = (): string => socketAddress(`${CODE_SERVER}/session.sock`);
 
-async function runningServer(): Promise<Server | undefined> {
+async function runningServer(): Promise<CodeServerRecord | undefined> {
   const server = stored().read();
   return server && (await isSameProcess(server)) ? server : undefined;
 }
 
-async function startServer(launch: Launch, program: (args: readonly string[]) => Program): Promise<Server> {
+async function startServer(launch: Launch, program: (args: readonly string[]) => Program): Promise<CodeServerRecord> {
   // Their windows belong to a server that has gone.
   await closeBrowsers(launch.signal);
   // A browser keeps a window's state, unsaved text included, by port.

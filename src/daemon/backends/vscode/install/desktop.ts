@@ -10,9 +10,9 @@ import { ownProcess, startedBefore } from "../../../system/processes.ts";
 import type { DesktopEditor } from "./editors.ts";
 import { claimOf, SILENT_EXTENSION } from "./editors.ts";
 import { extensionPlans } from "./extensions.ts";
-import type { Found } from "./installations.ts";
+import type { FoundEditor } from "./installations.ts";
 
-export function desktopEditor(editor: DesktopEditor, found: Found, env: Environment): Installation {
+export function desktopEditor(editor: DesktopEditor, found: FoundEditor, env: Environment): Installation {
   const { id, product } = editor;
   const command = found.location;
   const settingsRoot =

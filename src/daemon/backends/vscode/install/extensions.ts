@@ -7,7 +7,7 @@ import { inPackage } from "../../../../common/package.ts";
 import { StoredList } from "../../../../common/stored-list.ts";
 import { VERSION } from "../../../../common/version.ts";
 import { EXTENSION_ID } from "../../../../common/wire/vscode.ts";
-import type { Installation, Program, Step } from "../../../ides/family.ts";
+import type { Installation, Program, ProvisionStep } from "../../../ides/family.ts";
 import { readForeignFile } from "../../../system/foreign-files.ts";
 
 const COMMAND_MS = 180_000;
@@ -31,13 +31,13 @@ export interface ExtensionManager {
 
 /** Plans read the editor's list, which takes no process. Changes go through its own command, safe while it runs. */
 export function extensionPlans(manager: ExtensionManager): Pick<Installation, "planProvision" | "planUndo"> {
-  const step = (description: string, ...args: string[]): Step => ({
+  const step = (description: string, ...args: string[]): ProvisionStep => ({
     description,
     needsStopped: false,
     apply: () => run(manager, description, args),
   });
   const { folder } = manager;
-  const recorded = (id: string, isAdded: boolean, plain: Step): Step => ({
+  const recorded = (id: string, isAdded: boolean, plain: ProvisionStep): ProvisionStep => ({
     ...plain,
     async apply() {
       await plain.apply();

@@ -2,16 +2,16 @@ import { basename, join } from "node:path";
 import which from "which";
 import { userHome } from "../../../../common/home.ts";
 import { realPath } from "../../../../common/paths.ts";
-import type { Installation, Search } from "../../../ides/family.ts";
+import type { Installation, InstallationSearch } from "../../../ides/family.ts";
 import { codeServer } from "./code-server.ts";
 import { desktopEditor } from "./desktop.ts";
 import { CODE_SERVER, DESKTOP_EDITORS } from "./editors.ts";
 
 const IN_BUNDLE = "Contents/Resources/app/bin";
 
-export type Found = Pick<Installation, "location" | "source" | "configuredAs">;
+export type FoundEditor = Pick<Installation, "location" | "source" | "configuredAs">;
 
-export async function findEditors(search: Search): Promise<Installation[]> {
+export async function findEditors(search: InstallationSearch): Promise<Installation[]> {
   const desktops = DESKTOP_EDITORS.map(async (editor) => {
     const found = await findCommand(editor.id, `${editor.product}.app`, search);
     return found ? [desktopEditor(editor, found, search.env)] : [];
@@ -23,15 +23,15 @@ export async function findEditors(search: Search): Promise<Installation[]> {
 async function findCommand(
   id: string,
   bundle: string | undefined,
-  { env, configured }: Search,
-): Promise<Found | undefined> {
+  { env, configured }: InstallationSearch,
+): Promise<FoundEditor | undefined> {
   // The bundles of Cursor and of the Insiders build also hold a command named `code`.
   const within = (folder: string): string[] =>
     basename(folder) === bundle
       ? [join(folder, IN_BUNDLE, id), join(folder, IN_BUNDLE, "code")]
       : [join(folder, "bin", id)];
   const bundles = bundle ? ["/Applications", join(userHome(), "Applications")].map((root) => join(root, bundle)) : [];
-  const candidates: Found[] = [
+  const candidates: FoundEditor[] = [
     ...configured.flatMap((entry) =>
       (basename(entry) === id ? [entry, ...within(entry)] : within(entry)).map((location) => ({
         location,
