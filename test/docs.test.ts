@@ -33,6 +33,17 @@ test("the README lists every page, and every link leads somewhere", () => {
   expect(broken).toEqual([]);
 });
 
+test("every source path that a page names exists", () => {
+  const missing = ["CONTRIBUTING.md", ...pagesIn("docs")].flatMap((page) =>
+    [...read(page).matchAll(/(?:`|npx \w+ (?:run )?)(\w[\w-]*\/[\w./-]*)`/g)]
+      .map(([, path]) => path)
+      .filter((path) => /^(src|test|scripts|daemon|common|code-tools)\/|\.tsx?$/.test(path))
+      .filter((path) => !existsSync(join(ROOT, path)) && !existsSync(join(ROOT, "src", path)))
+      .map((path) => `${page}: ${path}`),
+  );
+  expect(missing).toEqual([]);
+});
+
 test("every command's help has an example", () => {
   const all = (command) => [
     command,
