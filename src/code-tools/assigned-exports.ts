@@ -15,7 +15,7 @@ export async function usesOfAssignedExport(resolver: Resolver, point: Point): Pr
   const importers = await filterPaced(files, (each) =>
     workspace.mentions.bytesOf(each)?.includes(exports.importMarker),
   );
-  // After `exports.name = other`, a use leads past the export.
+  // After `exports.name = other`, a use resolves to `other`.
   const origins = new Set((await definition(point)).map(placeKey));
   const isOrigin = (place: Place): boolean =>
     origins.has(placeKey(place)) || (place.file === file && contains(place.range, position));

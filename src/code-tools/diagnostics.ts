@@ -50,7 +50,7 @@ async function filesToCheck(
 ): Promise<{ files: string[]; scope: string; under: string }> {
   const { root, tree, mentions } = inquiry.workspace;
   if (given === undefined) {
-    const repositories = await filterPaced(tree.searchedFolders, (folder) => folder === root || checkoutAt(folder));
+    const repositories = await tree.checkouts();
     const changed = new Set((await Promise.all(repositories.map(changedFiles))).flat());
     const files = await filterPaced(tree.files, (file) => changed.has(file) && mentions.isSource(file));
     return { files, scope: counted(files.length, "changed source file"), under: root };

@@ -13,7 +13,14 @@ export async function gitList(
     [`GIT_CONFIG_KEY_${index}`, key],
     [`GIT_CONFIG_VALUE_${index}`, ""],
   ]);
-  const env = { ...basicEnvironment(), ...Object.fromEntries(overrides), GIT_CONFIG_COUNT: String(keys.length) };
+  // A partial clone would fetch what it lacks, through a command that its config names.
+  const offline = { GIT_ALLOW_PROTOCOL: "", GIT_NO_LAZY_FETCH: "1" };
+  const env = {
+    ...basicEnvironment(),
+    ...offline,
+    ...Object.fromEntries(overrides),
+    GIT_CONFIG_COUNT: String(keys.length),
+  };
   const { stdout } = await promisify(execFile)("git", ["--no-optional-locks", ...args], {
     cwd: folder,
     env,

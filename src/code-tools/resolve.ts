@@ -138,7 +138,7 @@ async function fromDeclarations(inquiry: Inquiry, declarations: readonly Declara
       targets.push(targetOf(inquiry, each.name, await origin(inquiry, each.name, places[0]), each));
       return;
     }
-    // A method leads to the one that it implements, which is another symbol: hence the container in the key.
+    // A method resolves to the one that it implements, which is another symbol: hence the container in the key.
     const keys = [each, ...places].map((place) => `${each.containers.at(-1)} ${placeKey(place)}`);
     const earlier = keys.map((key) => claimed.get(key)).find(Boolean);
     const owner = earlier ?? { kind: each.kind, twins: [] };
@@ -153,7 +153,7 @@ async function fromDeclarations(inquiry: Inquiry, declarations: readonly Declara
   return [...targets.filter((target) => !isTwin(target)), ...own];
 }
 
-/** A shorthand property leads only to the import in its file, and `require` only to the entry in `module.exports`. */
+/** A shorthand property resolves only to the import in its file, and `require` only to the entry in `module.exports`. */
 async function origin(inquiry: Inquiry, name: string, place: Place, hops = MAX_HOPS): Promise<Place> {
   const text = inquiry.text(place.file);
   if (hops === 0 || !inquiry.workspace.tree.tracks(place.file) || text?.wordAt(place.range.start) !== name)
@@ -164,7 +164,7 @@ async function origin(inquiry: Inquiry, name: string, place: Place, hops = MAX_H
   return next && isShorthand ? origin(inquiry, name, next, hops - 1) : place;
 }
 
-/** Whether it leads to another declaration in its own container, as a second assignment to a field does. */
+/** Whether it resolves to another declaration in its own container, as a second assignment to a field does. */
 function isMember(declaration: Declaration, definition: Place, all: readonly Declaration[]): boolean {
   const other = all.find((each) => placeKey(each) === placeKey(definition));
   return declaration.containers.length > 0 && other?.containers.at(-1) === declaration.containers.at(-1);
@@ -220,7 +220,7 @@ async function fromUses(inquiry: Inquiry, name: string, uses: readonly Place[]):
     });
   const { found } = await probe(uses, definition, ({ definitions }) => definitions.length > 0);
   const targets = found.map(({ place, definitions }) => targetOf(inquiry, name, definitions[0] as Place, place));
-  // The name may also stand in an import's path, which leads to the whole module.
+  // The name may also stand in an import's path, which resolves to the whole module.
   const named = targets.filter(({ file, at }) => at.file === file || !tree.tracks(file));
   return named.length > 0 ? named : targets;
 }

@@ -53,7 +53,7 @@ export async function unresolvedUses(
   const { found: unresolved } = await probe(
     doubtful,
     resolver.definition,
-    // An import that cannot be resolved leads nowhere, or to itself.
+    // An import that cannot be resolved has no definition but itself.
     ({ place, definitions }) => definitions.every(({ file }) => file === place.file && importAt(place)),
     // One place settles a line, and a minified one has hundreds.
     { groupBy: (place) => workspace.labelLine(place) },

@@ -66,3 +66,23 @@ test("rules above a project that ignore the project itself hide nothing in it", 
   const root = box.files("dotfiles/shop", { ...PROJECT, ...USERS, "tsconfig.json": TSCONFIG });
   expect(await foundInOpenProject(box, root)).toEqual(["a.ts", "scratch/b.ts"]);
 });
+
+test("a project's exception overrules the user's rule for all that is in the folder", async () => {
+  const { box, users } = await shop({ ".gitignore": "!build/\n", "build/deep/b.ts": user("../../greet") });
+  box.files(".", { ".config/git/ignore": "build/\n" });
+  expect(await users()).toEqual(["build/deep/b.ts"]);
+});
+
+test("a nested clone keeps what it tracks, whatever the rules around it say", async () => {
+  const { box, users } = await shop({ ".gitignore": "lib/\n" });
+  box.repository("shop/sub", { "local/b.ts": user("../../greet"), "lib/c.ts": user("../../greet") });
+  box.files(".", { ".config/git/ignore": "local/\n" });
+  expect(await users()).toEqual(["sub/lib/c.ts", "sub/local/b.ts"]);
+});
+
+test("dotfiles that are kept in git by a list of exceptions hide no project under the home folder", async () => {
+  const box = sandbox();
+  box.git(box.files(".", { ".gitignore": "*\n!*/\n!.bashrc\n" }), "init", "-q");
+  const root = box.files("code/shop", { ...PROJECT, ...USERS });
+  expect(await (await symbolsIn(box, root))()).toEqual(["a.ts", "scratch/b.ts"]);
+});

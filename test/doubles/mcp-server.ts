@@ -8,7 +8,7 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import * as mcp from "@modelcontextprotocol/sdk/types.js";
 import { serveStreamable } from "./serve-mcp.ts";
 
-const { transport, port, label, journal } = JSON.parse(process.argv[2]);
+const { transport, port, label, keepAliveMs, journal } = JSON.parse(process.argv[2]);
 const record = (kind, details) => appendFileSync(journal, `${JSON.stringify({ kind, ...details })}\n`);
 const text = (value) => ({ content: [{ type: "text", text: value }] });
 
@@ -119,5 +119,5 @@ if (transport === "stdio") {
     record("headers", { headers });
     return session(link);
   };
-  serveStreamable(connect, { port, enableJsonResponse: transport === "json" });
+  serveStreamable(connect, { port, keepAliveMs, enableJsonResponse: transport === "json" });
 }

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 
 /** Streamable HTTP on a free loopback port, which it prints. `connect` gets each new session's transport. */
-export function serveStreamable(connect, { port = 0, enableJsonResponse = false } = {}) {
+export function serveStreamable(connect, { port = 0, enableJsonResponse = false, keepAliveMs = 5000 } = {}) {
   const links = new Map();
   const server = createServer(async (request, response) => {
     const { host, origin = "http://localhost", "mcp-session-id": id } = request.headers;
@@ -21,5 +21,6 @@ export function serveStreamable(connect, { port = 0, enableJsonResponse = false 
     await connect(link, request);
     await link.handleRequest(request, response);
   });
+  server.keepAliveTimeout = keepAliveMs;
   server.listen(port, "127.0.0.1", () => console.log(server.address().port));
 }

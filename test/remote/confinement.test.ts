@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { TSCONFIG } from "../code/project.ts";
 import { sandbox } from "../support/fixture.ts";
@@ -83,4 +83,19 @@ test("a share inside a larger project has its answers", async () => {
   box.repository("mono", { "tsconfig.json": TSCONFIG, "package.json": "{}", "part/a.ts": "export const copy = 1;\n" });
   const { socket } = await box.rigctlJson(["share", box.path("mono/part")]);
   expect(await whatIsTold(await box.agent({ args: ["--socket", socket] }))).toMatch(/const copy: 1.*0 errors/s);
+});
+
+test("a share's repository cannot have git fetch, and so run a command of its choosing", async () => {
+  const { box, shop, guest } = await shared({ "a.ts": "export const a = 1;\n", ".gitignore": "*.log\n", "d/k.ts": "" });
+  box.files(shop, { "x.log": "" });
+  box.git(shop, "update-index", "--add", "--cacheinfo", `100644,${"1".repeat(40)},d/.gitignore`);
+  box.git(shop, "update-index", "--skip-worktree", "d/.gitignore");
+  for (const [key, value] of Object.entries({
+    url: shop,
+    promisor: "true",
+    uploadpack: `touch ${box.path("ran")}; false`,
+  }))
+    box.git(shop, "config", `remote.origin.${key}`, value);
+  expect(await guest.text("outline", { file: "a.ts" })).toMatch(/^1 symbol/);
+  expect(existsSync(box.path("ran"))).toBe(false);
 });

@@ -1,5 +1,6 @@
 import { chmodSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
+import { sandbox } from "../support/fixture.ts";
 import { unprivilegedSandbox } from "../support/unprivileged.ts";
 
 const FAULTS = {

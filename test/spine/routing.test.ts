@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { pino } from "pino";
 import { afterEach, expect, test, vi } from "vitest";
 import { ProjectFinder } from "../../src/daemon/calls/project-finder.ts";
+import { mergeTraits } from "../../src/daemon/model/ide-traits.ts";
 import { LiveRegistry } from "../../src/daemon/registry/registry.ts";
 import { rankBackends } from "../../src/daemon/routing/backend.ts";
 import { sandbox } from "../support/fixture.ts";
@@ -17,6 +18,7 @@ function routerFor(home, open = []) {
   const registry = new LiveRegistry(pino({ enabled: false }));
   registry.put({
     name: "ide",
+    role: "ide",
     kind: "jetbrains",
     product: "IDE",
     state: "ready",
@@ -24,7 +26,11 @@ function routerFor(home, open = []) {
     projects: open,
     tools: [],
   });
-  const finder = new ProjectFinder({ registry, presence: { scanned: async () => {}, rescan: async () => {} } });
+  const finder = new ProjectFinder({
+    registry,
+    ideTraits: mergeTraits([]),
+    presence: { scanned: async () => {}, rescan: async () => {} },
+  });
   const route = async ({ cwd = "/", agent = { cwd }, name, input = {}, toolClass = "read" }) => {
     const call = { agent, arguments: input, class: toolClass, notes: [] };
     try {
@@ -194,9 +200,9 @@ test("home is never a project, a symlink leads to the real one, and doubt is ref
 });
 
 test("backends rank by language, preference, fit, last use and then a stable order", () => {
-  const ide = (id, suits) => ({ name: `${id}-1`, kind: "jetbrains", ide: { id }, suits: () => suits });
+  const ide = (id, suits) => ({ name: `${id}-1`, role: "ide", kind: "jetbrains", ide: { id }, suits: () => suits });
   const backends = [
-    { name: "headless", kind: "headless", servesAnyFolder: true },
+    { name: "headless", kind: "headless", role: "headless" },
     ide("webstorm", false),
     ide("idea"),
     ide("goland", true),

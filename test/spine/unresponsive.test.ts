@@ -12,9 +12,9 @@ const SPIN = `process.on("SIGUSR2", () => { console.log("spinning"); for (;;); }
 const daemonOf = async (box) => (await box.rigctlJson(["status"])).daemon;
 
 /** A daemon that can be made to hang, with an endpoint and an agent. */
-async function working() {
+async function working(options) {
   const box = sandbox();
-  const server = await startMcpServer(box);
+  const server = await startMcpServer(box, options);
   box.configure({ endpoints: [{ id: "a", url: server.url }] });
   box.files(".", { "spin.cjs": SPIN });
   const daemon = box.spawn(process.execPath, [executable("rigd"), "--auto"], {
@@ -112,7 +112,8 @@ test("commands and new agents that meet a suspended daemon get its pid and the m
 });
 
 test("once a suspended daemon resumes, every agent carries on and each request has one answer", async () => {
-  const { box, server, agent, pid, hang } = await working();
+  // A server would close its idle connections meanwhile, and an edit that meets that has an unknown outcome.
+  const { box, server, agent, pid, hang } = await working({ keepAliveMs: 600_000 });
   hang.suspended();
   const edit = agent.text("a__write_gated", { until: box.home });
   const late = box.shim();

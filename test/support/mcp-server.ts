@@ -18,11 +18,11 @@ export function readJournal(file) {
 /** Starts the generic MCP server of test/doubles on loopback. `transport` is json, stream or sse. */
 export async function startMcpServer(
   box,
-  { transport = "json", port = 0, label = "server", journal = box.path(`journal-${++started}`) } = {},
+  { transport = "json", port = 0, label = "server", keepAliveMs, journal = box.path(`journal-${++started}`) } = {},
 ) {
   const child = box.spawn(process.execPath, [
     doubleScript("mcp-server"),
-    JSON.stringify({ transport, port, label, journal }),
+    JSON.stringify({ transport, port, label, keepAliveMs, journal }),
   ]);
   const bound = Number((await once(child.stdout, "data"))[0]);
   const events = (kind) => readJournal(journal).filter((event) => event.kind === kind);

@@ -47,7 +47,7 @@ export interface Syntax {
   readonly defaultExportOf?: (at: Spelling) => string | undefined;
   /** Whether this only passes on the symbol of the same name that its file declares. */
   readonly isExportCopy?: (at: Spelling) => boolean;
-  /** Exports that are assigned at run time. Servers lead from a use to one, but not back. */
+  /** Exports that are assigned at run time. Servers resolve a use to one, but do not find its uses. */
   readonly assignedExports?: AssignedExports;
 
   /** Matches the base classes in the text after a class's name, where servers do not follow overrides. */

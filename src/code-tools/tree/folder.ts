@@ -27,6 +27,7 @@ export interface TreeEntry {
 export interface TreeFolder {
   readonly path: string;
   readonly ignores: Ignores;
+  readonly isCheckout: boolean;
   identity: string;
   readonly watcher: FSWatcher | undefined;
   entries: Map<string, TreeEntry>;

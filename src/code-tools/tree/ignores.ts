@@ -19,11 +19,11 @@ export function isForeign(folder: string): boolean {
   );
 }
 
-/** The files that git tracks although its rules ignore them, and the folders above them. */
-export async function trackedDespiteRules(root: string): Promise<Set<string>> {
+/** The files that a checkout tracks although its rules ignore them, and the folders above them. */
+export async function trackedDespiteRules(root: string): Promise<string[]> {
   // Outside a repository there are none.
   const files = await gitList(root, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]).catch(() => []);
-  return new Set(files.flatMap((file) => [...selfAndAncestors(join(root, file))]));
+  return files.flatMap((file) => [...selfAndAncestors(join(root, file))]);
 }
 
 export function rulesIn(files: readonly string[], read: ReadSource): string {
@@ -41,12 +41,14 @@ export function ignoreRulesOf(folder: string, read: ReadSource): string {
 /** The ignore rules in force in one folder. The deepest file that has a word on a path decides, as in git. */
 export class Ignores {
   private readonly own: Ignore | undefined;
+  private readonly outer: Ignores | undefined;
 
   constructor(
     private readonly folder: string,
     readonly rules: string,
-    private readonly outer?: Ignores,
+    outer?: Ignores,
   ) {
+    this.outer = outer && folder !== outer.folder && !outer.ignores(`${folder}/`) ? outer.reincluding(folder) : outer;
     this.own = rules.trim() ? ignore({ ignorecase: false, allowRelativePaths: true }).add(rules) : undefined;
   }
 
@@ -55,5 +57,14 @@ export class Ignores {
     const verdict = this.own?.test(path.slice(this.folder.length + 1));
     if (verdict?.ignored || verdict?.unignored) return verdict.ignored;
     return this.outer?.ignores(path) ?? false;
+  }
+
+  /** A rule against a folder covers all that is in it, so one that a deeper file has overruled must go. */
+  private reincluding(folder: string): Ignores {
+    const path = `${folder.slice(this.folder.length + 1)}/`;
+    const [isOverruled, outer] = [this.own?.ignores(path), this.outer?.reincluding(folder)];
+    if (!isOverruled && outer === this.outer) return this;
+    const exception = isOverruled ? `\n!/${path.replace(/[\\*?[\] ]/g, "\\$&")}` : "";
+    return new Ignores(this.folder, this.rules + exception, outer);
   }
 }

@@ -3,13 +3,14 @@ import { basename, dirname } from "node:path";
 import { coalesced, Emitter } from "../../common/async.ts";
 import { identityOf, isLink, type OnUnreadable, stampOf, statOf } from "../../common/disk.ts";
 import { RigError } from "../../common/errors.ts";
+import { checkoutAt } from "../../common/git.ts";
 import { isInside, realPath } from "../../common/paths.ts";
 import { type ReadSource, readSource } from "../text.ts";
 import { childrenOf, compareEntry, type TreeEntry, type TreeFolder, type UnreadableEntry } from "./folder.ts";
 import { Ignores, ignoreRulesOf, isForeign, trackedDespiteRules } from "./ignores.ts";
 import { readInside } from "./inside.ts";
 import { OuterRules } from "./outer-rules.ts";
-import { eachPaced, pause } from "./pace.ts";
+import { eachPaced, filterPaced, pause } from "./pace.ts";
 import { unreadableError } from "./unreadable.ts";
 import type { Watches } from "./watches.ts";
 
@@ -77,8 +78,9 @@ export class ProjectTree {
     return [...(this.folders.get(dirname(path))?.entries.keys() ?? [])];
   }
 
-  get searchedFolders(): string[] {
-    return [...this.folders.keys()];
+  /** The root, and the submodules and clones inside it. */
+  checkouts(): Promise<string[]> {
+    return filterPaced(this.folders.keys(), (path) => path === this.root || this.folders.get(path)?.isCheckout);
   }
 
   get leftOutFolders(): string[] {
@@ -138,7 +140,7 @@ export class ProjectTree {
     await this.scanAll(suspects);
     if (this.mustAskGit) {
       const before = this.tracked;
-      this.tracked = await trackedDespiteRules(this.root);
+      this.tracked = new Set((await Promise.all((await this.checkouts()).map(trackedDespiteRules))).flat());
       const news = [...before, ...this.tracked].filter((path) => before.has(path) !== this.tracked.has(path));
       await this.scanAll(news.map(dirname));
       this.mustAskGit = false;
@@ -217,7 +219,13 @@ export class ProjectTree {
   /** The record of a folder; a new one if the folder was replaced or its rules changed. */
   private async enter(path: string, identity: string, outer: TreeFolder | undefined): Promise<TreeFolder> {
     const known = this.folders.get(path);
-    if (known?.identity === identity && known.ignores.rules === ignoreRulesOf(path, this.read)) return known;
+    const isCheckout = checkoutAt(path) !== undefined;
+    if (
+      known?.identity === identity &&
+      known.isCheckout === isCheckout &&
+      known.ignores.rules === ignoreRulesOf(path, this.read)
+    )
+      return known;
     await this.forget(path);
     // Watched before it is read, so that no change falls between the two.
     const watcher = this.watches.add(path, (mayBeGone) => {
@@ -225,12 +233,14 @@ export class ProjectTree {
       if (mayBeGone) folder.identity = "";
     });
     if (!watcher) this.unwatched.add(path);
-    const ignores = new Ignores(path, ignoreRulesOf(path, this.read), outer?.ignores ?? this.outerRules?.ignores);
+    const above = !outer ? this.outerRules?.ignores : isCheckout ? this.outerRules?.forCheckout(path) : outer.ignores;
+    const ignores = new Ignores(path, ignoreRulesOf(path, this.read), above);
     const folder: TreeFolder = {
       path,
       identity,
       watcher,
       ignores,
+      isCheckout,
       entries: new Map(),
       subfolders: new Set(),
       unreadable: [],

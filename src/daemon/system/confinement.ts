@@ -5,6 +5,7 @@ import { inPackage } from "../../common/package.ts";
 import { realPath } from "../../common/paths.ts";
 
 const PROBE_MS = 10_000;
+const HOMEBREW = ["/opt/homebrew", "/home/linuxbrew/.linuxbrew"];
 const UNDER_USR = ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share"];
 
 /** What any program needs to start, and installed software. Nothing here is a user's own, as /etc and /proc can be. */
@@ -14,7 +15,8 @@ const SYSTEM = [
   ...["/etc/hosts", "/etc/resolv.conf", "/etc/nsswitch.conf"],
   ...["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"],
   ...["/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu", "/sys/fs/cgroup"],
-  ...["/nix/store", "/snap", "/usr/local/Cellar", "/opt/homebrew/Cellar", "/home/linuxbrew/.linuxbrew/Cellar"],
+  ...["/nix/store", "/snap", "/usr/local/Cellar"],
+  ...HOMEBREW.flatMap((prefix) => ["Cellar", "lib", "include"].map((name) => `${prefix}/${name}`)),
   ...["/System/Library", "/System/Cryptexes", "/Library/Developer", "/Library/Frameworks", "/Applications/Xcode.app"],
 ];
 

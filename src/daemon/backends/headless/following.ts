@@ -56,10 +56,10 @@ export async function callsAmong(lookup: ServerLookup, uses: readonly Place[]): 
     return text && /^(\?\.)?(<.*>)?\(/.test(text.after(use.range.end));
   });
   const edges: CallEdge[] = [];
-  await eachPaced(calls, async (context) => {
-    const around = enclosing(await lookup.outline(context.file), context.range.start);
-    const topLevel: CodeSymbol = { ...context, name: basename(context.file), kind: "file" };
-    edges.push({ symbol: around.findLast(({ kind }) => CALLABLE_KINDS.has(kind)) ?? topLevel, sites: [context] });
+  await eachPaced(calls, async (site) => {
+    const around = enclosing(await lookup.outline(site.file), site.range.start);
+    const topLevel: CodeSymbol = { ...site, name: basename(site.file), kind: "file" };
+    edges.push({ symbol: around.findLast(({ kind }) => CALLABLE_KINDS.has(kind)) ?? topLevel, sites: [site] });
   });
   return edges;
 }

@@ -149,7 +149,7 @@ export async function calls(lookup: ServerLookup, { direction, ...point }: Param
     });
     return byCaller.flat();
   });
-  const edges = await mapPaced(await lookup.own(sites), ({ symbol, ...context }) => ({ symbol, sites: [context] }));
+  const edges = await mapPaced(await lookup.own(sites), ({ symbol, ...site }) => ({ symbol, sites: [site] }));
   return [...(await callsAmong(lookup, further)), ...edges];
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import which from "which";
 import { inUserHome, rigHome, userHome } from "../../../common/home.ts";
@@ -11,6 +12,10 @@ const UNDER_PREFIX = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"]
 /** A program, and what was installed with it. */
 export function installationOf(program: string): string[] {
   const file = realPath(program);
+  // A virtual environment's interpreter is a link to another.
+  const environment = join(program, "..", "..");
+  if (file !== program && existsSync(join(environment, "pyvenv.cfg")))
+    return [...UNDER_PREFIX.map((name) => join(environment, name)), ...installationOf(file)];
   const packages = [...selfAndAncestors(file)].findLast((folder) => basename(folder) === "node_modules");
   if (packages) return [packages];
   const prefix = dirname(dirname(file));

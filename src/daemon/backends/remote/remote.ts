@@ -90,7 +90,14 @@ export class Remote implements RemoteBackend {
     const where = { [tool === "open_project" ? "path" : "project_name"]: this.theirName(project?.name ?? "") };
     const theirInput = { ...mapArguments(tool, input, (path) => this.outward.path(path)), ...where };
     const report = (update: Progress): void => {
-      const message = typeof update.message === "string" ? this.inward.text(update.message) : undefined;
+      const message =
+        typeof update.message === "string"
+          ? this.inward.text(
+              update.message,
+              String,
+              this.remote.projects.map(({ path }) => path),
+            )
+          : undefined;
       const awaited = /^Waiting for (.+)/s.exec(message ?? "")?.[1];
       if (awaited) waitingFor?.(`${this.product}, which last said that it waits for ${awaited}`);
       else progress({ ...update, message });
