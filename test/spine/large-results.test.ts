@@ -107,7 +107,7 @@ test("a large error of Steroid's names rig's tools", async () => {
 
 test("a large result through a share shows no path of the host", async () => {
   const { box, shop, ide } = await withIde();
-  const { socket } = await box.rigctlJson(["share", "shop", "--as", "/workspace"]);
+  const { socket } = await box.rigctlJson(["share", "shop", "--as", "/workspace", "--tool", "search_text"]);
   const guest = await box.agent({ args: ["--socket", socket] });
   await ide.script("search_text", { reply: `${PADDING}\n${shop}/a.txt\n${box.home}/key` });
   expect(withoutPadding(await guest.text("search_text", { q: "a" }))).toBe(

@@ -116,7 +116,9 @@ export class Transaction {
         if (!blaming(edit.file, () => this.takeBack(edit))) entangled.push(edit.file);
         this.made.delete(edit);
       } catch (fault) {
-        faults.push(fault);
+        // A file that was deleted in the course of this has no edit left to take out.
+        if (edit.after && !existsSync(edit.file)) this.made.delete(edit);
+        else faults.push(fault);
       }
     });
     if (faults.length > 0) throw faults[0];
