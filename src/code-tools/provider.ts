@@ -67,6 +67,9 @@ export type FileChange =
   | { kind: "move"; file: string; to: string }
   | { kind: "delete"; file: string };
 
+/** Texts that stand in for files during one question. Null is a file that does not exist. */
+export type Overlay = Record<string, string | null>;
+
 /** No question changes anything: rig itself writes the changes that come back. */
 export interface Questions {
   /** Declarations whose name contains `query`; more may come. With `exact`, only that name is of use. */
@@ -80,6 +83,8 @@ export interface Questions {
   hover(params: Point): string;
   calls(params: Point & { direction: "incoming" | "outgoing" }): CallEdge[];
   diagnostics(params: { files: string[] }): Diagnostic[];
+  /** The diagnostics that there would be with other texts. Nothing is written, and no other question sees them. */
+  diagnosticsWith(params: { files: string[]; overlay: Overlay }): Diagnostic[];
   codeActions(params: Place): { title: string; kind?: string }[];
   /** `title` is one that `codeActions` gave for the same place. */
   codeActionChanges(params: Place & { title: string }): FileChange[];

@@ -18,8 +18,11 @@ export type SyncReply = {
   unsaved: Record<string, string>;
 };
 
+/** An editor could check other texts only by changing its buffers. */
+export type EditorQuestion = Exclude<Question, "diagnosticsWith">;
+
 export type AskRequest = {
-  question: Question;
+  question: EditorQuestion;
   params: Params<Question>;
   /** The files that spell the name which is asked about, and so must be loaded. */
   related: string[];

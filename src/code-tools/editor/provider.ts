@@ -43,6 +43,7 @@ export class EditorProvider {
   }
 
   async ask<Asked extends Question>(question: Asked, params: Params<Asked>): Promise<Answer<Value<Asked>> | undefined> {
+    if (question === "diagnosticsWith") return undefined;
     const synced = await this.synced;
     if (!synced?.fresh) return undefined;
     const { unsaved } = synced;

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type * as vscode from "vscode";
-import type { AskReply, AskRequest, SyncReply } from "../../code-tools/editor/protocol.ts";
-import type { Params, Question, Value } from "../../code-tools/provider.ts";
+import type { AskReply, AskRequest, EditorQuestion, SyncReply } from "../../code-tools/editor/protocol.ts";
+import type { Params, Value } from "../../code-tools/provider.ts";
 import { abortable, within } from "../../common/async.ts";
 import { messageOf, RigError } from "../../common/errors.ts";
 import { dirtyDocuments } from "../documents.ts";
@@ -15,7 +15,7 @@ import { calls, definition, hover, implementations, outline, references, rename,
 /** A language that hangs cannot be interrupted, and must not hold up the others for longer. */
 const LONGEST_TURN_MS = 30_000;
 
-const ANSWERS: { [Asked in Question]: (lookup: EditorLookup, params: Params<Asked>) => Promise<Value<Asked>> } = {
+const ANSWERS: { [Asked in EditorQuestion]: (lookup: EditorLookup, params: Params<Asked>) => Promise<Value<Asked>> } = {
   symbols,
   outline,
   definition,

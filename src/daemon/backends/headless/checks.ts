@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as lsp from "vscode-languageserver-protocol";
 import { indentationOf } from "../../../code-tools/indentation.ts";
-import type { Diagnostic, FileChange, Params, Place } from "../../../code-tools/provider.ts";
+import { extensionOf } from "../../../code-tools/languages/index.ts";
+import type { Diagnostic, FileChange, Overlay, Params, Place } from "../../../code-tools/provider.ts";
+import { someOf } from "../../../code-tools/render.ts";
 import { mapPaced } from "../../../code-tools/tree/pace.ts";
 import { RigError } from "../../../common/errors.ts";
 import { documentAt, toChanges, toDiagnostic, uriOf } from "./convert.ts";
@@ -14,23 +16,60 @@ const SECOND_PASS_MS = 1000;
 const MAX_PUBLISH_WAIT_MS = 30_000;
 
 export async function diagnostics(lookup: ServerLookup, files: readonly string[]): Promise<Diagnostic[]> {
-  const { server, signal } = lookup;
+  const { server } = lookup;
   const { spec } = server;
   const caveat = spec.caveat?.(server.context);
   if (caveat) lookup.incomplete.push(caveat);
-  await lookup.open(files);
-  await lookup.noteUnbuilt(files);
-  if (spec.check) {
-    const checked = await spec.check(files, server, signal);
-    lookup.incomplete.push(...checked.incomplete);
-    return checked.diagnostics;
-  }
-  if (!pulls(server) && mayLag(spec))
+  if (!spec.check && !pulls(server) && mayLag(spec))
     lookup.incomplete.push(`${server.name} does not say when it has finished checking.`);
-  const lists = await mapPaced(files, async (file) =>
-    (await diagnosticsOf(lookup, file)).map((each) => toDiagnostic(file, each)),
+  const found: Diagnostic[][] = [];
+  const failed = new Map<string, string>();
+  const inFile = (file: string): Promise<Diagnostic[]> =>
+    diagnosticsOf(lookup, file).then(
+      (list) => mapPaced(list, (each) => toDiagnostic(file, each)),
+      (error) => {
+        if (!(error instanceof RigError) || error.code !== "backend_error") throw error;
+        failed.set(lookup.workspace.label(file), error.message);
+        return [];
+      },
+    );
+  // A batch at a time, since a server holds all that it knows of each open file.
+  for (let from = 0; from < files.length; from += spec.maxOpen) {
+    const batch = files.slice(from, from + spec.maxOpen);
+    if (from > 0) for (const file of files.slice(from - spec.maxOpen, from)) server.documents.release(file);
+    await lookup.reach(batch);
+    if (!spec.check) found.push((await mapPaced(batch, inFile)).flat());
+  }
+  await lookup.noteUnbuilt(files);
+  if (failed.size > 0)
+    lookup.incomplete.push(`${someOf([...failed.keys()])} could not be checked. ${[...failed.values()][0]}`);
+  return spec.check ? compile(lookup, files) : found.flat();
+}
+
+export async function diagnosticsWith(
+  lookup: ServerLookup,
+  files: readonly string[],
+  all: Overlay,
+): Promise<Diagnostic[]> {
+  const { spec, documents } = lookup.server;
+  if (spec.check) return compile(lookup, files, all);
+  const overlay = Object.fromEntries(
+    Object.entries(all).filter(([file]) => spec.syntax.extensions.includes(extensionOf(file))),
   );
-  return lists.flat();
+  try {
+    documents.show(overlay);
+    await lookup.open(Object.keys(overlay));
+    return await diagnostics(lookup, files);
+  } finally {
+    documents.show({});
+  }
+}
+
+async function compile(lookup: ServerLookup, files: readonly string[], overlay?: Overlay): Promise<Diagnostic[]> {
+  const { server, signal, workspace } = lookup;
+  const checked = await server.spec.check?.({ files, overlay, all: workspace.tree.files }, server, signal);
+  lookup.incomplete.push(...(checked?.incomplete ?? []));
+  return checked?.diagnostics ?? [];
 }
 
 const pulls = ({ spec, capabilities }: LanguageServer): boolean =>

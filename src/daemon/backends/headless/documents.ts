@@ -1,11 +1,12 @@
 import type * as lsp from "vscode-languageserver-protocol";
 import { extensionOf } from "../../../code-tools/languages/index.ts";
-import type { CodeSymbol } from "../../../code-tools/provider.ts";
+import type { CodeSymbol, Overlay, Place } from "../../../code-tools/provider.ts";
 import { decode, type ReadSource } from "../../../code-tools/text.ts";
 import { documentAt, uriOf } from "./convert.ts";
 import type { ServerSpec } from "./server-spec.ts";
 
 const MAX_KEPT_OUTLINES = 2000;
+const MAX_KEPT_DEFINITIONS = 50_000;
 
 interface OpenDocument {
   text: string;
@@ -20,11 +21,14 @@ export class Documents {
   readonly outlines = new Map<string, Promise<CodeSymbol[]>>();
   /** Dropped when any file changes, since an import can draw a file into a project. */
   readonly projects = new Map<string, Promise<string | undefined>>();
+  /** By place. Dropped when any file changes. */
+  readonly definitions = new Map<string, Place[]>();
   /** For each project, the file that is open to keep it loaded. */
   readonly anchors = new Map<string, string>();
   /** The least recently used first. */
   private readonly open = new Map<string, OpenDocument>();
   private lastVersion = 0;
+  private overlay: Overlay = {};
 
   constructor(
     private readonly spec: ServerSpec,
@@ -48,9 +52,9 @@ export class Documents {
       this.open.set(file, known);
       return false;
     }
-    const bytes = this.read(file);
-    if (!bytes) return false;
-    const document = { text: decode(bytes), version: ++this.lastVersion };
+    const text = this.textOf(file);
+    if (text === undefined) return false;
+    const document = { text, version: ++this.lastVersion };
     this.open.set(file, document);
     const languageId = this.spec.documentIds?.[extensionOf(file)] ?? this.spec.syntax.id;
     this.notify("textDocument/didOpen", { textDocument: { uri: uriOf(file), languageId, ...document } });
@@ -61,12 +65,11 @@ export class Documents {
   reload(file: string, { always = false } = {}): void {
     const document = this.open.get(file);
     if (!document) return;
-    const bytes = this.read(file);
-    if (!bytes) {
+    const text = this.textOf(file);
+    if (text === undefined) {
       this.close(file);
       return;
     }
-    const text = decode(bytes);
     if (text === document.text && !always) return;
     if (text !== document.text) this.outlines.delete(file);
     const version = ++this.lastVersion;
@@ -74,13 +77,36 @@ export class Documents {
     this.notify("textDocument/didChange", { textDocument: { uri: uriOf(file), version }, contentChanges: [{ text }] });
   }
 
+  /** Closes a file, unless it must stay open to stand in for the disk's. */
+  release(file: string): void {
+    if (!Object.hasOwn(this.overlay, file)) this.close(file);
+  }
+
   close(file: string): void {
     this.outlines.delete(file);
     if (this.open.delete(file)) this.notify("textDocument/didClose", documentAt(file));
   }
 
+  /** Has the server see these texts in place of the disk's, and no longer those of the last overlay. */
+  show(overlay: Overlay): void {
+    const earlier = Object.keys(this.overlay);
+    this.overlay = overlay;
+    this.forgetFindings();
+    for (const file of this.spec.closesOnChange ? this.files : []) this.close(file);
+    for (const file of earlier) this.reload(file);
+    for (const file of Object.keys(overlay)) if (!this.ensureOpen(file)) this.reload(file);
+  }
+
+  /** A server cannot be told that a file on the disk does not exist, so it gets an empty one. */
+  private textOf(file: string): string | undefined {
+    if (Object.hasOwn(this.overlay, file)) return this.overlay[file] ?? "";
+    const bytes = this.read(file);
+    return bytes && decode(bytes);
+  }
+
   /** For when any file has changed. */
   forgetFindings(): void {
+    this.definitions.clear();
     this.projects.clear();
     this.anchors.clear();
     for (const document of this.open.values()) document.published = undefined;
@@ -89,9 +115,10 @@ export class Documents {
   /** Closes the least recently used files past the language's limit. */
   trim(): void {
     if (this.outlines.size > MAX_KEPT_OUTLINES) this.outlines.clear();
+    if (this.definitions.size > MAX_KEPT_DEFINITIONS) this.definitions.clear();
     for (const file of this.open.keys()) {
       if (this.open.size <= this.spec.maxOpen) return;
-      this.close(file);
+      this.release(file);
     }
   }
 }

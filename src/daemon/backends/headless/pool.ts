@@ -12,6 +12,8 @@ import type { ConfiguredServer } from "./table.ts";
 export interface UseOptions {
   /** The answer depends on generated code too. */
   readonly checksCode?: boolean;
+  /** No other question may run meanwhile. */
+  readonly alone?: boolean;
 }
 
 /** The running language servers: one for each project and language, whoever asks. */
@@ -34,7 +36,7 @@ export class ServerPool {
     spec: ConfiguredServer,
     context: ProjectToolContext,
     work: (server: LanguageServer) => Promise<Result>,
-    { checksCode }: UseOptions = {},
+    { checksCode, alone }: UseOptions = {},
   ): Promise<Result> {
     for (let crashes = 0; ; crashes++) {
       const slot = await this.acquire(workspace, spec, context);
@@ -49,10 +51,13 @@ export class ServerPool {
             next: `Build the project once. If the server lacks something to download, ask the user to set languages.${spec.syntax.id}.online in rig's config.json.`,
           });
         }
-        if (checksCode) await slot.noteGenerated();
-        await abortable(slot.sync(), context.signal);
+        const working = slot.access[alone ? "alone" : "shared"](async () => {
+          if (checksCode) await slot.noteGenerated();
+          await slot.sync();
+          return work(server);
+        });
         // A server may take its time over a cancel, and an edit would hold the project's turn meanwhile.
-        return await abortable(work(server), context.signal);
+        return await abortable(working, context.signal);
       } catch (error) {
         if (!(error instanceof ServerGone)) throw error;
         slot.spent = true;

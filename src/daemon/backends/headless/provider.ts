@@ -5,7 +5,7 @@ import { groupPaced } from "../../../code-tools/tree/pace.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { RigError } from "../../../common/errors.ts";
 import type { ProjectToolContext } from "../../model/tool.ts";
-import { codeActionChanges, codeActions, diagnostics, format } from "./checks.ts";
+import { codeActionChanges, codeActions, diagnostics, diagnosticsWith, format } from "./checks.ts";
 import { positionAt, toMarkdown } from "./convert.ts";
 import { ServerLookup } from "./lookup.ts";
 import type { ServerPool, UseOptions } from "./pool.ts";
@@ -13,7 +13,7 @@ import { rename } from "./renaming.ts";
 import { calls, implementations, references, symbols } from "./searches.ts";
 import type { LanguageTable } from "./table.ts";
 
-type OfOneFile = Exclude<Question, "symbols" | "diagnostics">;
+type OfOneFile = Exclude<Question, "symbols" | "diagnostics" | "diagnosticsWith">;
 
 const ANSWERS: { [Asked in OfOneFile]: (lookup: ServerLookup, params: Params<Asked>) => Promise<Value<Asked>> } = {
   definition: (lookup, point) => lookup.definition(point),
@@ -54,6 +54,13 @@ export class HeadlessProvider implements CodeProvider {
   private async answer(question: Question, params: Params<Question>): Promise<Answer<unknown>> {
     if (question === "diagnostics")
       return this.inEachLanguage((params as Params<"diagnostics">).files, diagnostics, { checksCode: true });
+    if (question === "diagnosticsWith") {
+      const { files, overlay } = params as Params<"diagnosticsWith">;
+      return this.inEachLanguage(files, (lookup, own) => diagnosticsWith(lookup, own, overlay), {
+        checksCode: true,
+        alone: true,
+      });
+    }
     if (question === "symbols") {
       const search = params as Params<"symbols">;
       const { mentions } = this.workspace;

@@ -1,5 +1,5 @@
 import type { Syntax } from "../../../code-tools/languages/syntax.ts";
-import type { Diagnostic } from "../../../code-tools/provider.ts";
+import type { Diagnostic, Overlay } from "../../../code-tools/provider.ts";
 import type { ReadSource } from "../../../code-tools/text.ts";
 import type { Environment } from "../../../common/environment.ts";
 import type { JsonObject } from "../../../common/json.ts";
@@ -44,6 +44,13 @@ export interface ProjectTrouble {
   readonly fatal?: boolean;
   /** The message of a fatal one, if the server turns out to have no sources. */
   readonly ifNoSources?: string;
+}
+
+export interface CheckRequest {
+  readonly files: readonly string[];
+  readonly overlay: Overlay | undefined;
+  /** Every file of the project. */
+  readonly all: readonly string[];
 }
 
 export interface CheckResult {
@@ -107,7 +114,7 @@ export interface ServerSpec {
   /** Why answers for this project may be partial, or wrong for want of a build's settings. */
   readonly caveat?: (context: ServerContext) => string | undefined;
   /** Finds diagnostics in place of the server. */
-  readonly check?: (files: readonly string[], server: ServerHandle, signal: AbortSignal) => Promise<CheckResult>;
+  readonly check?: (request: CheckRequest, server: ServerHandle, signal: AbortSignal) => Promise<CheckResult>;
   /** Resolves once the server has published a file's diagnostics anew. */
   readonly publishNow?: (server: ServerHandle, uri: string) => Promise<unknown>;
   /** It answers `textDocument/diagnostic`, whatever it declares; or it must not be asked. */

@@ -5,6 +5,7 @@ import { eachPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
 import type { TreeChange } from "../../../code-tools/tree/tree.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { coalesced, type Dispose } from "../../../common/async.ts";
+import { ServerAccess } from "./access.ts";
 import { uriOf } from "./convert.ts";
 import { makeDataFolder, removeFolder } from "./folders.ts";
 import { GeneratedFiles } from "./generated.ts";
@@ -20,6 +21,7 @@ export class Slot {
   readonly started: Promise<LanguageServer>;
   /** Tells the server of every change that the tree has seen. */
   readonly sync = coalesced(() => this.tell());
+  readonly access = new ServerAccess();
   users = 0;
   lastUsedAt = Date.now();
   /** It must not take another call: it died, or a fresh start is surer than catching up. */

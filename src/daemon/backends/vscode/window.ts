@@ -114,7 +114,7 @@ export class EditorWindow implements IdeBackend {
     const waitsFor = (file: string): boolean => workspace.syntaxOf(file)?.id === BUILT_IN_LANGUAGE;
     const editor = new EditorProvider({ folders: this.projects, request }, workspace, waitsFor);
     return {
-      supports: () => true,
+      supports: (question) => question !== "diagnosticsWith",
       ask: (question, params) => editor.ask(question, params),
       unsavedTexts: () => editor.unsavedTexts(),
       unsavedFiles: async () => {

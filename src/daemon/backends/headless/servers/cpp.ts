@@ -38,6 +38,8 @@ export const cpp: ServerSpec = {
   launch: (context) => ({
     args: [
       "--log=error",
+      // Otherwise an edit that is only tried would not reach the files that include a header.
+      "--use-dirty-headers",
       "--limit-results=0",
       "--limit-references=0",
       "--rename-file-limit=0",

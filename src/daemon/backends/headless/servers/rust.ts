@@ -1,4 +1,4 @@
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { rust as syntax } from "../../../../code-tools/languages/rust.ts";
 import type { Diagnostic } from "../../../../code-tools/provider.ts";
@@ -7,7 +7,9 @@ import { inUserHome } from "../../../../common/home.ts";
 import { parseJson } from "../../../../common/json.ts";
 import { isInside } from "../../../../common/paths.ts";
 import { Child } from "../../../system/child.ts";
-import type { CheckResult, ServerContext, ServerHandle, ServerSpec } from "../server-spec.ts";
+import { cacheFolder } from "../folders.ts";
+import type { CheckRequest, CheckResult, ServerContext, ServerHandle, ServerSpec } from "../server-spec.ts";
+import { updateShadow } from "../shadow.ts";
 
 const MAX_OUTPUT_CHARACTERS = 2 ** 28;
 /** Offline it always warns of the standard library's own dependencies too, which no answer needs. */
@@ -37,7 +39,34 @@ function outermostManifests({ files }: ServerContext): string[] {
 }
 
 /** rust-analyzer's own diagnostics miss much, such as every borrow error, so the compiler is asked. */
-async function check(files: readonly string[], server: ServerHandle, signal: AbortSignal): Promise<CheckResult> {
+async function check(
+  { files, overlay, all }: CheckRequest,
+  server: ServerHandle,
+  signal: AbortSignal,
+): Promise<CheckResult> {
+  if (!overlay) return cargoCheck(files, server, signal);
+  const { root, read, isConfined } = server.context;
+  const cache = cacheFolder(isConfined ? "rust-shared" : "rust", root);
+  const prefix = join(cache, "copy");
+  await updateShadow({
+    prefix,
+    root,
+    overlay,
+    read,
+    files: all.filter((file) => /\.rs$|\/Cargo\.(toml|lock)$/.test(file)),
+  });
+  // With the project's own target folder, cargo would take the copy's results for the project's.
+  const inCopy = { ...server, env: { ...server.env, CARGO_TARGET_DIR: join(cache, "target") } };
+  const { diagnostics, incomplete } = await cargoCheck(
+    files.map((file) => join(prefix, file)),
+    inCopy,
+    signal,
+  );
+  const original = (file: string): string => (isInside(file, prefix) ? file.slice(prefix.length) : file);
+  return { incomplete, diagnostics: diagnostics.map((each) => ({ ...each, file: original(each.file) })) };
+}
+
+async function cargoCheck(files: readonly string[], server: ServerHandle, signal: AbortSignal): Promise<CheckResult> {
   const result: CheckResult = { diagnostics: [], incomplete: [] };
   const workspaces = new Set<string>();
   for (const folder of new Set(files.map(dirname))) {
