@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { configJsonSchema } from "../src/config/schema.ts";
 import { buildDaemon, buildPrecompiled, buildShim } from "./build/executables.ts";
 import { buildExtension } from "./build/extension.ts";
+import { copyGrammars } from "./build/grammars.ts";
 import { thirdPartyNotices } from "./build/notices.ts";
 import { buildUi } from "./build/ui.ts";
 
@@ -10,6 +11,7 @@ const inputs = await Promise.all([
   buildDaemon(),
   buildPrecompiled("rigctl", "src/cli/main.ts"),
   buildUi(),
+  copyGrammars(),
   buildExtension(),
 ]);
 writeFileSync("dist/config.schema.json", `${JSON.stringify(configJsonSchema(), null, 2)}\n`);

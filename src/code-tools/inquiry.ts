@@ -4,10 +4,12 @@ import { RigError } from "../common/errors.ts";
 import { isInside, realPath } from "../common/paths.ts";
 import { didYouMean } from "../common/suggest.ts";
 import { extensionOf } from "./languages/index.ts";
-import type { FindDefinition, Resolver } from "./probe.ts";
+import type { Spelling } from "./parser/spelling.ts";
+import { spellingsIn } from "./parser/spellings.ts";
+import type { FindDefinition } from "./probe.ts";
 import type { CodeProvider, CodeSymbol, Params, Place, Point, Question, Value } from "./provider.ts";
 import { someOf } from "./render.ts";
-import { MAX_SOURCE_BYTES, SourceText } from "./text.ts";
+import { contains, MAX_SOURCE_BYTES, SourceText } from "./text.ts";
 import { type Unread, unreadableError } from "./tree/unreadable.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -25,23 +27,55 @@ export function isAboutAllUses(question: Question, params: Params<Question>): bo
 /** The provider leaves the call to the next one. */
 export class Declined extends Error {}
 
+/** What all providers' inquiries for one tool call share. */
+export interface CodeCall {
+  readonly signal: AbortSignal;
+  /** Those of every editor that has the project open, whichever answers. */
+  unsavedFiles(): Promise<string[]>;
+  languageServers(): Promise<CodeProvider>;
+  /** Set for an agent behind a share, which may know of no other file. Its code can import or link to any. */
+  readonly reaches?: (file: string) => boolean;
+}
+
 /** One tool call put to one provider. It gathers the reasons why the answer may be partial. */
-export class Inquiry implements Resolver {
+export class Inquiry {
   readonly incomplete = new Set<string>();
   readonly answeredBy = new Set<string>();
-  /** Who inside the backend gave the latest answer. */
-  lastServer: string | undefined;
+  readonly skippedLanguages = new Set<string>();
+  private readonly unsaved = new Set<string>();
+  private checking: Promise<Inquiry> | undefined;
   private readonly texts = new Map<string, SourceText | undefined>();
 
   constructor(
     readonly workspace: Workspace,
     readonly provider: CodeProvider,
-    readonly signal: AbortSignal,
-    /** Those of every editor that has the project open, whichever answers. */
-    readonly unsavedFiles: () => Promise<string[]>,
-    /** Set for an agent behind a share, which may know of no other file. Its code can import or link to any. */
-    readonly reaches?: (file: string) => boolean,
+    private readonly call: CodeCall,
+    /** No other provider would get the call if this one declined. */
+    readonly isLastResort: boolean,
   ) {}
+
+  get signal(): AbortSignal {
+    return this.call.signal;
+  }
+
+  unsavedFiles(): Promise<string[]> {
+    return this.call.unsavedFiles();
+  }
+
+  /** The same call put to the language servers, for checks whose own gaps do not make the answer incomplete. */
+  checker(): Promise<Inquiry> {
+    this.checking ??= this.call
+      .languageServers()
+      .then((provider) => new Inquiry(this.workspace, provider, this.call, true));
+    return this.checking;
+  }
+
+  async hasServerFor(file: string): Promise<boolean> {
+    return (await this.checker()).outline(file).then(
+      () => true,
+      (error) => !(error instanceof RigError),
+    );
+  }
 
   async ask<Asked extends Question>(question: Asked, params: Params<Asked>): Promise<Value<Asked>> {
     this.signal.throwIfAborted();
@@ -50,7 +84,7 @@ export class Inquiry implements Resolver {
     for (const reason of answer.incomplete ?? []) this.incomplete.add(reason);
     await this.noteUnsearchedFor(question, params);
     for (const name of answer.by ?? []) this.answeredBy.add(name);
-    this.lastServer = answer.by?.[0];
+    for (const reason of answer.skippedLanguages ?? []) this.skippedLanguages.add(reason);
     return Array.isArray(answer.value) && LISTS_CONTENT.has(question)
       ? (answer.value.filter((item) => this.shows((item as Place).file)) as Value<Asked>)
       : answer.value;
@@ -71,7 +105,7 @@ export class Inquiry implements Resolver {
 
   /** Whether the agent may see what is in a file. */
   shows(file: string): boolean {
-    return this.reaches?.(file) ?? true;
+    return this.call.reaches?.(file) ?? true;
   }
 
   /** Declines before any work is done for a question that could not be put in the end. */
@@ -82,7 +116,10 @@ export class Inquiry implements Resolver {
   /** Has `text` give the provider's unsaved buffers, since its positions refer to them. Returns their labels. */
   async takeUnsavedTexts(): Promise<string[]> {
     const buffers = Object.entries((await this.provider.unsavedTexts?.()) ?? {}).filter(([file]) => this.shows(file));
-    for (const [file, text] of buffers) this.texts.set(file, new SourceText(text));
+    for (const [file, text] of buffers) {
+      this.texts.set(file, new SourceText(text));
+      this.unsaved.add(file);
+    }
     return buffers.flatMap(([file]) => (isInside(file, this.workspace.root) ? this.label(file) : []));
   }
 
@@ -98,6 +135,32 @@ export class Inquiry implements Resolver {
   }
 
   readonly definition: FindDefinition = (point) => this.ask("definition", point);
+
+  /** For a place that may well have none, where an IDE would leave the whole call to the next provider. */
+  definitionOrNothing(point: Point): Promise<readonly Place[]> {
+    return this.definition(point).catch((error) =>
+      error instanceof Declined && this.isLastResort ? [] : Promise.reject(error),
+    );
+  }
+
+  /** The files of the same kind as this one that have unsaved changes. */
+  unsavedLike(file: string): string[] {
+    return [...this.unsaved].filter(
+      (each) => this.workspace.tree.tracks(each) && extensionOf(each) === extensionOf(file),
+    );
+  }
+
+  spellings(file: string, name: string): Promise<Spelling[]> {
+    const text = this.unsaved.has(file) ? this.text(file) : undefined;
+    if (text) return spellingsIn(file, text, name, this.workspace.syntaxOf(file));
+    return this.shows(file) ? this.workspace.spellings(file, name) : Promise.resolve([]);
+  }
+
+  async spellingAt({ file, range }: Place, name: string): Promise<Spelling | undefined> {
+    // A library's file can be huge, and its syntax decides nothing.
+    const spellings = this.workspace.tree.tracks(file) ? await this.spellings(file, name) : [];
+    return spellings.find((each) => contains(each.range, range.start));
+  }
 
   outline(file: string): Promise<CodeSymbol[]> {
     return this.ask("outline", { file });
@@ -152,6 +215,7 @@ export class Inquiry implements Resolver {
       const { file, position } = params as Point;
       const name = this.text(file)?.wordAt(position);
       if (name) await this.noteUnsearched(name, extensionOf(file));
+      await this.noteUnread(await this.workspace.scripts.unreadable());
     }
   }
 }

@@ -1,6 +1,9 @@
+import { callsTo } from "./accounting/calls.ts";
+import { notePossible, usesOf } from "./accounting/uses.ts";
 import type { Inquiry } from "./inquiry.ts";
+import { withOmitted } from "./omitted.ts";
 import type { CodeSymbol, Place } from "./provider.ts";
-import { counted, inFiles, location, locationLine, type Page, paged } from "./render.ts";
+import { counted, inFiles, location, locationLine, type Page, paged, pagedWithPossible } from "./render.ts";
 import { atName, findTarget, findTargets, type SymbolInput } from "./resolve.ts";
 import {
   CALLABLE_KINDS,
@@ -26,11 +29,10 @@ export async function findDefinition(inquiry: Inquiry, input: SymbolInput & Page
 
 export async function findReferences(inquiry: Inquiry, input: SymbolInput & Page): Promise<string> {
   inquiry.needs("references");
-  const { at, twins = [] } = await findTarget(inquiry, input);
-  const places = await distinct(
-    (await Promise.all([at, ...twins].map((point) => inquiry.ask("references", point)))).flat(),
-  );
-  return listed(inquiry, `${counted(places.length, "reference")} to ${input.symbol}${inFiles(places)}`, places, input);
+  const { sure, possible } = await usesOf(inquiry, await findTarget(inquiry, input));
+  notePossible(inquiry, input.symbol, possible);
+  const total = `${counted(sure.length, "reference")} to ${input.symbol}${inFiles(sure)}`;
+  return pagedWithPossible(inquiry, total, [sure, possible], input, (place) => locationLine(inquiry, place));
 }
 
 export async function findImplementations(inquiry: Inquiry, input: SymbolInput & Page): Promise<string> {
@@ -60,8 +62,12 @@ export async function callHierarchy(
 ): Promise<string> {
   inquiry.needs("calls");
   const { direction, symbol } = input;
-  const { at } = await findTarget(inquiry, input);
-  const edges = await inquiry.ask("calls", { ...at, direction });
+  const target = await findTarget(inquiry, input);
+  const { edges, possible } =
+    direction === "incoming"
+      ? await callsTo(inquiry, target)
+      : { edges: await inquiry.ask("calls", { ...target.at, direction }), possible: [] };
+  notePossible(inquiry, symbol, possible);
   const calls = await distinct(
     edges.flatMap(({ symbol: other, sites }) =>
       (sites.length > 0 ? sites : [other]).map((site) => ({ ...site, other })),
@@ -69,10 +75,10 @@ export async function callHierarchy(
   );
   if (edges.some(({ sites }) => sites.length === 0)) {
     const total = `${counted(calls.length, direction === "incoming" ? "caller" : "callee")} of ${symbol}`;
-    return paged(total, calls, input, (call) => locationLine(inquiry, call));
+    return pagedWithPossible(inquiry, total, [calls, possible], input, (call) => locationLine(inquiry, call));
   }
   const total = `${counted(calls.length, "call")} ${direction === "incoming" ? "to" : "from"} ${symbol}`;
-  return paged(total, calls, input, (call) => {
+  return pagedWithPossible(inquiry, total, [calls, possible], input, (call) => {
     if (!inquiry.shows(call.file)) return location(inquiry, call);
     const name = call.other.kind === "file" || call.other.name.includes("/") ? "top level" : call.other.name;
     const relation = direction === "incoming" ? `in ${name}` : `calls ${name}, ${location(inquiry, call.other)}`;
@@ -87,7 +93,8 @@ export async function findSymbol(inquiry: Inquiry, input: { query: string } & Pa
   const closeness = (name: string): number =>
     name === query ? 0 : name.toLowerCase() === lowered ? 1 : name.toLowerCase().startsWith(lowered) ? 2 : 3;
   const symbols = await inquiry.ask("symbols", { query });
-  const declarations = await declarationsIn(symbols, (name) => name.toLowerCase().includes(lowered));
+  const served = await declarationsIn(symbols, (name) => name.toLowerCase().includes(lowered));
+  const declarations = await withOmitted(inquiry, served, query, await inquiry.workspace.mentions.of(query));
   const byCloseness: Declaration[][] = [[], [], [], []];
   const fitting = await filterPaced(declarations, (each) => !each.local && liesIn(each, wanted));
   await eachPaced(await distinct(fitting), (each) => byCloseness[closeness(each.name)]?.push(each));
@@ -102,7 +109,7 @@ export async function findSymbol(inquiry: Inquiry, input: { query: string } & Pa
 
 export async function outline(inquiry: Inquiry, input: { file: string } & Page): Promise<string> {
   const { file } = inquiry.file(input.file);
-  const rows = await collectPaced(rowsOf(await inquiry.ask("outline", { file })));
+  const rows = await collectPaced(rowsOf(await inquiry.outline(file)));
   return paged(`${counted(rows.length, "symbol")} in ${inquiry.label(file)}`, rows, input, ([symbol, depth]) => {
     const { name, range, extent = range } = symbol;
     const [first, last] = [extent.start.line + 1, extent.end.line + 1];

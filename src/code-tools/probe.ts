@@ -1,18 +1,8 @@
-import type { CodeSymbol, Place, Point } from "./provider.ts";
+import type { Place, Point } from "./provider.ts";
 import { placeKey, pointAt } from "./symbols.ts";
-import type { SourceText } from "./text.ts";
 import { mapPaced, pause } from "./tree/pace.ts";
-import type { Workspace } from "./workspace.ts";
 
 export type FindDefinition = (point: Point) => Promise<readonly Place[]>;
-
-/** Whoever can say what a name means: a whole provider, or one language server. */
-export interface Resolver {
-  readonly workspace: Workspace;
-  readonly definition: FindDefinition;
-  outline(file: string): Promise<CodeSymbol[]>;
-  text(file: string): SourceText | undefined;
-}
 
 export interface Probe {
   readonly place: Place;

@@ -78,7 +78,8 @@ export interface Questions {
   definition(params: Point): Place[];
   /** The declaration included. */
   references(params: Point): Place[];
-  implementations(params: Point): Place[];
+  /** Those in the project, unless `withLibraries`. */
+  implementations(params: Point & { withLibraries?: boolean }): Place[];
   /** Signature and documentation, as Markdown. Empty if there is none. */
   hover(params: Point): string;
   calls(params: Point & { direction: "incoming" | "outgoing" }): CallEdge[];
@@ -100,6 +101,8 @@ export interface Answer<Found> {
   value: Found;
   /** Why it may be partial, as whole sentences. */
   incomplete?: string[];
+  /** Those among these reasons that only say that a whole language was left out. */
+  skippedLanguages?: string[];
   /** Who inside the backend answered, if it holds several servers. */
   by?: string[];
 }

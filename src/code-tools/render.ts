@@ -1,5 +1,5 @@
 import type { Inquiry } from "./inquiry.ts";
-import type { Place } from "./provider.ts";
+import type { Diagnostic, Place } from "./provider.ts";
 import { eachPaced } from "./tree/pace.ts";
 
 const MAX_LINE_CHARACTERS = 200;
@@ -22,7 +22,10 @@ export function inFiles(places: readonly Place[]): string {
   return places.length === 0 ? "" : ` in ${counted(new Set(places.map(({ file }) => file)).size, "file")}`;
 }
 
-export function location(inquiry: Inquiry, { file, range: { start } }: Place): string {
+/** How files are named and read for an answer. */
+export type FileView = Pick<Inquiry, "label" | "text">;
+
+export function location(inquiry: FileView, { file, range: { start } }: Place): string {
   return `${inquiry.label(file)}:${start.line + 1}:${start.character + 1}`;
 }
 
@@ -35,10 +38,36 @@ export function excerpt(line: string, column: number): string {
 }
 
 /** `path:line:column: source line`. */
-export function locationLine(inquiry: Inquiry, place: Place): string {
+export function locationLine(inquiry: FileView, place: Place): string {
   const { line, character } = place.range.start;
   const shown = excerpt(inquiry.text(place.file)?.line(line) ?? "", character);
   return `${location(inquiry, place)}: ${shown.trim()}`.trimEnd();
+}
+
+export function diagnosticLine(inquiry: FileView, each: Diagnostic): string {
+  const message = each.message.trim().replace(/\s*\n\s*/g, "\n    ");
+  return `${location(inquiry, each)}: ${each.severity}: ${message}${each.code ? ` [${each.code}]` : ""}`;
+}
+
+/** As `paged`, with the possible places after the sure ones. */
+export function pagedWithPossible<Item extends Place>(
+  inquiry: FileView,
+  total: string,
+  [sure, possible]: [readonly Item[], readonly Place[]],
+  page: Page,
+  render: (item: Item) => string,
+): Promise<string> {
+  const firstShown = possible[Math.max(0, page.offset - sure.length)];
+  const doubtful = new Set(possible);
+  return paged<Place>(
+    possible.length > 0 ? `${total}, and ${possible.length} possible` : total,
+    [...sure, ...possible],
+    page,
+    (item) =>
+      doubtful.has(item)
+        ? `${item === firstShown ? "Possible:\n" : ""}${locationLine(inquiry, item)}`
+        : render(item as Item),
+  );
 }
 
 /** A line that gives the total, and under it one page of the items. */

@@ -1,6 +1,9 @@
 import { RigError } from "../common/errors.ts";
 import { escapeRegExp } from "../common/escape-regexp.ts";
 import { Declined, type Inquiry } from "./inquiry.ts";
+import type { Declaring } from "./languages/syntax.ts";
+import { withOmitted } from "./omitted.ts";
+import type { Spelling } from "./parser/spelling.ts";
 import { type FindDefinition, probe } from "./probe.ts";
 import type { Place, Point, Range } from "./provider.ts";
 import { locationLine } from "./render.ts";
@@ -50,10 +53,16 @@ export async function findTargets(inquiry: Inquiry, input: SymbolInput): Promise
   const declared = (await declarationsNamed(inquiry, name, wanted, file)).filter(
     ({ range }) => line === undefined || range.start.line === line,
   );
-  const global = declared.filter(({ local }) => !local);
-  let targets = await fromDeclarations(inquiry, global.length > 0 ? global : declared);
-  if (targets.length === 0) targets = await fromUses(inquiry, name, await usesOf(inquiry, name, wanted, file, line));
-  if (targets.length > 0) return withoutCopies(inquiry, await distinct(targets));
+  // What servers list comes first, then what only the parser finds, and locals count only if nothing else has the name.
+  const ranks = [
+    declared.filter((each) => !each.local && !each.isParsed),
+    declared.filter(({ local }) => !local),
+    declared,
+  ];
+  let targets = await fromDeclarations(inquiry, ranks.find(({ length }) => length > 0) ?? []);
+  if (targets.length === 0)
+    targets = await fromUses(inquiry, name, await spellingsOf(inquiry, name, wanted, file, line));
+  if (targets.length > 0) return withoutTwins(inquiry, await distinct(targets));
   const where = file ? `${inquiry.label(file)}${line === undefined ? "" : `:${line + 1}`}` : "the project";
   throw new RigError(
     "not_found",
@@ -67,6 +76,8 @@ export async function findTargets(inquiry: Inquiry, input: SymbolInput): Promise
 /** The one symbol that the agent means. */
 export async function findTarget(inquiry: Inquiry, input: SymbolInput): Promise<Target> {
   const targets = await findTargets(inquiry, input);
+  // A namesake in a language that was left out takes nothing from the answer about this one.
+  for (const reason of inquiry.skippedLanguages) if (targets.length === 1) inquiry.incomplete.delete(reason);
   if (targets.length === 1) return targets[0] as Target;
   const lines = targets.slice(0, MAX_LISTED).map((target) => locationLine(inquiry, target));
   if (targets.length > MAX_LISTED) lines.push("(find_definition lists them all)");
@@ -91,21 +102,49 @@ async function declarationsNamed(
     file && provider.supports("outline")
       ? await inquiry.ask("outline", { file })
       : await inquiry.ask("symbols", { query: name, exact: true, container: wanted.at(-1) });
-  const named = (await declarationsIn(symbols, (each) => each === name)).filter((each) => !file || each.file === file);
+  const served = (await declarationsIn(symbols, (each) => each === name)).filter((each) => !file || each.file === file);
+  const named = await withOmitted(inquiry, served, name, file ? [file] : await inquiry.workspace.mentions.of(name));
   const inType = named.filter(({ containers }) => containers.at(-1) === wanted.at(-1) && wanted.length > 0);
   const fitting = await filterPaced(inType.length > 0 ? inType : named, (each) => liesIn(each, wanted));
   return mapPaced(fitting, (each) => atName(inquiry, each));
 }
 
-/** Without the exports that only pass on what their own file declares. */
-async function withoutCopies(inquiry: Inquiry, targets: readonly Target[]): Promise<Target[]> {
-  const isCopy = ({ file, range }: Target): boolean | undefined => {
-    const text = inquiry.text(file);
-    return text && inquiry.workspace.syntaxOf(file)?.isExportCopy?.({ file, text, range });
-  };
-  const copies = new Set(await filterPaced(targets, isCopy));
-  const declaring = new Set(targets.filter((each) => !copies.has(each)).map(({ file }) => file));
-  return targets.filter((each) => !declaring.has(each.file) || !copies.has(each));
+/** One target for the declarations that must change together, and none for a place that only repeats another. */
+async function withoutTwins(inquiry: Inquiry, targets: readonly Target[]): Promise<Target[]> {
+  if (targets.length < 2 || targets.length > MAX_PROBES) return [...targets];
+  const spellings = await mapPaced(targets, (each) => inquiry.spellingAt(each, each.name));
+  const declaring = targets.flatMap((target, index) => {
+    const spelling = spellings[index];
+    return spelling?.declares && !(spelling.isExport && spelling.role !== "pattern")
+      ? [{ target, spelling: spelling as Declaring }]
+      : [];
+  });
+  const declaredIn = new Set(declaring.map(({ target }) => target.file));
+  // An embedded type, a forward declaration, or `exports.name = name`.
+  const isRepeat = ({ file }: Target, spelling: Spelling | undefined): boolean =>
+    spelling?.isExport
+      ? declaredIn.has(file)
+      : declaring.length > 0 && (spelling?.role === "name" || spelling?.role === "qualified");
+  const kept: typeof declaring = [];
+  // A type stands for its constructors, and a source for its stub.
+  const rank = ({ target, spelling }: (typeof declaring)[number]): number =>
+    Number(spelling.declares.reach === "member") + Number(/\.d\.\w+$|\.pyi$/.test(target.file));
+  for (const each of declaring.toSorted((a, b) => rank(a) - rank(b))) {
+    const { file, name } = each.target;
+    const areTwins = inquiry.workspace.syntaxOf(file)?.areTwins;
+    if (
+      !kept.some(
+        ({ spelling }) =>
+          inquiry.workspace.syntaxOf(spelling.file)?.areTwins === areTwins && areTwins?.(spelling, each.spelling, name),
+      )
+    )
+      kept.push(each);
+  }
+  return targets.filter((target, index) =>
+    declaring.some((each) => each.target === target)
+      ? kept.some((each) => each.target === target)
+      : !isRepeat(target, spellings[index]),
+  );
 }
 
 /** Narrows a range that covers a whole declaration to its name. */
@@ -134,7 +173,9 @@ async function fromDeclarations(inquiry: Inquiry, declarations: readonly Declara
   await eachPaced(candidates.entries(), async ([index, each]) => {
     const places = definitions[index] ?? [];
     const isOwn = places.some(({ file, range }) => file === each.file && contains(range, each.range.start));
-    if (places[0] && !isOwn && MAY_BE_ALIAS.has(each.kind) && !isMember(each, places[0], candidates)) {
+    const spelling = await inquiry.spellingAt(each, each.name);
+    const declaresAnew = spelling?.declares && (spelling.role !== "pattern" || spelling.isExport);
+    if (places[0] && !isOwn && MAY_BE_ALIAS.has(each.kind) && !declaresAnew && !isMember(each, places[0], candidates)) {
       targets.push(targetOf(inquiry, each.name, await origin(inquiry, each.name, places[0]), each));
       return;
     }
@@ -160,7 +201,11 @@ async function origin(inquiry: Inquiry, name: string, place: Place, hops = MAX_H
     return place;
   const definitions = await inquiry.ask("definition", pointAt(place));
   const next = definitions.find((definition) => placeKey(definition) !== placeKey(place));
-  const isShorthand = /^\s*([,}]|$|from\b)/.test(text.after(place.range.end));
+  const spelling = await inquiry.spellingAt(place, name);
+  const isShorthand =
+    spelling &&
+    ["shorthand", "import", "pattern"].includes(spelling.role) &&
+    !(spelling.role === "pattern" && spelling.isExport);
   return next && isShorthand ? origin(inquiry, name, next, hops - 1) : place;
 }
 
@@ -171,7 +216,7 @@ function isMember(declaration: Declaration, definition: Place, all: readonly Dec
 }
 
 /** For a symbol that no outline has: a parameter, a library's, or one that the file only uses. */
-async function usesOf(
+async function spellingsOf(
   inquiry: Inquiry,
   name: string,
   wanted: readonly string[],

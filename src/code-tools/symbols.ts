@@ -9,6 +9,8 @@ const VALUE_KINDS = new Set(["variable", "constant"]);
 export interface Declaration extends CodeSymbol {
   /** Outermost first. */
   readonly containers: readonly string[];
+  /** Only the parser found it. */
+  readonly isParsed?: boolean;
 }
 
 /** The words of `Cart.total`, `(*Cart).Total`, `shop::Cart::total`, `total(int)` or `impl Sum for Cart<T>`. */

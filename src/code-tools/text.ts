@@ -11,8 +11,6 @@ export const WORD_CHARACTER = String.raw`(?:[\w$]|[^\s\0-\x7f])`;
 const WORDS = new RegExp(`#?${WORD_CHARACTER}+`, "g");
 const AFTER_WORD = new RegExp(`(?<=${WORD_CHARACTER})`, "y");
 const BEFORE_WORD = new RegExp(WORD_CHARACTER, "y");
-const COMMENT_LINE = /^\s*(\/\/|\/?\*|#\s)/;
-const COMMENT_AFTER_CODE = /\s(\/\/|#)\s/;
 /** How much of a line counts as a place's surroundings. A minified line has megabytes, and thousands of places. */
 const NEARBY = 500;
 const MINIFIED_BYTES = 50_000;
@@ -89,12 +87,6 @@ export class SourceText {
   /** What stands just after it. */
   after({ line, character }: Position): string {
     return this.line(line).slice(character, character + NEARBY);
-  }
-
-  /** By the look of its line alone. */
-  seemsComment(position: Position): boolean {
-    const start = this.before({ ...position, character: Math.min(position.character, NEARBY) });
-    return COMMENT_LINE.test(start) || (position.character <= NEARBY && COMMENT_AFTER_CODE.test(start));
   }
 
   /** A line from its first character that is not blank. */

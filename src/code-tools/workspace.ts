@@ -4,6 +4,8 @@ import { isInside, labelIn } from "../common/paths.ts";
 import { EditTurns } from "./edit-turns.ts";
 import { builtInSyntaxOf } from "./languages/index.ts";
 import type { Syntax } from "./languages/syntax.ts";
+import type { Spelling } from "./parser/spelling.ts";
+import { SpellingCache, spellingsIn } from "./parser/spellings.ts";
 import type { Place } from "./provider.ts";
 import type { UnreadableEntry } from "./tree/folder.ts";
 import { Manifests } from "./tree/manifests.ts";
@@ -22,6 +24,8 @@ export interface Languages {
   /** Of every file that counts as source code. */
   readonly sourceExtensions: ReadonlySet<string>;
   syntaxOf(file: string): Syntax | undefined;
+  /** The languages whose servers read a file as a manifest. */
+  readersOf(file: string): Syntax[];
   isManifest(file: string): boolean;
 }
 
@@ -40,7 +44,8 @@ export class Workspace {
   readonly closed = new Emitter();
   users = 0;
   lastUsedAt = Date.now();
-  private readonly manifests: Manifests;
+  readonly manifests: Manifests;
+  private readonly parsed: SpellingCache;
 
   constructor(
     readonly root: string,
@@ -51,6 +56,7 @@ export class Workspace {
   ) {
     this.tree = new ProjectTree(root, watches, isConfined);
     this.mentions = new Mentions(this.tree, () => options.languages().sourceExtensions);
+    this.parsed = new SpellingCache(this.tree);
     this.scripts = new Scripts(this.tree);
     this.manifests = new Manifests(this.tree, (file) => options.languages().isManifest(file));
   }
@@ -60,6 +66,22 @@ export class Workspace {
     const [configured, builtIn] = [this.options.languages().syntaxOf(file), builtInSyntaxOf(file)];
     if (!configured || !builtIn || configured.id === builtIn.id) return configured ?? builtIn;
     return { ...builtIn, extensions: configured.extensions };
+  }
+
+  isManifest(file: string): boolean {
+    return this.options.languages().isManifest(file);
+  }
+
+  readersOf(manifest: string): Syntax[] {
+    return this.options.languages().readersOf(manifest);
+  }
+
+  /** Each place in a file on the disk that spells a name, and what it is there. */
+  spellings(file: string, name: string): Promise<Spelling[]> {
+    return this.parsed.of(file, name, async () => {
+      const text = this.mentions.textOf(file);
+      return text ? spellingsIn(file, text, name, this.syntaxOf(file)) : [];
+    });
   }
 
   /** A path as agents see it. */
@@ -74,7 +96,7 @@ export class Workspace {
   /** What cannot be looked at, and may be source files, hold some, or say how to read them. */
   async unreadable(under = this.root): Promise<Unread[]> {
     const matters = ({ path, isFile }: UnreadableEntry): boolean =>
-      isInside(path, under) && (!isFile || this.mentions.isSource(path) || this.options.languages().isManifest(path));
+      isInside(path, under) && (!isFile || this.mentions.isSource(path) || this.isManifest(path));
     const unlisted = this.tree.unreadable.filter(matters).map(({ path, cause }): Unread => [path, cause]);
     return [...unlisted, ...(await this.manifests.unreadable())];
   }

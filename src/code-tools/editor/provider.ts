@@ -2,15 +2,13 @@ import { statOf } from "../../common/disk.ts";
 import { RigError } from "../../common/errors.ts";
 import type { JsonObject } from "../../common/json.ts";
 import { isInside, selfAndAncestors } from "../../common/paths.ts";
-import { candidateFiles, unreadScripts } from "../candidates.ts";
+import { filesToLoad } from "../candidates.ts";
 import { isAboutAllUses } from "../inquiry.ts";
-import type { FindDefinition } from "../probe.ts";
 import type { Answer, CallEdge, FileChange, Params, Place, Point, Question, Value } from "../provider.ts";
 import { SourceText } from "../text.ts";
 import { isForeign } from "../tree/ignores.ts";
 import { eachPaced, filterPaced } from "../tree/pace.ts";
 import type { Workspace } from "../workspace.ts";
-import { crossCheck } from "./cross-check.ts";
 import { type AskReply, type AskRequest, CODE_METHOD, type SyncReply } from "./protocol.ts";
 
 /** The window, for one call. A request gives undefined if the window does not answer it. */
@@ -26,8 +24,6 @@ export class EditorProvider {
   constructor(
     private readonly link: EditorLink,
     private readonly workspace: Workspace,
-    /** Whether the editor waits for a file's language to load the project. Other languages' answers are cross-checked. */
-    private readonly waitsFor: (file: string) => boolean,
   ) {}
 
   /** Only once it is asked, since another provider may answer first. */
@@ -47,49 +43,37 @@ export class EditorProvider {
     const synced = await this.synced;
     if (!synced?.fresh) return undefined;
     const { unsaved } = synced;
-    const { related, doubts, references } = await this.prepare(question, params, unsaved);
-    const { answer, refusal } =
-      (question === "references" && references) || (await this.put({ question, params, related }));
+    const { answer, refusal } = await this.put({
+      question,
+      params,
+      related: await this.related(question, params, unsaved),
+    });
     if (refusal) throw new RigError("unsupported", refusal.message, { next: refusal.next });
     if (!answer) return undefined;
     const value = (await this.checked(question, params, answer.value, unsaved)) as Value<Asked>;
-    return { ...answer, value, incomplete: [...(answer.incomplete ?? []), ...doubts] };
+    return { ...answer, value };
   }
 
   private async put(request: AskRequest): Promise<AskReply> {
     return (await this.link.request(CODE_METHOD.ask, request)) ?? {};
   }
 
-  /** The files that the editor must have open for a question, and why its answer may be partial all the same. */
-  private async prepare(
+  /** The files that the editor must have open for a question. */
+  private async related(
     question: Question,
     params: Params<Question>,
     unsaved: Record<string, string>,
-  ): Promise<{ related: string[]; doubts: string[]; references?: AskReply }> {
+  ): Promise<string[]> {
     const { mentions, root } = this.workspace;
     if (question === "symbols") {
       const { query, exact } = params as Params<"symbols">;
       const typedInto = Object.keys(unsaved).filter((file) => isInside(file, root) && mentions.isSource(file));
-      const spelling = await (exact ? mentions.of(query) : mentions.containing(query));
-      return { related: [...new Set([...typedInto, ...spelling])], doubts: [] };
+      return [...new Set([...typedInto, ...(await (exact ? mentions.of(query) : mentions.containing(query)))])];
     }
-    if (!isAboutAllUses(question, params)) return { related: [], doubts: [] };
+    if (!isAboutAllUses(question, params)) return [];
     const { file, position } = params as Point;
-    const textOf = (path: string): SourceText | undefined =>
-      path in unsaved ? new SourceText(unsaved[path] as string) : mentions.textOf(path);
-    const point = { file, position };
-    const { name, files, foreign } = await candidateFiles(this.workspace, point, textOf(file));
-    const related = [...files, ...foreign];
-    const doubts = await unreadScripts(this.workspace, name, file);
-    if (this.waitsFor(file)) return { related, doubts };
-    // Before the question itself, so that an index which grows meanwhile can only make the answer fuller.
-    const references = await this.put({ question: "references", params: point, related });
-    const reached = new Set(placesIn(references).map((place) => place.file));
-    const unreached = related.filter((each) => !reached.has(each));
-    const definition: FindDefinition = async (from) =>
-      placesIn(await this.put({ question: "definition", params: from, related: [] }));
-    doubts.push(...(await crossCheck(point, { workspace: this.workspace, name, unreached, textOf, definition })));
-    return { related, doubts, references };
+    const text = file in unsaved ? new SourceText(unsaved[file] as string) : mentions.textOf(file);
+    return (await filesToLoad(this.workspace, { file, position }, text)).files;
   }
 
   private checked(
@@ -128,8 +112,6 @@ export class EditorProvider {
     return isInWindow && !(leftOut && isForeign(leftOut)) && statOf(file) !== undefined;
   };
 }
-
-const placesIn = ({ answer }: AskReply): Place[] => (answer?.value as Place[] | undefined) ?? [];
 
 const changeTimes = new WeakMap<Workspace, { at: Promise<number> }>();
 

@@ -14,6 +14,8 @@ import { checkUtf8, conflict, planChanges, writablePath } from "./plan.ts";
 import { writeAll } from "./write.ts";
 
 const SAVE_WAIT_MS = 3000;
+const MAX_ALIKE_DIFF_CHARACTERS = 8000;
+const MAX_COUNTED_FILES = 200;
 
 export interface PlannedEdit {
   /** What was done, such as `Renamed a to b`. */
@@ -21,6 +23,10 @@ export interface PlannedEdit {
   readonly changes: readonly FileChange[];
   /** Files that the edit does not touch, but that it would if they had changed. */
   readonly dependsOn?: () => Promise<readonly string[]>;
+  /** What follows the diff: how the edit was checked. */
+  readonly footer?: string;
+  /** Does the writing, and gives the footer, for an edit that is checked only then. */
+  readonly around?: (write: () => Promise<void>) => Promise<string>;
 }
 
 /** Has `work` think up an edit, and writes it unless a file that matters changed in the meantime. */
@@ -31,7 +37,8 @@ export async function applyEdit(inquiry: Inquiry, dryRun: boolean, work: () => P
     for (const { path } of changes) changed.add(path);
   });
   try {
-    const { summary, changes, dependsOn } = await work();
+    const { summary, changes, dependsOn, around, ...planned } = await work();
+    let { footer } = planned;
     const unsaved = dryRun ? [] : await inquiry.unsavedFiles();
     const rewrites = await planChanges(inquiry, changes);
     // After the files have been read, so that no change can fall between the check and the bytes.
@@ -42,10 +49,20 @@ export async function applyEdit(inquiry: Inquiry, dryRun: boolean, work: () => P
     if (!dryRun) {
       refuseIfIncomplete(inquiry);
       refuseIfUnsaved(inquiry, unsaved, involved);
-      inquiry.signal.throwIfAborted();
-      await writeAll(inquiry, summary, rewrites);
+      const write = async (): Promise<void> => {
+        inquiry.signal.throwIfAborted();
+        await writeAll(inquiry, summary, rewrites);
+      };
+      if (around) footer = await around(write);
+      else await write();
     }
-    return await report(inquiry, dryRun ? `Dry run, nothing was written. ${summary}` : summary, rewrites);
+    const done = await report(
+      inquiry,
+      dryRun ? `Dry run, nothing was written. ${summary}` : summary,
+      rewrites,
+      footer ? changes : undefined,
+    );
+    return footer ? `${done}\n${footer}` : done;
   } finally {
     stopNoting();
   }
@@ -109,10 +126,27 @@ async function untilSaved(file: string, before: Buffer | undefined): Promise<voi
   }
 }
 
-async function report(inquiry: Inquiry, summary: string, rewrites: readonly Rewrite[]): Promise<string> {
+/** With `places`, whose edits are all alike, a large diff becomes a count for each file. */
+async function report(
+  inquiry: Inquiry,
+  summary: string,
+  rewrites: readonly Rewrite[],
+  places?: readonly FileChange[],
+): Promise<string> {
   if (rewrites.length === 0) return `${summary}: no change was needed.`;
   const shown = shownRewrites(rewrites);
-  return `${summary}: ${counted(shown.length, "file")} changed\n${await diffOf(inquiry, shown)}`;
+  const diff = await diffOf(inquiry, shown);
+  const body = places && diff.length > MAX_ALIKE_DIFF_CHARACTERS ? countsOf(inquiry, places) : diff;
+  return `${summary}: ${counted(shown.length, "file")} changed\n${body}`;
+}
+
+function countsOf(inquiry: Inquiry, changes: readonly FileChange[]): string {
+  const lines = changes.flatMap((change) => {
+    if (change.kind === "move") return `${inquiry.label(change.file)}: moved to ${inquiry.label(change.to)}`;
+    return change.kind === "edit" ? `${inquiry.label(change.file)}: ${counted(change.edits.length, "place")}` : [];
+  });
+  const more = lines.length > MAX_COUNTED_FILES ? [`(and ${lines.length - MAX_COUNTED_FILES} more files)`] : [];
+  return [...lines.sort().slice(0, MAX_COUNTED_FILES), ...more].join("\n");
 }
 
 function refuseIfIncomplete(inquiry: Inquiry): void {

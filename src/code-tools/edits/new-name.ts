@@ -1,10 +1,8 @@
 import { RigError } from "../../common/errors.ts";
 import type { Inquiry } from "../inquiry.ts";
-import type { Place } from "../provider.ts";
+import type { Spelling } from "../parser/spelling.ts";
 import type { Target } from "../resolve.ts";
-import { declarationsIn } from "../symbols.ts";
-import { contains } from "../text.ts";
-import { eachPaced } from "../tree/pace.ts";
+import { filterPaced } from "../tree/pace.ts";
 
 const IDENTIFIER = String.raw`^(r#|[#@])?[\p{ID_Start}_$][\p{ID_Continue}$]*[?!']?$`;
 
@@ -31,22 +29,19 @@ export async function checkNewName(inquiry: Inquiry, target: Target, newName: st
     );
   }
   if (!syntax.keywords?.split(/\s+/).includes(newName)) return;
-  if (syntax.membersMayBeKeywords && (await isMember(inquiry, target))) return;
+  if (syntax.membersMayBeKeywords && (await inquiry.spellingAt(target, target.name))?.declares?.reach === "member")
+    return;
   throw invalid(`${newName} is a keyword in ${syntax.title}.`, "Choose another name.");
 }
 
-async function isMember(inquiry: Inquiry, { at: { file, position } }: Target): Promise<boolean> {
-  const declarations = await declarationsIn(await inquiry.outline(file));
-  return declarations.some(
-    ({ kind, range }) => (kind === "method" || kind === "property") && contains(range, position),
+/** In JSX, a tag that starts with a small letter means an HTML element. */
+export async function checkTags(inquiry: Inquiry, places: readonly Spelling[], newName: string): Promise<void> {
+  const isCapital = ({ file, range }: Spelling): boolean =>
+    !/^[a-z]/.test(inquiry.text(file)?.document.getText(range) ?? "");
+  const [tag] = /^[a-z]/.test(newName) ? await filterPaced(places, (each) => each.isTag && isCapital(each)) : [];
+  if (!tag) return;
+  throw invalid(
+    `<${newName}> would be an HTML element in ${inquiry.label(tag.file)}.`,
+    "Start a component's name with a capital letter.",
   );
-}
-
-/** Throws if one of the places would mean something else with the new name. */
-export function checkPlaces(inquiry: Inquiry, places: Iterable<Place>, newName: string): Promise<void> {
-  return eachPaced(places, ({ file, range }) => {
-    const text = inquiry.text(file);
-    const objection = text && inquiry.workspace.syntaxOf(file)?.objectionTo?.(newName, { file, text, range });
-    if (objection) throw invalid(`${objection.message} in ${inquiry.label(file)}.`, objection.next);
-  });
 }

@@ -1,49 +1,156 @@
-import type { AssignedExports, Spelling, Syntax } from "./syntax.ts";
+import type { Node } from "web-tree-sitter";
+import type { DeclaredAt } from "../parser/classify.ts";
+import type { SyntaxPath } from "../parser/path.ts";
+import type { Declared, Role, Spelling } from "../parser/spelling.ts";
+import { bySlot, type Declaring, type Grammar, type Syntax, standAlike, stemsOf, words } from "./syntax.ts";
 
-/** Exports under another name, CommonJS's exports, and modules that are destructured. */
-const REEXPORTS = [
-  /\bexport\s+(?:type\s+)?\{(?=[^{}]*\sas\s)[^{}]*\}/,
-  /\bexport default [\w$]+;?$/,
-  /^([ \t]*)(?:exports = )?module\.exports\s*=\s*(?:[\w.]+\()?\{(?:[^{}]*\}|.*\}\)?;?$|(?:(?!module\.exports\s*=)[\s\S])*?^\1\})/,
-  /\bexports(?:\.[\w$]+)?\s*=\s*[\w$.]+;?$/,
-  /^(?:const|let|var) \{[^{}]*\} = [\w$]+;?$/,
-  /\{[^{}]*\}\s*=\s*(?:await import|require)\(/,
-  /\bimport\([^()]*\)\s*\.then\((?:async\s*)?\(\{[^{}]*\}/,
-];
+const PATTERNS = words(
+  "array_pattern object_pattern pair_pattern rest_pattern assignment_pattern object_assignment_pattern",
+);
+const PARAMETERS = ["required_parameter", "optional_parameter"];
+const IN_MEMBER_LIST = words("object object_type interface_body class_body");
+/** Calls that take a member's name as a string. */
+const REFLECTS = /propert|reflect|hasOwn|spy|stub|mock|replace(Getter|Setter)|\b(pick|omit|pluck)|By$/i;
+const STUB = /\.d\.[cm]?ts$/;
+const MAX_SIBLINGS = 200;
 
-const spelt = ({ text, range }: Spelling): string => text.document.getText(range);
+const isUntyped = (file: string): boolean => /\.[cm]?jsx?$/.test(file);
 
-const commonJs: AssignedExports = {
-  isExport: ({ text, range }) => /\bexports\.$/.test(text.before(range.start)),
-  importMarker: "require(",
-  // A destructured export keeps its local name, as in TypeScript's own renames, so its bare uses stay.
-  renamed(use, newName) {
-    const { text, range } = use;
-    if (/(?<!\.)\.$|\[["']$/.test(text.before(range.start))) return newName;
-    const rest = text.text.slice(text.document.offsetAt(range.end));
-    if (!/^[^{};]*\}\s*=[^=>]/.test(rest)) return undefined;
-    return /^\s*:/.test(rest) ? newName : `${newName}: ${spelt(use)}`;
-  },
-};
-
-/** In JSX, a tag that starts with a small letter means an HTML element. */
-const objectionTo: Syntax["objectionTo"] = (newName, at) => {
-  const { file, text, range } = at;
-  if (!/^[a-z]/.test(newName) || !/\.(tsx|jsx?)$/.test(file) || /^[a-z]/.test(spelt(at))) return undefined;
-  if (!/(?<![\w$])<$/.test(text.before(range.start)) || text.after(range.end).startsWith(".")) return undefined;
-  return { message: `<${newName}> would be an HTML element`, next: "Start a component's name with a capital letter." };
-};
-
-/** `exports.name = name` and `name: name`. */
-function isExportCopy(at: Spelling): boolean {
-  const { file, text, range } = at;
-  const operator = text.before(range.start).endsWith("exports.") ? "=" : ":";
-  return /\.[cm]?jsx?$/.test(file) && text.after(range.end).replace(/\s|[,;}].*/g, "") === operator + spelt(at);
+/** `module.exports` or one of its members, if the node at a level is assigned to it. */
+function exportedTo(path: SyntaxPath, level: number): string | undefined {
+  const target = path.slot(level) === "assignment_expression.right" ? path.field(level + 1, "left") : "";
+  return /^(module\.)?exports(\.[\w$]+)?$/.test(target) ? target : undefined;
 }
 
-function defaultExportOf({ file, text, range }: Spelling): string | undefined {
-  if (!/\bexport default\b|\bmodule\.exports\b/.test(text.before(range.start))) return undefined;
-  return /([^/.]+)(\/index)?\.[^/]*$/.exec(file)?.[1];
+function declared(path: SyntaxPath): DeclaredAt | undefined {
+  const slot = path.slot();
+  if (PARAMETERS.includes(path.types[1] as string) && slot.endsWith(".pattern")) {
+    const isProperty = path.nodes[1]?.children.some((child) => /modifier$|^readonly$/.test(child.type));
+    return isProperty
+      ? { kind: "property", level: 1, reach: "member", containers: [path.field(5, "name")] }
+      : undefined;
+  }
+  if (slot === "enum_body.name") return { kind: "member", level: 0 };
+  if (slot === "member_expression.property" && path.slot(1) === "assignment_expression.left") {
+    const [, owner] = /^([\w$]+)\.prototype$/.exec(path.field(1, "object")) ?? [];
+    if (owner) return { kind: "method", level: 2, reach: "member", containers: [owner] };
+    return /^(module\.)?exports$/.test(path.field(1, "object"))
+      ? { kind: "property", level: 2, reach: "global" }
+      : undefined;
+  }
+  let level = 0;
+  while (PATTERNS.includes(path.types[level + 1] as string) && !/\.(key|right)$/.test(path.slot(level))) level++;
+  const binder = path.slot(level);
+  if (/_parameter\.pattern$/.test(binder)) return { kind: "variable", level: 0, reach: "local" };
+  const binds = words("variable_declarator.name for_in_statement.left catch_clause.parameter").includes(binder);
+  return binds && (level > 0 || binder !== "variable_declarator.name") ? { kind: "variable", level: 0 } : undefined;
+}
+
+function siblingsOf(path: SyntaxPath): string[] | undefined {
+  const list = path.nodes[path.levelOf(IN_MEMBER_LIST)];
+  if (!list || list.namedChildCount > MAX_SIBLINGS) return undefined;
+  const nameOf = (member: Node): string | undefined =>
+    member.type === "shorthand_property_identifier"
+      ? member.text
+      : (member.childForFieldName("key") ?? member.childForFieldName("name"))?.text;
+  return list.namedChildren.flatMap((member) => nameOf(member) ?? []).filter((name) => name !== path.name);
+}
+
+/** The node that names the symbol from here on. */
+function aliasNode(path: SyntaxPath): Node | null | undefined {
+  const [slot, parent] = [path.slot(), path.nodes[1]];
+  if (/_specifier\.name$/.test(slot)) return parent?.childForFieldName("alias");
+  if (slot === "pair_pattern.key" && isModuleValue(path)) return parent?.childForFieldName("value");
+  if (slot === "pair.value" && exportedTo(path, 2)) return parent?.childForFieldName("key");
+  const target = exportedTo(path, 0);
+  if (target)
+    return target.endsWith("exports") ? path.token : parent?.childForFieldName("left")?.childForFieldName("property");
+  return slot === "export_statement.value" ? path.token : undefined;
+}
+
+/** Whether a pattern takes apart what may be a module, at the top of the file or straight from an import. */
+function isModuleValue(path: SyntaxPath): boolean {
+  const value = path.field(path.levelOf(["variable_declarator"]), "value");
+  return (
+    /^(await import|require)\(/.test(value) || path.levelOf(["statement_block"]) < 0 || path.levelOf(["arguments"]) >= 0
+  );
+}
+
+function inCode(path: SyntaxPath, role: Role, declares: Declared | undefined): Partial<Spelling> {
+  const alias = aliasNode(path);
+  const inExports = (role === "shorthand" && exportedTo(path, 1)) || (role === "key" && exportedTo(path, 2));
+  const value = path.field(role === "key" ? 1 : 2, role === "key" ? "value" : "right");
+  const exported = path.nearest(["export_statement"]);
+  const isMethodExport = declares?.kind === "method" && path.types[2] === "object" && exportedTo(path, 2);
+  return {
+    ...(path.slot() === "export_specifier.alias" && { declares: undefined }),
+    ...(isMethodExport && declares && { declares: { ...declares, reach: "global" } }),
+    alias: alias?.childCount === 0 ? path.rangeOf(alias) : undefined,
+    siblings: role === "key" || role === "shorthand" || declares?.reach === "member" ? siblingsOf(path) : undefined,
+    isExport:
+      role === "pattern"
+        ? declares?.reach === "global" && exported !== undefined
+        : Boolean(inExports || declares?.reach === "global") &&
+          (role === "shorthand" || (role !== "name" && value === path.name)),
+    isDefaultExport:
+      alias === path.token ||
+      (declares?.reach === "global" && (Boolean(exportedTo(path, 1)) || exported?.child(1)?.type === "default")),
+    isTag: /^jsx_.*element\.name$/.test(path.slot()),
+  };
+}
+
+function inText(path: SyntaxPath, role: Role): Partial<Spelling> | undefined {
+  if (role !== "literal") return undefined;
+  const slot = path.slot(1);
+  if (/^pair(_pattern)?\.key$/.test(slot)) return { role: "key", siblings: siblingsOf(path) };
+  const isName =
+    slot === "subscript_expression.index" ||
+    (slot === "binary_expression.left" && path.field(2, "operator") === "in") ||
+    REFLECTS.test(path.field(path.types[2] === "array" ? 4 : 3, "function")) ||
+    (isUntyped(path.file) &&
+      ["array", "arguments"].includes(path.types[2] as string) &&
+      !/^(it|test|describe|require)\b/.test(path.field(3, "function")));
+  return isName ? { role: "string" } : undefined;
+}
+
+const grammar: Grammar = {
+  // Only the one without JSX can read a cast in angle brackets.
+  wasm: (file) => (/\.(tsx|[cm]?jsx?)$/.test(file) ? "tsx" : "typescript"),
+  declarations: bySlot({
+    function:
+      "function_declaration.name generator_function_declaration.name function_signature.name function_expression.name",
+    class: "class_declaration.name abstract_class_declaration.name class.name",
+    interface: "interface_declaration.name",
+    type: "type_alias_declaration.name type_parameter.name",
+    enum: "enum_declaration.name",
+    member: "enum_assignment.name",
+    namespace: "internal_module.name",
+    variable: "variable_declarator.name",
+    method: "method_definition.name method_signature.name abstract_method_signature.name",
+    property: "property_signature.name public_field_definition.name",
+    parameter: "required_parameter.pattern optional_parameter.pattern arrow_function.parameter",
+  }),
+  roles: bySlot<Role>({
+    key: "pair.key pair_pattern.key jsx_attribute.",
+    shorthand: "shorthand_property_identifier",
+    pattern: "shorthand_property_identifier_pattern",
+  }),
+  accessors: { ".": "qualified", "?.": "qualified" },
+  imports: ["import_statement", "export_clause"],
+  functions: words(`function_declaration generator_function_declaration function_expression generator_function
+    arrow_function method_definition function_signature method_signature function_type class_static_block`),
+  types: [...IN_MEMBER_LIST, "enum_body"],
+  declared,
+  inCode,
+  inText,
+};
+
+const moduleOf = (file: string): string => file.replace(/(\.d)?\.[cm]?[jt]sx?$/, "");
+
+/** Overloads, a constant and its type, and a module and its declaration file. */
+function areTwins(a: Declaring, b: Declaring): boolean {
+  if (a.file === b.file) return standAlike(a, b) && a.declares.reach === "global";
+  return moduleOf(a.file) === moduleOf(b.file) && (STUB.test(a.file) || STUB.test(b.file)) && standAlike(a, b);
 }
 
 export const typescript: Syntax = {
@@ -51,8 +158,10 @@ export const typescript: Syntax = {
   title: "TypeScript and JavaScript",
   extensions: [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"],
   usedFrom: [".vue", ".svelte", ".astro"],
+  usedInTemplates: [".mdx", ".marko", ".gts", ".gjs", ".ejs", ".pug"],
   shebang: /^#!.*\b(node|nodejs|deno|bun|tsx|ts-node|zx)\b/,
   runsInPages: true,
+  grammar,
   name: /^#?[^#@?!']+$/,
   privatePrefix: "#",
   keywords: `
@@ -61,12 +170,15 @@ export const typescript: Syntax = {
     super switch this throw true try typeof var void while with yield`,
   membersMayBeKeywords: true,
   serversAllowClashes: true,
-  objectionTo,
-  imports: /\b(?:import|export)\s[\w$\s,]{0,200}\{[^{}]*\}\s*from\s*["'](?<module>[^"'\n]*)/g,
-  reexports: new RegExp(REEXPORTS.map(({ source }) => source).join("|"), "gm"),
-  aliasFor: (name, newName) => `${newName} as ${name}`,
-  defaultExportOf,
-  isExportCopy,
-  assignedExports: commonJs,
-  typedFiles: /\.[cm]?tsx?$/,
+  areTwins,
+  isStructural: true,
+  tombstone: (name) => `${name}?: never; `,
+  // An index is imported as `.` or `..` too, and a script or an augmentation is seen everywhere.
+  importNames: (file, text) =>
+    /^\s*(import|export)\b|\bexports\b/m.test(text) &&
+    !/\bdeclare (global|module)\b/.test(text) &&
+    !/\/index\.[^/]*$/.test(file)
+      ? stemsOf(file, /^$/)
+      : undefined,
+  maxDependents: 3000,
 };

@@ -15,8 +15,12 @@ export class Manifests {
     });
   }
 
-  async unreadable(): Promise<Unread[]> {
+  files(): Promise<string[]> {
     this.known ??= filterPaced(this.tree.files, this.isManifest);
-    return unreadableAmong(await this.known);
+    return this.known;
+  }
+
+  async unreadable(): Promise<Unread[]> {
+    return unreadableAmong(await this.files());
   }
 }

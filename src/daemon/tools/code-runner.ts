@@ -1,4 +1,4 @@
-import { Declined, Inquiry } from "../../code-tools/inquiry.ts";
+import { type CodeCall, Declined, Inquiry } from "../../code-tools/inquiry.ts";
 import type { CodeProvider } from "../../code-tools/provider.ts";
 import { someOf } from "../../code-tools/render.ts";
 import { type Languages, type Workspace, Workspaces } from "../../code-tools/workspace.ts";
@@ -108,13 +108,21 @@ export class CodeRunner {
   private async answer(context: ProjectToolContext, workspace: Workspace, work: CodeTool): Promise<SourcedAnswer> {
     await this.writer.recover();
     await workspace.tree.refresh();
-    const unsavedFiles = (): Promise<string[]> => this.unsavedFiles(context, workspace);
     const { fence } = context.agent;
+    const call: CodeCall = {
+      signal: context.signal,
+      reaches: fence?.reaches.bind(fence),
+      unsavedFiles: () => this.unsavedFiles(context, workspace),
+      languageServers: async () => {
+        const headless = this.host.registry.backends.filter(({ role }) => role === "headless");
+        return (await providersOf(headless, context, workspace))[0]?.provider as CodeProvider;
+      },
+    };
     // An IDE knows what lies outside a share, and its types and messages would tell.
     const backends = fence ? context.backends.filter((backend) => !isIde(backend)) : context.backends;
     const candidates = await providersOf(backends, context, workspace);
     for (const [index, { backend, provider }] of candidates.entries()) {
-      const inquiry = new Inquiry(workspace, provider, context.signal, unsavedFiles, fence?.reaches.bind(fence));
+      const inquiry = new Inquiry(workspace, provider, call, index === candidates.length - 1);
       context.servedBy(backend, context.pin ? "pinned" : index === 0 ? "first in rank" : "those before it declined");
       try {
         const unsaved = await inquiry.takeUnsavedTexts();

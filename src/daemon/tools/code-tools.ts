@@ -16,6 +16,7 @@ const page = {
   limit: z.int().min(1).max(5000).default(200).describe("Most items to show."),
   offset: z.int().min(0).default(0).describe("Items to skip."),
 };
+const places = z.array(z.string().max(4200)).max(10_000).optional();
 const dryRun = { dry_run: z.boolean().default(false).describe("Return the diff without writing it.") };
 
 /** The code tools as agents see them. What they do is loaded at the first call. */
@@ -50,7 +51,7 @@ export function codeTools(runner: () => Promise<CodeRunner>): OwnTool[] {
     tool(
       "find_references",
       "read",
-      "Every use of a symbol, its declaration included. Unlike grep, it follows aliases and skips comments and namesakes.",
+      "Every use of a symbol, its declaration included. Unlike grep, it follows aliases and skips comments and namesakes. Unsure places come last.",
       { ...symbol, ...page },
       (tools) => tools.findReferences,
     ),
@@ -96,8 +97,12 @@ export function codeTools(runner: () => Promise<CodeRunner>): OwnTool[] {
     tool(
       "diagnostics",
       "read",
-      "Compiler errors and warnings, for the files as they are on disk now. Run it after editing.",
-      { file: file.optional().describe("A file or a folder. Left out, the files that git shows as changed."), ...page },
+      "Compiler errors and warnings, for the files as they are on disk now. Run it after editing to see what broke.",
+      {
+        file: file.optional().describe("A file or a folder. Left out: what is new since the last commit, in any file."),
+        severity: z.enum(["error", "warning"]).default("warning").describe("The least to show."),
+        ...page,
+      },
       (tools) => tools.diagnostics,
     ),
     tool(
@@ -110,8 +115,14 @@ export function codeTools(runner: () => Promise<CodeRunner>): OwnTool[] {
     tool(
       "rename_symbol",
       "edit",
-      "Rename a symbol and every use of it, in all files or none. Returns the diff.",
-      { ...symbol, new_name: name.describe("The new name alone."), ...dryRun },
+      "Rename a symbol and every use of it, in all files or none, once the compiler agrees. Returns the diff.",
+      {
+        ...symbol,
+        new_name: name.describe("The new name alone."),
+        include: places.describe('Possible places to rename too: file:line[:column], or ["all"].'),
+        exclude: places.describe("Those to leave, in the same way."),
+        ...dryRun,
+      },
       (tools) => tools.renameSymbol,
     ),
     tool(

@@ -1,8 +1,6 @@
-import { type Candidates, candidateFiles, unreadScripts } from "../../../code-tools/candidates.ts";
-import type { Resolver } from "../../../code-tools/probe.ts";
+import { type FilesToLoad, filesToLoad } from "../../../code-tools/candidates.ts";
 import type { CodeSymbol, Place, Point } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
-import { placeKey } from "../../../code-tools/symbols.ts";
 import { hasByteOrderMark, type SourceText } from "../../../code-tools/text.ts";
 import { isForeign } from "../../../code-tools/tree/ignores.ts";
 import { eachPaced, filterPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
@@ -14,10 +12,12 @@ import { anchorsOf, load, outlineOf } from "./loading.ts";
 import type { LanguageServer } from "./server.ts";
 import type { ServerHandle } from "./server-spec.ts";
 
+const pointKey = ({ file, position }: Point): string => `${file}:${position.line}:${position.character}`;
+
 /** One question put to one language server. It gathers the reasons why the answer may be partial. */
-export class ServerLookup implements Resolver {
+export class ServerLookup {
   readonly incomplete: string[] = [];
-  private readonly loaded = new Map<string, Promise<Candidates>>();
+  private readonly loaded = new Map<string, Promise<FilesToLoad>>();
 
   constructor(
     readonly server: LanguageServer,
@@ -30,12 +30,18 @@ export class ServerLookup implements Resolver {
   }
 
   readonly definition = async (point: Point): Promise<Place[]> => {
+    const { definitions } = this.server.documents;
+    const key = pointKey(point);
+    const known = definitions.get(key);
+    if (known) return known;
     await this.reach([point.file]);
     const found = this.request<Locations>("textDocument/definition", positionAt(point)).catch((error) => {
       if (error instanceof RigError && this.server.spec.noSymbolError?.test(error.message)) return null;
       throw error;
     });
-    return toPlaces(await found);
+    const places = await toPlaces(await found);
+    if (this.incomplete.length === 0 && this.workspace.tree.tracks(point.file)) definitions.set(key, places);
+    return places;
   };
 
   /** A request that is cancelled with the call. */
@@ -76,36 +82,24 @@ export class ServerLookup implements Resolver {
   }
 
   /** Has the server load every file that could use the symbol at `point`. */
-  loadCandidates(point: Point): Promise<Candidates> {
-    const key = placeKey({ file: point.file, range: { start: point.position, end: point.position } });
+  loadCandidates(point: Point): Promise<FilesToLoad> {
+    const key = pointKey(point);
     const loading = this.loaded.get(key) ?? this.load(point);
     this.loaded.set(key, loading);
     return loading;
   }
 
-  private async load(point: Point): Promise<Candidates> {
-    const { spec, context } = this.server;
+  private async load(point: Point): Promise<FilesToLoad> {
+    const { spec } = this.server;
     const { mentions } = this.workspace;
     await this.open([point.file]);
-    const candidates = await candidateFiles(this.workspace, point, this.text(point.file));
-    const { name, files, foreign } = candidates;
-    if (foreign.length > 0) {
-      const labels = foreign.map((file) => this.workspace.label(file));
-      this.incomplete.push(`${name} also stands in ${someOf(labels)}, which ${this.server.name} does not read.`);
-    }
-    this.incomplete.push(...(await unreadScripts(this.workspace, name, point.file)));
-    const caveat = spec.caveat?.(context);
-    if (caveat) this.incomplete.push(caveat);
+    const candidates = await filesToLoad(this.workspace, point, this.text(point.file));
+    const { files } = candidates;
     // A server that reads such a file from the disk may count the mark as a column.
     const marked = (file: string): boolean => hasByteOrderMark(mentions.bytesOf(file) ?? Buffer.alloc(0));
     const wanted = spec.loadsAll ? await filterPaced(files, marked) : files;
-    if (wanted.length > spec.maxOpen && !spec.indexes) {
-      this.incomplete.push(
-        `${wanted.length} files spell ${name}. Beyond ${spec.maxOpen}, only those in the project's configuration were searched.`,
-      );
-    }
+    // Those beyond are not lost: each spelling that the answer lacks is asked about by itself.
     await this.reach(wanted.slice(0, spec.maxOpen));
-    await this.noteUnbuilt(files);
     return candidates;
   }
 

@@ -9,8 +9,7 @@ import { codeActionChanges, codeActions, diagnostics, diagnosticsWith, format } 
 import { positionAt, toMarkdown } from "./convert.ts";
 import { ServerLookup } from "./lookup.ts";
 import type { ServerPool, UseOptions } from "./pool.ts";
-import { rename } from "./renaming.ts";
-import { calls, implementations, references, symbols } from "./searches.ts";
+import { calls, implementations, references, rename, symbols } from "./searches.ts";
 import type { LanguageTable } from "./table.ts";
 
 type OfOneFile = Exclude<Question, "symbols" | "diagnostics" | "diagnosticsWith">;
@@ -112,7 +111,8 @@ export class HeadlessProvider implements CodeProvider {
         } catch (error) {
           if (!(error instanceof RigError) || this.context.signal.aborted) throw error;
           failures.push(error);
-          return { value: [], incomplete: [`The ${title} files were left out. ${error.message} ${error.next}`] };
+          const reasons = [`The ${title} files were left out. ${error.message} ${error.next}`];
+          return { value: [], incomplete: reasons, skippedLanguages: reasons };
         }
       }),
     );
@@ -120,6 +120,7 @@ export class HeadlessProvider implements CodeProvider {
     return {
       value: answers.flatMap(({ value }) => value),
       incomplete: answers.flatMap(({ incomplete }) => incomplete ?? []),
+      skippedLanguages: answers.flatMap(({ skippedLanguages }) => skippedLanguages ?? []),
       by: answers.flatMap(({ by }) => by ?? []),
     };
   }

@@ -1,16 +1,12 @@
 import type * as lsp from "vscode-languageserver-protocol";
-import { usesOfAssignedExport } from "../../../code-tools/assigned-exports.ts";
-import { overridesOf } from "../../../code-tools/overrides.ts";
 import { type FindDefinition, probe } from "../../../code-tools/probe.ts";
-import type { CallEdge, CodeSymbol, Params, Place, Point } from "../../../code-tools/provider.ts";
+import type { CallEdge, CodeSymbol, FileChange, Params, Place, Point } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
 import { type Declaration, declarationsIn, placeKey, pointAt } from "../../../code-tools/symbols.ts";
 import { contains, isMinified, spellings } from "../../../code-tools/text.ts";
 import { filterPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
-import { unresolvedUses } from "../../../code-tools/unresolved.ts";
 import { RigError } from "../../../common/errors.ts";
-import { type AnySymbol, fileOf, type Locations, positionAt, toPlaces, toSymbol } from "./convert.ts";
-import { callsAmong, usesBehind } from "./following.ts";
+import { type AnySymbol, fileOf, type Locations, positionAt, toChanges, toPlaces, toSymbol } from "./convert.ts";
 import type { ServerLookup } from "./lookup.ts";
 
 /** Servers cut a search for symbols at 100 or more. */
@@ -63,11 +59,12 @@ export async function symbols(
 }
 
 export async function references(lookup: ServerLookup, point: Point): Promise<Place[]> {
-  const direct = await inEachBuild(lookup, point, (from) => referencesFrom(lookup, from));
-  if (direct.length > 0) {
-    const found = direct.concat(await usesOfOverrides(lookup, point));
-    return [...(await lookup.own(found)), ...(await furtherUses(lookup, point, found))];
-  }
+  await lookup.loadCandidates(point);
+  const params = { ...positionAt(point), context: { includeDeclaration: true } };
+  const found = await toPlaces(await lookup.request<Locations>("textDocument/references", params));
+  if (found.length > 0) return lookup.own(found);
+  // Each spelling is then asked about by itself, as for a macro or a member that is assigned.
+  if ((await lookup.definition(point)).length > 0) return [];
   // Even an unused symbol has its declaration, so the server does not know this one.
   throw new RigError(
     "not_found",
@@ -78,25 +75,22 @@ export async function references(lookup: ServerLookup, point: Point): Promise<Pl
   );
 }
 
-/** A call of a method may run its override, so they have their uses in common. Constructors do not. */
-async function usesOfOverrides(lookup: ServerLookup, point: Point): Promise<Place[]> {
-  const { name } = await lookup.loadCandidates(point);
-  if (lookup.server.spec.syntax.constructors?.includes(name)) return [];
-  const members = (await overridesOf(lookup, point)).filter(({ file }) => lookup.workspace.tree.tracks(file));
-  return (await Promise.all(members.map((member) => referencesFrom(lookup, pointAt(member))))).flat();
+export async function rename(lookup: ServerLookup, { newName, ...point }: Params<"rename">): Promise<FileChange[]> {
+  await lookup.loadCandidates(point);
+  return toChanges(await lookup.request("textDocument/rename", { ...positionAt(point), newName }));
 }
 
-/** The uses that the server's own answer `found` lacks. Those that it cannot decide make the answer incomplete. */
-async function furtherUses(lookup: ServerLookup, point: Point, found: readonly Place[]): Promise<Place[]> {
-  const further = await usesBehind(lookup, await lookup.own(found), (from) => referencesFrom(lookup, from));
-  lookup.incomplete.push(...(await unresolvedUses(lookup, lookup.server.name, point, [...found, ...further])));
-  return further;
-}
-
-export async function implementations(lookup: ServerLookup, point: Point): Promise<Place[]> {
+export async function implementations(
+  lookup: ServerLookup,
+  { withLibraries, ...point }: Params<"implementations">,
+): Promise<Place[]> {
   const { server } = lookup;
   const ask = async (from: Point): Promise<Place[]> =>
     toPlaces(await lookup.request<Locations>("textDocument/implementation", positionAt(from)));
+  if (withLibraries) {
+    await lookup.loadCandidates(point);
+    return ask(point);
+  }
   let found = await lookup.own(await inEachBuild(lookup, point, ask));
   if (server.spec.loadsAll || server.spec.indexes) return found;
   // A subclass of an implementation need not spell the name, so its project may not be loaded yet.
@@ -111,7 +105,6 @@ export async function implementations(lookup: ServerLookup, point: Point): Promi
 }
 
 export async function calls(lookup: ServerLookup, { direction, ...point }: Params<"calls">): Promise<CallEdge[]> {
-  const { server } = lookup;
   const itemAt = async (from: Point): Promise<lsp.CallHierarchyItem> => {
     const [item] =
       (await lookup.request<lsp.CallHierarchyItem[] | null>("textDocument/prepareCallHierarchy", positionAt(from))) ??
@@ -132,31 +125,14 @@ export async function calls(lookup: ServerLookup, { direction, ...point }: Param
     }));
   }
   await lookup.loadCandidates(point);
-  const uses = server.spec.syntax.imports ? await referencesFrom(lookup, point) : [];
-  const further = await furtherUses(lookup, point, uses);
-  // TypeScript takes a function that is assigned to a property for a mere value.
-  if (uses.length > 0 && !(await itemAt(point).catch(() => undefined))) {
-    const edges = await callsAmong(lookup, [...(await lookup.own(uses)), ...further]);
-    if (edges.length > 0) return edges;
-  }
-  const sites = await inEachBuild(lookup, point, async (from) => {
-    const item = await itemAt(from);
-    const found =
-      (await lookup.request<lsp.CallHierarchyIncomingCall[] | null>("callHierarchy/incomingCalls", { item })) ?? [];
-    const byCaller = await mapPaced(found, ({ from, fromRanges }) => {
-      const symbol = toSymbol(from);
-      return fromRanges.map((range) => ({ file: symbol.file, range, symbol }));
-    });
-    return byCaller.flat();
+  const item = await itemAt(point);
+  const found =
+    (await lookup.request<lsp.CallHierarchyIncomingCall[] | null>("callHierarchy/incomingCalls", { item })) ?? [];
+  const sites = await mapPaced(found, ({ from, fromRanges }) => {
+    const symbol = toSymbol(from);
+    return fromRanges.map((range) => ({ file: symbol.file, range, symbol }));
   });
-  const edges = await mapPaced(await lookup.own(sites), ({ symbol, ...site }) => ({ symbol, sites: [site] }));
-  return [...(await callsAmong(lookup, further)), ...edges];
-}
-
-async function referencesFrom(lookup: ServerLookup, point: Point): Promise<Place[]> {
-  const params = { ...positionAt(point), context: { includeDeclaration: true } };
-  const found = await toPlaces(await lookup.request<Locations>("textDocument/references", params));
-  return [...found, ...(await usesOfAssignedExport(lookup, point))];
+  return mapPaced(await lookup.own(sites.flat()), ({ symbol, ...site }) => ({ symbol, sites: [site] }));
 }
 
 /** Puts a question at `point`, and again from one use of the same symbol in each other build that has one. */

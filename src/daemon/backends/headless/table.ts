@@ -52,6 +52,13 @@ export class LanguageTable implements Languages {
     return this.manifests.some((pattern) => pattern.test(name));
   }
 
+  readersOf(file: string): Syntax[] {
+    const name = file.slice(file.lastIndexOf("/") + 1);
+    return [...new Set(this.byExtension.values())]
+      .filter(({ manifests }) => manifests?.test(name))
+      .map(({ syntax }) => syntax);
+  }
+
   syntaxOf(file: string): Syntax | undefined {
     return this.serverOf(file)?.syntax;
   }

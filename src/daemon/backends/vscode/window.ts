@@ -21,9 +21,6 @@ const PROBE_MS = 3000;
 /** One that stays silent this long while its host answers has gone. It is less than a call waits by default. */
 const GONE_MS = 20_000;
 
-/** The extension asks the editor's own server for it, and so knows when that has loaded the project. */
-const BUILT_IN_LANGUAGE = "typescript";
-
 /** One editor window, reached through our extension in its extension host. */
 export class EditorWindow implements IdeBackend {
   readonly role = "ide";
@@ -111,8 +108,7 @@ export class EditorWindow implements IdeBackend {
         orNothing,
       );
     const { EditorProvider } = await import("../../../code-tools/editor/provider.ts");
-    const waitsFor = (file: string): boolean => workspace.syntaxOf(file)?.id === BUILT_IN_LANGUAGE;
-    const editor = new EditorProvider({ folders: this.projects, request }, workspace, waitsFor);
+    const editor = new EditorProvider({ folders: this.projects, request }, workspace);
     return {
       supports: (question) => question !== "diagnosticsWith",
       ask: (question, params) => editor.ask(question, params),

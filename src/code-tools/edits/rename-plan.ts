@@ -1,0 +1,161 @@
+import { RigError } from "../../common/errors.ts";
+import { type Account, account } from "../accounting/account.ts";
+import type { Inquiry } from "../inquiry.ts";
+import type { Spelling } from "../parser/spelling.ts";
+import type { FileChange, Place, Point } from "../provider.ts";
+import type { Target } from "../resolve.ts";
+import { placeKey, pointAt } from "../symbols.ts";
+import { comparePositions } from "../text.ts";
+import { eachPaced, filterPaced, groupPaced } from "../tree/pace.ts";
+import { editsIn, type PlacedEdit, withEdits } from "./changes.ts";
+import { conflict } from "./plan.ts";
+
+/** The edits of one rename: the provider's, and one for each further place that means the symbol. */
+export class RenamePlan {
+  private readonly edits = new Map<string, PlacedEdit>();
+  /** What is not an edit of text, such as the move of a class's file. */
+  private steps: FileChange[] = [];
+  /** The keys of the spellings inside edits that replace more or less than a name. */
+  private readonly taken = new Set<string>();
+  accounted!: Account;
+
+  private constructor(
+    private readonly inquiry: Inquiry,
+    readonly target: Target,
+    readonly newName: string,
+  ) {}
+
+  static async of(inquiry: Inquiry, target: Target, newName: string): Promise<RenamePlan> {
+    const plan = new RenamePlan(inquiry, target, newName);
+    await plan.workOut();
+    return plan;
+  }
+
+  get files(): string[] {
+    return [...new Set([...this.edits.values()].map(({ file }) => file))];
+  }
+
+  get moves(): Map<string, string> {
+    return new Map(this.steps.flatMap((step) => (step.kind === "move" ? [[step.file, step.to]] : [])));
+  }
+
+  has(place: Place): boolean {
+    return this.edits.has(placeKey(place)) || this.taken.has(placeKey(place));
+  }
+
+  add(places: readonly Spelling[]): Promise<void> {
+    return eachPaced(places, (place) => this.has(place) || this.edits.set(placeKey(place), this.editAt(place)));
+  }
+
+  /** Its changes, with these places renamed too, and these further edits. */
+  changes(more: readonly Spelling[] = [], extra: readonly PlacedEdit[] = []): Promise<FileChange[]> {
+    const added = more.filter((place) => !this.has(place)).map((place) => this.editAt(place));
+    return withEdits(this.steps, [...extra, ...this.edits.values(), ...added]);
+  }
+
+  private async workOut(): Promise<void> {
+    const { inquiry, target } = this;
+    const own = await inquiry.spellingAt(target, target.name);
+    // Servers rename such a binding together with the property that it is taken from.
+    const isBinding = own?.role === "pattern";
+    const refusal = isBinding ? undefined : await this.askFrom([target.at, ...(target.twins ?? [])], own);
+    this.accounted = await account(inquiry, target, await this.covered());
+    const { family, sure } = this.accounted;
+    const [inLibrary] = family.inLibraries;
+    if (inLibrary) {
+      throw new RigError(
+        "outside_project",
+        `${target.name} overrides a member in ${inquiry.label(inLibrary.file)}. Nothing was changed.`,
+        {
+          next: "Keep the name, since that class calls it by this one.",
+        },
+      );
+    }
+    // gopls renames a method only from its interface, and clangd renames no macro.
+    if (refusal && own?.declares?.kind !== "macro") {
+      const others = family.members.filter((each) => placeKey(each) !== placeKey(target));
+      let isTaken = false;
+      for (const member of others) isTaken ||= !(await this.askFrom([pointAt(member)], own));
+      if (!isTaken) throw refusal;
+    }
+    if (isBinding && own) this.edits.set(placeKey(own), { ...own, newText: `${target.name}: ${this.newName}` });
+    // Servers keep the exported name, though its importers resolve to the symbol and are renamed.
+    for (const each of sure) if (each.isExport && each.role === "shorthand") this.edits.delete(placeKey(each));
+    await this.add(sure);
+  }
+
+  /** Takes in the provider's rename from each point, and from each re-export at which it stops. Returns its refusal. */
+  private async askFrom(points: Point[], own: Spelling | undefined): Promise<RigError | undefined> {
+    const { inquiry, newName } = this;
+    const { name } = this.target;
+    const keeping = [`${newName} as ${name}`, ...(own?.declares?.reach === "global" ? [`${newName}: ${name}`] : [])];
+    for (const [index, point] of points.entries()) {
+      const changes = await inquiry.ask("rename", { ...point, newName }).catch((error) => {
+        if (error instanceof RigError && error.code === "backend_error") return error;
+        throw error;
+      });
+      if (changes instanceof RigError || changes.length === 0) {
+        if (index > 0) continue;
+        return changes instanceof RigError
+          ? changes
+          : new RigError("unsupported", `${name} cannot be renamed here.`, { next: "Make this change by hand." });
+      }
+      if (index === 0) this.steps = changes.filter(({ kind }) => kind !== "edit");
+      await eachPaced(editsIn(changes), (edit) => {
+        this.checkReplaces(edit);
+        if (this.has(edit)) return;
+        // The old name would stay as an alias, for the files behind it.
+        const keeps = keeping.includes(edit.newText);
+        this.edits.set(placeKey(edit), keeps ? { ...edit, newText: newName } : edit);
+        if (edit.newText === keeping[0]) points.push(pointAt(edit));
+      });
+    }
+    return undefined;
+  }
+
+  /** The spellings that its edits take care of. A server may replace more than a name at once, or only add to one. */
+  private async covered(): Promise<Place[]> {
+    const { inquiry } = this;
+    const { name } = this.target;
+    const places: Place[] = [];
+    await eachPaced(await groupPaced(this.edits.values(), ({ file }) => file), async ([file, edits]) => {
+      const isExact = ({ range }: Place): boolean => inquiry.text(file)?.document.getText(range) === name;
+      const others = await filterPaced(edits, (edit) => !isExact(edit));
+      await eachPaced(edits, (edit) => isExact(edit) && places.push(edit));
+      for (const spelling of others.length > 0 ? await inquiry.spellings(file, name) : []) {
+        const { start, end } = spelling.range;
+        if (
+          !others.some(
+            ({ range }) => comparePositions(range.start, end) <= 0 && comparePositions(start, range.end) <= 0,
+          )
+        )
+          continue;
+        places.push(spelling);
+        this.taken.add(placeKey(spelling));
+      }
+    });
+    return places;
+  }
+
+  private editAt({ file, range, role, isExport }: Spelling): PlacedEdit {
+    const { newName } = this;
+    const { name } = this.target;
+    const { reach } = this.accounted;
+    const isTwofold = (role === "shorthand" && !isExport) || (role === "pattern" && reach !== "global");
+    return {
+      file,
+      range,
+      newText: !isTwofold ? newName : reach === "member" ? `${newName}: ${name}` : `${name}: ${newName}`,
+    };
+  }
+
+  /** The last guard against a backend whose picture of a file is not the one on disk. */
+  private checkReplaces({ file, range, newText }: PlacedEdit): void {
+    const { name } = this.target;
+    const replaced = this.inquiry.text(file)?.document.getText(range);
+    if (newText !== this.newName || !replaced || replaced.includes(name)) return;
+    throw conflict(
+      `The rename would replace "${replaced}" at ${this.inquiry.label(file)}:${range.start.line + 1}, where ${name} was expected.`,
+    );
+  }
+}
