@@ -46,7 +46,7 @@ function declarationsIn(workspace: Workspace, file: string): Declaration[] {
     const captures = reader.query.captures(root).sort((a, b) => a.patternIndex - b.patternIndex);
     for (const { name: kind, node } of captures) {
       if (kind.startsWith("_") || found.has(node.startIndex) || grammar.fixed.test(node.text)) continue;
-      if (grammar.skips?.(node)) continue;
+      if (grammar.skips?.(node) || project.fixed?.test(node.text)) continue;
       // What the parser made of code that it did not understand may be no declaration at all.
       if (node.parent?.hasError && !node.parent.childForFieldName("body")) continue;
       const { row, column } = node.startPosition;

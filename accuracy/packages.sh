@@ -45,11 +45,12 @@ go_source() {
   cp -r "$STORE/../go-cache" "$STORE/scratch"
 }
 
-# crate_source CRATE VERSION: a crate without dependencies, or whose own lock file pins them.
+# crate_source CRATE VERSION DEPENDENCY@VERSION...
 crate_source() {
   cargo new --quiet --vcs none "$STORE/user"
   (cd "$STORE/user" && cargo add --quiet "$1@=$2" && cargo vendor --quiet "$STORE/source" >/dev/null)
   cp -r "$STORE/source/$1/." .
+  for pin in "${@:3}"; do cargo update --quiet "${pin%@*}" --precise "${pin#*@}"; done
   mkdir .cargo
   cargo vendor "$STORE/vendor" >"$STORE/config.toml"
   mv "$STORE/config.toml" .cargo/

@@ -7,6 +7,8 @@ export interface Project {
   prepare: string;
   /** The files that declarations are drawn from. */
   sources: RegExp;
+  /** Names that a test expects in printed text, so that no rename of them can pass. */
+  fixed?: RegExp;
   /** A bash command that succeeds on the untouched project. It keeps its caches in $SCRATCH. */
   judge: string;
   /** What it matches in the judge's output must stay as it was, for faults that fail nothing, such as a lost test. */
@@ -32,7 +34,7 @@ const pytest = (paths: string): Pick<Project, "judge" | "tally"> => ({
 const GO = "GOCACHE=$SCRATCH go list -export -test -gcflags='-e -N -l' ./... >/dev/null";
 
 const CARGO =
-  "CARGO_TARGET_DIR=$SCRATCH RUSTFLAGS=-Awarnings cargo check -q --offline --lib --tests --keep-going --message-format short";
+  "CARGO_TARGET_DIR=$SCRATCH RUSTFLAGS=-Awarnings cargo check -q --offline --all-targets --keep-going --message-format short";
 
 const JAVAC =
   "javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -encoding UTF-8 -proc:none -nowarn -Xmaxerrs 10000" +
@@ -91,8 +93,9 @@ export const PROJECTS: readonly Project[] = [
       npm_dependencies fast-deep-equal@3.1.3 fast-querystring@1.1.2 safe-regex2@4.0.1 proxyquire@2.1.3 rfdc@1.4.1
       rm test/methods.test.js # It needs an HTTP method that Node 20 lacks.`,
     sources: /^(lib\/.*|index)\.js$/,
-    // One process for all files, where `node --test` would start seventy.
-    judge: `node --test-reporter=tap $(printf -- '-r ./%s ' test/*.test.js) -e '' | grep -E -A12 '^ *not ok|^# tests'`,
+    // `node --test` would start seventy processes. Only one file needs its own.
+    judge: `run() { node --test-force-exit --test-reporter=tap "$@" | grep -E -A12 '^ *not ok|^# tests'; }
+      run $(printf -- '-r ./%s ' $(ls test/*.test.js | grep -v shorthands)) -e '' && run test/shorthands.test.js`,
     tally: /^# pass .*/gm,
   },
   {
@@ -109,6 +112,7 @@ export const PROJECTS: readonly Project[] = [
     language: "python",
     prepare: "pypi_source h11==0.14.0",
     sources: /^h11\/_.*\.py$/,
+    fixed: /^ConnectionClosed$/,
     // That file waits for servers on sockets.
     ...pytest("h11 --ignore h11/tests/test_against_stdlib_http.py"),
   },
@@ -117,6 +121,7 @@ export const PROJECTS: readonly Project[] = [
     language: "python",
     prepare: "pypi_source sqlparse==0.5.3",
     sources: /^sqlparse\/.*\.py$/,
+    fixed: /^(Comparison|Identifier|IdentifierList|Parenthesis|Where)$/,
     ...pytest("tests"),
   },
   {
@@ -127,7 +132,14 @@ export const PROJECTS: readonly Project[] = [
     judge: GO,
   },
   { name: "mux", language: "go", prepare: "go_source github.com/gorilla/mux@v1.8.1", sources: /\.go$/, judge: GO },
-  { name: "semver", language: "rust", prepare: "crate_source semver 1.0.23", sources: /^src\/.*\.rs$/, judge: CARGO },
+  {
+    name: "semver",
+    language: "rust",
+    prepare: `crate_source semver 1.0.23 serde@1.0.210 syn@2.0.90 quote@1.0.37 proc-macro2@1.0.92 unicode-ident@1.0.14
+      rm -r benches; sed -i '/^..bench..$/,/^$/d' Cargo.toml # They need a nightly compiler.`,
+    sources: /^src\/.*\.rs$/,
+    judge: CARGO,
+  },
   {
     name: "roxmltree",
     language: "rust",

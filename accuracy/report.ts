@@ -17,7 +17,8 @@ const isSettled = ({ decided = {} }: RenameResult): boolean =>
 export function verdictOf(outcome: Outcome): string {
   if ("unavailable" in outcome) return "unavailable";
   if ("rename" in outcome) return outcome.rename.verdict;
-  return outcome.signature.missed.length + outcome.signature.invented.length > 0 ? "wrong" : "right";
+  const { missed, invented, failed } = outcome.signature;
+  return failed || missed.length + invented.length > 0 ? "wrong" : "right";
 }
 
 function renameColumns(contestant: Contestant, decides: boolean): Column[] {
@@ -56,6 +57,7 @@ function renameColumns(contestant: Contestant, decides: boolean): Column[] {
 
 const SIGNATURE_COLUMNS: Column[] = [
   ["draws", (outcomes) => String(signaturesOf(outcomes).length)],
+  ["failed calls", (outcomes) => String(signaturesOf(outcomes).filter(({ failed }) => failed).length)],
   ...(["expected", "missed", "invented", "unreached"] as const).map(
     (key): Column => [key, (outcomes) => String(signaturesOf(outcomes).flatMap((each) => each[key]).length)],
   ),

@@ -31,7 +31,8 @@ const SERVERS: Partial<Record<Language, { key: string; settings: object }>> = {
     settings: {
       jdtls_path: inTestTools("jdtls/libexec/jdtls"),
       lombok_path: inSerena("lombok-1.18.36.jar"),
-      java_home: inTestTools("jdtls/lib/jvm"),
+      // It cannot read the version of the JDK that comes with conda's jdtls.
+      java_home: process.env.JAVA_HOME,
     },
   },
   c: cpp,
@@ -68,10 +69,13 @@ export async function startSerena({ box, root, project, files }: Workspace): Pro
   if (probe.refusal) throw new Error(probe.text);
 
   // It takes no line, so its own search gives the path of the innermost namesake around that line.
-  return async ({ name, file, line }, newName) => {
+  return async ({ name, kind, file, line }, newName) => {
     const search = await call("find_symbol", { name_path_pattern: name, relative_path: file });
     if (search.refusal) return search;
-    const [found] = (JSON.parse(search.text) as Found[])
+    const namesakes: Found[] = JSON.parse(search.text);
+    // It lists an attribute once, however often that is assigned.
+    const only = kind !== "parameter" && namesakes.length === 1 ? namesakes[0] : undefined;
+    const [found = only] = namesakes
       .filter(({ body_location: { start_line, end_line } }) => start_line < line && line <= end_line + 1)
       .sort((a, b) => b.body_location.start_line - a.body_location.start_line);
     if (!found) return { text: `find_symbol has nothing on that line: ${search.text}`, refusal: "not_found" };

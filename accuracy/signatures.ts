@@ -10,6 +10,8 @@ export interface SignatureResult {
   invented: string[];
   /** Reported in a package that the compiler may have skipped, so neither confirmed nor invented. */
   unreached: string[];
+  /** The call itself failed. */
+  failed: boolean;
   answer: string;
   judge: string;
 }
@@ -73,6 +75,7 @@ export async function judgeSignature(
     missed: expected.filter((place) => !reported.includes(place)),
     invented: extra.filter((place) => !unreached.includes(place)),
     unreached,
+    failed: answer.startsWith("Error ["),
     answer,
     judge: output,
   };
