@@ -36,7 +36,8 @@ const SCRIPT = `
 const typescript: Grammar = {
   wasm: "typescript",
   declarations: `${SCRIPT}
-    ([(method_signature name: (property_identifier) @method) (abstract_method_signature name: (property_identifier) @method)])
+    (method_signature name: (property_identifier) @method)
+    (abstract_method_signature name: (property_identifier) @method)
     (abstract_class_declaration name: (_) @type)
     (interface_declaration name: (_) @type)
     (type_alias_declaration name: (_) @type)
@@ -95,6 +96,7 @@ export const GRAMMARS: Record<Language, Grammar> = {
       (assignment_expression
         left: (member_expression property: (property_identifier) @method) right: (function_expression))
       (assignment_expression left: (member_expression object: (this) property: (property_identifier) @field))
+      (program (_ (variable_declarator value: (object (pair key: (property_identifier) @field)))))
       (formal_parameters (identifier) @parameter)`,
     fixed: /^(constructor|exports)$/,
   },

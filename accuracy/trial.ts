@@ -39,6 +39,9 @@ async function* play(workspace: Workspace, contestant: Contestant, plan: Plan): 
   const drawn = (seed: string) => (plan.replay ? all.filter(({ id }) => id === plan.replay) : shuffled(all, seed));
   const renames = drawn(plan.seed).slice(0, plan.renames);
   if (plan.replay && drawn(plan.seed).length === 0) throw new Error(`No declaration stands at ${plan.replay}.`);
+  if (!plan.replay && renames.length < plan.renames) {
+    console.error(`${workspace.project.name} has only ${renames.length} declarations to draw.`);
+  }
 
   const rig = contestant === "rig" ? await startRig(workspace) : undefined;
   let rename = rig?.rename ?? control(workspace);

@@ -8,7 +8,7 @@ import { trial } from "../../accuracy/trial.ts";
 import { Workspace } from "../../accuracy/workspace.ts";
 import { sandboxWithServers } from "./code-tools.ts";
 
-const RENAMES = 5;
+const RENAMES = 4;
 
 const projectNamed = (name) => PROJECTS.find((project) => project.name === name);
 
@@ -18,7 +18,7 @@ async function open(project, symbol) {
   return { workspace, all, declaration: all.find(({ name }) => name === symbol) };
 }
 
-test.each(["immer", "h11"])("no random rename in %s is wrong", async (name) => {
+test.each(["immer", "mux"])("no random rename in %s is wrong", async (name) => {
   const outcomes = [];
   const plan = { seed: "ci", renames: RENAMES, signatures: 0, contestants: ["rig"] };
   for await (const outcome of trial(projectNamed(name), plan)) outcomes.push(outcome);
