@@ -8,8 +8,7 @@ import type { Workspace } from "./workspace.ts";
 const SERENA = {
   name: "serena",
   prepare: `python3 -m venv .; bin/pip install --quiet serena-agent==2.1.0
-    npm_dependencies typescript-language-server@5.1.3 typescript@5.9.3
-    maven_copy "$PWD" org.projectlombok:lombok:1.18.36`,
+    npm_dependencies typescript-language-server@5.1.3 typescript@5.9.3`,
 };
 
 const inSerena = (path: string): string => inTestTools("accuracy", SERENA.name, path);
@@ -19,22 +18,13 @@ const typescript = {
 };
 const cpp = { key: "cpp", settings: { ls_path: "/usr/bin/clangd-16" } };
 
-/** Serena's name for each language, and the settings with which it downloads no server. For Vue it has none. */
+/** Serena's name for each language, and the settings with which it downloads no server. */
 const SERVERS: Partial<Record<Language, { key: string; settings: object }>> = {
   typescript,
   javascript: typescript,
   python: { key: "python", settings: { ls_path: inTestTools("pyright/node_modules/.bin/pyright-langserver") } },
   go: { key: "go", settings: {} },
   rust: { key: "rust", settings: { ls_path: "/usr/bin/rust-analyzer" } },
-  java: {
-    key: "java",
-    settings: {
-      jdtls_path: inTestTools("jdtls/libexec/jdtls"),
-      lombok_path: inSerena("lombok-1.18.36.jar"),
-      // It cannot read the version of the JDK that comes with conda's jdtls.
-      java_home: process.env.JAVA_HOME,
-    },
-  },
   c: cpp,
   cpp,
 };
@@ -48,7 +38,7 @@ interface Found {
 /** Throws if Serena cannot serve the project's language. */
 export async function startSerena({ box, root, project, files }: Workspace): Promise<Renamer> {
   const server = SERVERS[project.language];
-  if (!server) throw new Error("it would download its own server");
+  if (!server) throw new Error("the test tools have no server that it starts");
   install(SERENA);
   // JSON is YAML.
   const config = { projects: [], web_dashboard: false, ls_specific_settings: { [server.key]: server.settings } };

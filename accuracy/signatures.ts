@@ -30,7 +30,8 @@ function statementOf(workspace: Workspace, file: string, line: number): string {
   const column = Math.max(0, text.split("\n")[line - 1]?.search(/\S/) ?? 0);
   return workspace.reader.parse(file, text, (root) => {
     let node = root.descendantForPosition({ row: line - 1, column });
-    while (node?.parent && !HOLDS_STATEMENTS.test(node.parent.type)) node = node.parent;
+    // A closing brace is in a block too, but is no statement of it.
+    while (node?.parent && !(node.isNamed && HOLDS_STATEMENTS.test(node.parent.type))) node = node.parent;
     return `${file}:${node?.parent ? node.startPosition.row + 1 : line}`;
   });
 }
