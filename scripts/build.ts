@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { configJsonSchema } from "../src/config/schema.ts";
+import { buildComponents } from "./build/components.ts";
 import { buildDaemon, buildPrecompiled, buildShim } from "./build/executables.ts";
 import { buildExtension } from "./build/extension.ts";
 import { copyGrammars } from "./build/grammars.ts";
@@ -10,6 +11,7 @@ const inputs = await Promise.all([
   buildShim(),
   buildDaemon(),
   buildPrecompiled("rigctl", "src/cli/main.ts"),
+  buildComponents(),
   buildUi(),
   copyGrammars(),
   buildExtension(),

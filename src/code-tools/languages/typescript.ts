@@ -156,8 +156,7 @@ function areTwins(a: Declaring, b: Declaring): boolean {
 export const typescript: Syntax = {
   id: "typescript",
   title: "TypeScript and JavaScript",
-  extensions: [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"],
-  usedFrom: [".vue", ".svelte", ".astro"],
+  extensions: [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte", ".astro"],
   usedInTemplates: [".mdx", ".marko", ".gts", ".gjs", ".ejs", ".pug"],
   shebang: /^#!.*\b(node|nodejs|deno|bun|tsx|ts-node|zx)\b/,
   runsInPages: true,

@@ -38,6 +38,12 @@ export interface ServerHandle {
   request<Result>(method: string, params: unknown): Promise<Result>;
 }
 
+/** The messages that rig sends to a server. */
+export interface ServerLink {
+  notify(method: string, params: unknown): void;
+  request<Result>(method: string, params: unknown, signal?: AbortSignal): Promise<Result>;
+}
+
 /** What a server says is wrong with the project as a whole. */
 export interface ProjectTrouble {
   readonly message?: string;
@@ -79,6 +85,8 @@ export interface ServerSpec {
   readonly manifests?: RegExp;
   /** Differs when something that it loads from outside the watched files does, which restarts it too. */
   readonly stamp?: (root: string) => string;
+  /** Puts a layer between rig and the server, for files that the server cannot read as they are. */
+  readonly layer?: (link: ServerLink, context: ServerContext, spec: ServerSpec) => ServerLink;
   /** Matches the names of other files that it reads. */
   readonly alsoReads?: RegExp;
 

@@ -13,7 +13,14 @@ import { fileOf, uriOf } from "./convert.ts";
 import { Documents } from "./documents.ts";
 import { cacheFolder } from "./folders.ts";
 import { type ServerProcess, startProcess } from "./process.ts";
-import type { ProjectTrouble, ServerContext, ServerHandle, ServerLaunch, ServerSpec } from "./server-spec.ts";
+import type {
+  ProjectTrouble,
+  ServerContext,
+  ServerHandle,
+  ServerLaunch,
+  ServerLink,
+  ServerSpec,
+} from "./server-spec.ts";
 import { toolchainOf } from "./toolchain.ts";
 
 /** LSP's ContentModified, ServerCancelled and RequestCancelled: the server wants to be asked again. */
@@ -49,6 +56,7 @@ export class LanguageServer implements ServerHandle {
   /** How it ended, once it has. */
   exitCause: string | undefined;
   trouble: ProjectTrouble = {};
+  private readonly link: ServerLink;
   private loaded: boolean;
   /** When it started, or was last known to be ready. */
   private readyAt = performance.now();
@@ -77,6 +85,8 @@ export class LanguageServer implements ServerHandle {
   ) {
     this.name = basename(context.executable).replace(/-langserver$/, "");
     this.loaded = !spec.isLoaded;
+    const direct: ServerLink = { notify: this.send.bind(this), request: this.ask.bind(this) };
+    this.link = spec.layer?.(direct, context, spec) ?? direct;
     this.documents = new Documents(spec, context.read, (method, params) => this.notify(method, params));
     const { connection } = child;
     connection.onRequest((method, params) => this.answer(method, params as JsonObject));
@@ -113,6 +123,15 @@ export class LanguageServer implements ServerHandle {
   }
 
   notify(method: string, params: unknown): void {
+    this.link.notify(method, params);
+  }
+
+  /** `signal` tells the server to give up. Whether it does, and how soon, is the server's affair. */
+  request<Result>(method: string, params: unknown, signal?: AbortSignal): Promise<Result> {
+    return this.link.request(method, params, signal);
+  }
+
+  private send(method: string, params: unknown): void {
     try {
       this.child.connection.sendNotification(method, params).catch(() => {});
     } catch {
@@ -120,8 +139,7 @@ export class LanguageServer implements ServerHandle {
     }
   }
 
-  /** `signal` tells the server to give up. Whether it does, and how soon, is the server's affair. */
-  async request<Result>(method: string, params: unknown, signal?: AbortSignal): Promise<Result> {
+  private async ask<Result>(method: string, params: unknown, signal?: AbortSignal): Promise<Result> {
     const answer = await within(this.waitMs(), this.insist<Result>(method, params, signal));
     if (answer) return answer.result;
     // A server that hangs would fail every later call too.

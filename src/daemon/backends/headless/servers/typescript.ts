@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { typescript as syntax } from "../../../../code-tools/languages/typescript.ts";
 import { RigError } from "../../../../common/errors.ts";
 import { inPackage, removedInstall } from "../../../../common/package.ts";
+import { withComponents } from "../components/layer.ts";
 import type { ServerSpec } from "../server-spec.ts";
 
 /** The compiler itself. The package's own `tsc` is a Node script that would stay as a 40 MB parent. */
@@ -43,6 +44,7 @@ export const typescript: ServerSpec = {
     settings: { "js/ts": preferences, typescript: preferences },
   }),
   manifests: /^([jt]sconfig.*\.json|package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lock|node_modules)$/,
+  layer: withComponents,
   alsoReads: /\.json$/,
   answersWhenReady: true,
   maxOpen: 5000,

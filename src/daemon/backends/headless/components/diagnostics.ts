@@ -1,0 +1,31 @@
+import type * as lsp from "vscode-languageserver-protocol";
+import { eachPaced } from "../../../../code-tools/tree/pace.ts";
+import { RigError } from "../../../../common/errors.ts";
+import type { Exchange } from "./exchange.ts";
+import { rangeIn } from "./module.ts";
+import type { SpanMapping } from "./translation.ts";
+
+export async function componentDiagnostics(
+  exchange: Exchange,
+  { textDocument }: lsp.DocumentDiagnosticParams,
+): Promise<lsp.FullDocumentDiagnosticReport> {
+  const modules = exchange.mirror.modulesOf(textDocument.uri);
+  if (!modules[0]) return { kind: "full", items: [] };
+  const { source, translation } = modules[0];
+  if (translation.whyUnchecked)
+    throw new RigError("backend_error", translation.whyUnchecked, { next: "Run the project's own checker." });
+  // What was generated from broken markup has errors that are not the component's.
+  const broken = translation.syntaxErrors.map(({ span, message }) => ({ range: rangeIn(source, span), message }));
+  if (broken.length > 0) return { kind: "full", items: broken };
+  const items = new Map<string, lsp.Diagnostic>();
+  for (const module of modules) {
+    const report = await exchange.ask<lsp.FullDocumentDiagnosticReport>({ textDocument: { uri: module.uri } });
+    await eachPaced(report?.items ?? [], ({ range, severity, code, message }) => {
+      const fits = ({ reports, ignoredCodes }: SpanMapping): boolean =>
+        reports && !ignoredCodes?.includes(Number(code));
+      const span = module.loose(range, fits);
+      if (span) items.set(JSON.stringify([span, message]), { range: rangeIn(source, span), severity, code, message });
+    });
+  }
+  return { kind: "full", items: [...items.values()] };
+}

@@ -1,0 +1,89 @@
+import type * as lsp from "vscode-languageserver-protocol";
+import { eachPaced, mapPaced } from "../../../../code-tools/tree/pace.ts";
+import { type Locations, toPlaces, uriOf } from "../convert.ts";
+import { acrossLinks, type Exchange, keyOf, located, startsOf } from "./exchange.ts";
+import { covers, type MappedModule, rangeIn, spanIn } from "./module.ts";
+
+const TOP = { start: { line: 0, character: 0 }, end: { line: 0, character: 0 } };
+/** Matches the line on which a generator declares the component itself. */
+const COMPONENT_DECLARATION =
+  /^(\/\*.*\*\/)?export default |^(export )?const \S+__SvelteComponent_ |^const __VLS_export /;
+
+async function generatedLocations(exchange: Exchange, params: lsp.TextDocumentPositionParams): Promise<lsp.Location[]> {
+  return acrossLinks(exchange, startsOf(exchange, params), async (start) =>
+    mapPaced(await toPlaces(await exchange.ask<Locations>(start)), ({ file, range }) => ({
+      uri: file.startsWith("/") ? uriOf(file) : file,
+      range,
+    })),
+  );
+}
+
+async function distinctLocations(
+  found: readonly lsp.Location[],
+  map: (location: lsp.Location) => lsp.Location | undefined,
+): Promise<lsp.Location[]> {
+  const distinct = new Map<string, lsp.Location>();
+  await eachPaced(found, (each) => {
+    const location = map(each);
+    if (location) distinct.set(keyOf(location.uri, location.range.start), location);
+  });
+  return [...distinct.values()];
+}
+
+export async function uses(exchange: Exchange, params: lsp.TextDocumentPositionParams): Promise<lsp.Location[]> {
+  return distinctLocations(await generatedLocations(exchange, params), (each) => located(exchange, each));
+}
+
+/** A component has no declaration of its own, so its definition is the top of its file. */
+export async function definitions(exchange: Exchange, params: lsp.TextDocumentPositionParams): Promise<lsp.Location[]> {
+  const top = ({ uri, range }: lsp.Location): lsp.Location | undefined => {
+    const module = exchange.mirror.moduleAt(uri);
+    const { line } = range.start;
+    const text = module?.generated.getText({ start: { line, character: 0 }, end: { line: line + 1, character: 0 } });
+    const isWhole = (line === 0 && range.start.character === 0) || COMPONENT_DECLARATION.test(text ?? "");
+    return module && isWhole ? { uri: module.source.uri, range: TOP } : undefined;
+  };
+  return distinctLocations(await generatedLocations(exchange, params), (each) => located(exchange, each) ?? top(each));
+}
+
+export async function hover(exchange: Exchange, params: lsp.TextDocumentPositionParams): Promise<lsp.Hover | null> {
+  for (const start of startsOf(exchange, params)) {
+    const found = await exchange.ask<lsp.Hover>(start);
+    if (found) return { contents: found.contents };
+  }
+  return null;
+}
+
+/** What the scripts declare. The generator's own symbols give way to those inside them. */
+async function declaredIn(module: MappedModule, symbols: readonly lsp.DocumentSymbol[]): Promise<lsp.DocumentSymbol[]> {
+  const declared: lsp.DocumentSymbol[] = [];
+  await eachPaced(symbols, async (symbol) => {
+    const children = await declaredIn(module, symbol.children ?? []);
+    const name = module.exact(symbol.selectionRange);
+    if (!name || name[0] === name[1] || !module.translation.scripts.some((script) => covers(script, name))) {
+      for (const child of children) declared.push(child);
+      return;
+    }
+    const extent = module.loose(symbol.range);
+    const range = rangeIn(module.source, extent && covers(extent, name) ? extent : name);
+    declared.push({ ...symbol, selectionRange: rangeIn(module.source, name), range, children });
+  });
+  return declared;
+}
+
+export async function outline(exchange: Exchange, { textDocument }: lsp.DocumentSymbolParams): Promise<unknown> {
+  const lists = exchange.mirror.modulesOf(textDocument.uri).map(async (module) => {
+    const symbols = await exchange.ask<lsp.DocumentSymbol[]>({ textDocument: { uri: module.uri } });
+    const offsetOf = ({ range }: lsp.DocumentSymbol): number => spanIn(module.source, range)[0];
+    return (await declaredIn(module, symbols ?? [])).sort((a, b) => offsetOf(a) - offsetOf(b));
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+export async function workspaceSymbols(exchange: Exchange): Promise<lsp.SymbolInformation[]> {
+  const found = await mapPaced((await exchange.ask<lsp.SymbolInformation[]>()) ?? [], (symbol) => {
+    const location = located(exchange, symbol.location);
+    return location ? [{ ...symbol, location }] : [];
+  });
+  return found.flat();
+}

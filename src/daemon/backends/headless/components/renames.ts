@@ -1,0 +1,107 @@
+import { basename } from "node:path";
+import type * as lsp from "vscode-languageserver-protocol";
+import { eachPaced, groupPaced } from "../../../../code-tools/tree/pace.ts";
+import { RigError } from "../../../../common/errors.ts";
+import { fileOf, toChanges, uriOf } from "../convert.ts";
+import { acrossLinks, type Exchange, keyOf, startsOf } from "./exchange.ts";
+import { isSameSpan, type MappedModule, rangeIn, spanIn } from "./module.ts";
+import type { Shorthand, Span } from "./translation.ts";
+
+type Edit = lsp.Location & lsp.TextEdit;
+
+const camelize = (name: string): string => name.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+const capitalize = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1);
+const hyphenate = (name: string): string => name.replace(/\B[A-Z]/g, "-$&").toLowerCase();
+
+/** The new name in the manner in which the template wrote the old one, if there is such a way. */
+function respelled(written: string, old: string, newName: string): string | undefined {
+  if (written === old) return newName;
+  const read = [camelize, (name: string) => capitalize(camelize(name))].find((each) => each(written) === old);
+  if (!read) return undefined;
+  // A tag of one small word could be an HTML element.
+  const spelling =
+    read(hyphenate(newName)) === newName && hyphenate(newName).includes("-") ? hyphenate(newName) : newName;
+  return written.startsWith("v-") === spelling.startsWith("v-") ? spelling : undefined;
+}
+
+/** A shorthand whose key or value was renamed. */
+function writtenOut(
+  module: MappedModule,
+  { name, whole, open, close }: Shorthand,
+  edits: readonly Edit[],
+): lsp.TextEdit {
+  const { source, generated } = module;
+  const written = source.getText().slice(...name);
+  let [key, value] = [written, camelize(written)];
+  for (const { range, newText } of edits) {
+    const end = spanIn(generated, range)[1];
+    const [newKey = "", newValue] = newText.split(": ");
+    if (newValue)
+      [key, value] = [newKey === camelize(written) ? key : newKey, newValue === camelize(written) ? value : newValue];
+    else if (!/^["']?[:=]/.test(generated.getText().slice(end, end + 2))) value = newText;
+    else key = respelled(written, generated.getText(range), newText) ?? newText;
+  }
+  if (camelize(key) === value) return { range: rangeIn(source, name), newText: key };
+  // Modifiers stay with the key: `:name.prop`, `style:color|important`.
+  const modifiers =
+    open === ": " ? "" : (/^(?:[.|]\w+)*/.exec(source.getText().slice(whole[1], whole[1] + 100))?.[0] ?? "");
+  return {
+    range: rangeIn(source, [whole[0], whole[1] + modifiers.length]),
+    newText: key + modifiers + open + value + close,
+  };
+}
+
+/** The one edit of the component for all that were made to what `span` became. */
+function editAt(module: MappedModule, span: Span, edits: readonly Edit[]): lsp.TextEdit {
+  const { source, generated, translation } = module;
+  const shorthand = translation.shorthands.find(({ name }) => isSameSpan(name, span));
+  if (shorthand) return writtenOut(module, shorthand, edits);
+  const range = rangeIn(source, span);
+  const written = source.getText(range);
+  const [newText] = edits.flatMap((edit) => respelled(written, generated.getText(edit.range), edit.newText) ?? []);
+  if (newText !== undefined) return { range, newText };
+  const place = `${basename(fileOf(source.uri))}:${range.start.line + 1}`;
+  throw new RigError(
+    "unsupported",
+    `${place} uses the symbol as "${written.slice(0, 60)}", which cannot take the new name.`,
+    {
+      next: "Choose another name, or write that place out in full, and call again.",
+    },
+  );
+}
+
+/** `$store` is the value of `store`. */
+function carried(start: lsp.RenameParams, from: string, to: string): lsp.RenameParams {
+  if (to === `$${from}`) return { ...start, newName: `$${start.newName}` };
+  return from === `$${to}` ? { ...start, newName: start.newName.replace(/^\$/, "") } : start;
+}
+
+export async function renameEdit(exchange: Exchange, params: lsp.RenameParams): Promise<lsp.WorkspaceEdit> {
+  const { mirror } = exchange;
+  const editsFrom = async (start: lsp.RenameParams): Promise<Edit[]> =>
+    toChanges(await exchange.ask<lsp.WorkspaceEdit>(start)).flatMap((change) => {
+      const uri = uriOf(change.file);
+      if (change.kind === "edit") return change.edits.map((edit) => ({ ...edit, uri }));
+      throw new RigError("unsupported", "This rename would move a file.", { next: "Move it by hand." });
+    });
+  const starts = startsOf(exchange, params).map((start) => ({ ...start, newName: params.newName }));
+  const all = await acrossLinks(exchange, starts, editsFrom, carried);
+  const places = await groupPaced(all, ({ uri, range }) => {
+    const module = mirror.moduleAt(uri);
+    return module ? `${uri} ${module.exact(range)}` : keyOf(uri, range.start);
+  });
+  const changes: Record<string, lsp.TextEdit[]> = {};
+  const add = (uri: string, edit: lsp.TextEdit): void => {
+    changes[uri] ??= [];
+    changes[uri].push(edit);
+  };
+  await eachPaced(places.values(), (edits) => {
+    const { uri, range, newText } = edits[0] as Edit;
+    const module = mirror.moduleAt(uri);
+    const span = module?.exact(range);
+    // What only the generator wrote follows by itself when it runs again.
+    if (module && span) add(module.source.uri, editAt(module, span, edits));
+    else if (!mirror.isVirtual(uri)) add(uri, { range, newText });
+  });
+  return { changes };
+}
