@@ -1,11 +1,32 @@
 import type * as lsp from "vscode-languageserver-protocol";
-import { eachPaced } from "../../../../code-tools/tree/pace.ts";
+import { eachPaced, filterPaced } from "../../../../code-tools/tree/pace.ts";
 import { RigError } from "../../../../common/errors.ts";
+import { fileOf } from "../convert.ts";
 import type { Exchange } from "./exchange.ts";
+import { installed } from "./generators/project.ts";
+import { isComponent } from "./mirror.ts";
 import { rangeIn } from "./module.ts";
 import type { SpanMapping } from "./translation.ts";
 
-export async function componentDiagnostics(
+const UNRESOLVED_IN_PACKAGE = /^Cannot find module '(?<path>(?<name>(?:@[\w.-]+\/)?\w[\w.-]*)\/[^']+)'/;
+
+export async function fileDiagnostics(
+  exchange: Exchange,
+  params: lsp.DocumentDiagnosticParams,
+): Promise<lsp.FullDocumentDiagnosticReport> {
+  const { uri } = params.textDocument;
+  const report = await (isComponent(uri)
+    ? componentDiagnostics(exchange, params)
+    : exchange.ask<lsp.FullDocumentDiagnosticReport>());
+  // A library's components are not translated, so the server cannot find them.
+  const isLibraryComponent = ({ message }: lsp.Diagnostic): unknown => {
+    const { path = "", name = "" } = UNRESOLVED_IN_PACKAGE.exec(String(message))?.groups ?? {};
+    return isComponent(path) && installed(name, fileOf(uri), exchange.mirror.read);
+  };
+  return { kind: "full", items: await filterPaced(report?.items ?? [], (item) => !isLibraryComponent(item)) };
+}
+
+async function componentDiagnostics(
   exchange: Exchange,
   { textDocument }: lsp.DocumentDiagnosticParams,
 ): Promise<lsp.FullDocumentDiagnosticReport> {

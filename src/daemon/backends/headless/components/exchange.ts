@@ -6,8 +6,8 @@ import { rangeIn } from "./module.ts";
 /** One of rig's requests, and the means to answer it. */
 export interface Exchange {
   readonly mirror: ComponentMirror;
-  /** Sends the request to the server, with these parameters in place of its own. */
-  ask<Result>(changed?: object): Promise<Result | null>;
+  /** Sends the request to the server, with these parameters, or this method, in place of its own. */
+  ask<Result>(changed?: object, method?: string): Promise<Result | null>;
 }
 
 /** Where the server must be asked for a position of any file. */

@@ -2,7 +2,7 @@ import type * as lsp from "vscode-languageserver-protocol";
 import { RigError } from "../../../../common/errors.ts";
 import type { ServerContext, ServerLink, ServerSpec } from "../server-spec.ts";
 import { incomingCalls, outgoingCalls, prepareCalls } from "./calls.ts";
-import { componentDiagnostics } from "./diagnostics.ts";
+import { fileDiagnostics } from "./diagnostics.ts";
 import type { Exchange } from "./exchange.ts";
 import { ComponentMirror, isComponent } from "./mirror.ts";
 import { definitions, hover, outline, uses, workspaceSymbols } from "./navigation.ts";
@@ -20,13 +20,13 @@ const ACROSS_FILES: Handlers = {
   "textDocument/prepareCallHierarchy": prepareCalls,
   "callHierarchy/incomingCalls": incomingCalls,
   "callHierarchy/outgoingCalls": outgoingCalls,
+  "textDocument/diagnostic": fileDiagnostics,
   "workspace/symbol": workspaceSymbols,
 };
 
 const OF_A_COMPONENT: Handlers = {
   "textDocument/hover": hover,
   "textDocument/documentSymbol": outline,
-  "textDocument/diagnostic": componentDiagnostics,
   "custom/projectInfo": (exchange, { textDocument }: lsp.DocumentSymbolParams) =>
     exchange.ask({ textDocument: { uri: exchange.mirror.modulesOf(textDocument.uri)[0]?.uri ?? textDocument.uri } }),
 };
@@ -59,7 +59,8 @@ export function withComponents(link: ServerLink, context: ServerContext, spec: S
         });
       }
       if (!handler || (mirror.isEmpty && !ofComponent)) return link.request(method, params, signal);
-      const ask: Exchange["ask"] = (changed) => link.request(method, { ...(params as object), ...changed }, signal);
+      const ask: Exchange["ask"] = (changed, asked = method) =>
+        link.request(asked, { ...(params as object), ...changed }, signal);
       return handler({ mirror, ask }, params as never) as Promise<Result>;
     },
   };

@@ -4,11 +4,13 @@ import { extensionOf } from "../../../../code-tools/languages/index.ts";
 import { decode } from "../../../../code-tools/text.ts";
 import { eachPaced } from "../../../../code-tools/tree/pace.ts";
 import { coalesced } from "../../../../common/async.ts";
-import { fileOf, uriOf } from "../convert.ts";
+import { documentAt, fileOf, uriOf } from "../convert.ts";
 import type { ServerContext, ServerLink, ServerSpec } from "../server-spec.ts";
 import { MappedModule } from "./module.ts";
 import { translate } from "./thread.ts";
-import type { ReadText } from "./translation.ts";
+import type { ReadText, VirtualFile } from "./translation.ts";
+
+const OPENED_AT_ONCE = 20;
 
 export const isComponent = (fileOrUri: string): boolean => Object.hasOwn(components, extensionOf(fileOrUri));
 
@@ -23,6 +25,8 @@ export class ComponentMirror {
   /** The texts that stand in for the disk's. */
   private readonly shown = new Map<string, string>();
   private readonly stale = new Set<string>();
+  /** Open files whose text the server does not have yet. */
+  private readonly unsent = new Set<string>();
   private listing: Promise<void> | undefined;
   private updates = 0;
   private version = 0;
@@ -83,6 +87,11 @@ export class ComponentMirror {
         throw error;
       });
     });
+    await eachPaced(this.unsent, (path) => {
+      this.unsent.delete(path);
+      const [textDocument, text] = [{ uri: uriOf(path), version: ++this.version }, this.open.get(path)];
+      if (text !== undefined) this.link.notify("textDocument/didChange", { textDocument, contentChanges: [{ text }] });
+    });
   }
 
   private async refresh(file: string): Promise<void> {
@@ -94,21 +103,23 @@ export class ComponentMirror {
     const source = TextDocument.create(uriOf(file), "", 0, text ?? "");
     const after = translation?.modules.map((module) => new MappedModule(module, source, translation)) ?? [];
     for (const { uri } of before) if (!after.some((module) => module.uri === uri)) this.close(uri);
-    for (const { path, text } of [...(translation?.helpers ?? []), ...(translation?.modules ?? [])])
-      this.send(path, text);
+    for (const each of [...(translation?.helpers ?? []), ...(translation?.modules ?? [])]) await this.send(each);
     for (const module of after) this.modules.set(fileOf(module.uri), module);
     this.components.set(file, after);
   }
 
-  private send(path: string, text: string): void {
+  /** The server loads the project anew for each file that is opened, but once for any number of changes. */
+  private async send({ path, text }: VirtualFile): Promise<void> {
     const known = this.open.get(path);
     if (known === text) return;
     this.open.set(path, text);
-    const textDocument = { uri: uriOf(path), version: ++this.version };
+    this.unsent.add(path);
+    if (known !== undefined) return;
     const languageId = this.spec.documentIds?.[extensionOf(path)] ?? this.spec.syntax.id;
-    if (known === undefined)
-      this.link.notify("textDocument/didOpen", { textDocument: { ...textDocument, languageId, text } });
-    else this.link.notify("textDocument/didChange", { textDocument, contentChanges: [{ text }] });
+    const textDocument = { uri: uriOf(path), version: ++this.version, languageId, text: "" };
+    this.link.notify("textDocument/didOpen", { textDocument });
+    // No one request may have to wait for all of them, or the server would be taken to hang.
+    if (this.open.size % OPENED_AT_ONCE === 0) await this.link.request("textDocument/documentSymbol", documentAt(path));
   }
 
   private close(uri: string): void {

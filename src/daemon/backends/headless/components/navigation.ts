@@ -40,8 +40,7 @@ export async function definitions(exchange: Exchange, params: lsp.TextDocumentPo
     const module = exchange.mirror.moduleAt(uri);
     const { line } = range.start;
     const text = module?.generated.getText({ start: { line, character: 0 }, end: { line: line + 1, character: 0 } });
-    const isWhole = (line === 0 && range.start.character === 0) || COMPONENT_DECLARATION.test(text ?? "");
-    return module && isWhole ? { uri: module.source.uri, range: TOP } : undefined;
+    return module && COMPONENT_DECLARATION.test(text ?? "") ? { uri: module.source.uri, range: TOP } : undefined;
   };
   return distinctLocations(await generatedLocations(exchange, params), (each) => located(exchange, each) ?? top(each));
 }
