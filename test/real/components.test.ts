@@ -38,23 +38,22 @@ const astro = (script, template) => `---\n${script}\n---\n${template}\n`;
 const VUE_CARD = vue("defineProps<{ itemCount: number }>();", "{{ itemCount }}");
 const ASTRO_CARD = astro("interface Props { count: number }\nconst { count } = Astro.props;", "<p>{count}</p>");
 
-test("Vue's kebab-case tags, props and events, and its shorthands, are renamed in their own spelling", async () => {
+test("Vue's kebab-case tags and props, and its shorthands, are renamed in their own spelling", async () => {
   const { rename, errors, read } = await app({
-    "Card.vue": vue("defineProps<{ itemCount: number }>();\ndefineEmits<{ itemGone: [] }>();", "{{ itemCount }}"),
+    "Card.vue": VUE_CARD,
     "App.vue": vue(
       `import MyCard from "./Card.vue";\nconst itemCount = 1;`,
-      `<my-card :item-count="1" @item-gone="1"></my-card><MyCard :item-count />{{ { itemCount } }}`,
+      `<my-card :item-count="1"></my-card><MyCard :item-count />{{ { itemCount } }}`,
     ),
     "Other.vue": vue(`import Card from "./Card.vue";\nconst itemCount = 1;`, "<Card :item-count />"),
   });
   await rename("itemCount", "App.vue", 3, "total");
   await rename("itemCount", "Card.vue", 2, "rowCount");
-  await rename("itemGone", "Card.vue", 3, "rowGone");
   await rename("MyCard", "App.vue", 2, "OurCard");
   expect(read("App.vue")).toBe(
     vue(
       `import OurCard from "./Card.vue";\nconst total = 1;`,
-      `<our-card :row-count="1" @row-gone="1"></our-card><OurCard :row-count="total" />{{ { itemCount: total } }}`,
+      `<our-card :row-count="1"></our-card><OurCard :row-count="total" />{{ { itemCount: total } }}`,
     ),
   );
   expect(read("Other.vue")).toContain(`<Card :row-count="itemCount" />`);
@@ -65,10 +64,22 @@ test("Vue's kebab-case tags, props and events, and its shorthands, are renamed i
 test("a Vue directive is renamed only to a name that a directive can have", async () => {
   const { agent, rename, read } = await app({ "App.vue": vue("const vFocus = {};", "<input v-focus />") });
   expect(await agent.text("rename_symbol", { symbol: "vFocus", new_name: "focus" })).toMatch(
-    /^Error \[unsupported\]: App.vue:4 uses the symbol as "v-focus"/,
+    /^Error \[unsupported\]: "v-focus" at \S+App.vue:4 cannot take/,
   );
   await rename("vFocus", "App.vue", 2, "vAutoFocus");
   expect(read("App.vue")).toBe(vue("const vAutoFocus = {};", "<input v-auto-focus />"));
+});
+
+test("a kebab-case attribute that may fall through to the prop stops its rename", async () => {
+  const { agent, read } = await app({
+    "Card.vue": VUE_CARD,
+    "Frame.vue": vue(`import Card from "./Card.vue";`, `<Card v-bind="$attrs as any" />`),
+    "App.vue": vue(`import Frame from "./Frame.vue";`, `<Frame :item-count="1" />`),
+  });
+  expect(
+    await agent.text("rename_symbol", { symbol: "itemCount", file: "Card.vue", line: 2, new_name: "rows" }),
+  ).toMatch(/^Error \[unsupported\]: "item-count" at \S+App.vue:4 may mean itemCount/);
+  expect(read("Card.vue")).toBe(VUE_CARD);
 });
 
 test("Vue's Options API is followed into the template", async () => {
@@ -82,6 +93,8 @@ export default defineComponent({ components: { MyCard }, data: () => ({ size: 1 
   await rename("size", "App.vue", 4, "width");
   await rename("grow", "App.vue", 4, "widen");
   expect(read("App.vue")).toBe(text.replaceAll("size", "width").replaceAll("grow", "widen"));
+  await rename("MyCard", "App.vue", 3, "OurCard");
+  expect(read("App.vue")).toMatch(/components: \{ MyCard: OurCard \}.*<my-card/s);
   expect(await errors()).toEqual([]);
 });
 

@@ -1,5 +1,6 @@
 import type * as lsp from "vscode-languageserver-protocol";
 import { RigError } from "../../../../common/errors.ts";
+import { toChanges, uriOf } from "../convert.ts";
 import type { ServerContext, ServerLink, ServerSpec } from "../server-spec.ts";
 import { incomingCalls, outgoingCalls, prepareCalls } from "./calls.ts";
 import { fileDiagnostics } from "./diagnostics.ts";
@@ -9,6 +10,15 @@ import { definitions, hover, outline, uses, workspaceSymbols } from "./navigatio
 import { renameEdit } from "./renames.ts";
 
 type Handlers = Record<string, (exchange: Exchange, params: never) => Promise<unknown>>;
+
+/** An action that would edit generated code is not offered. */
+async function actionsOnDisk(
+  { mirror, ask }: Exchange,
+  { textDocument }: lsp.CodeActionParams,
+): Promise<lsp.CodeAction[]> {
+  const actions = isComponent(textDocument.uri) ? [] : ((await ask<lsp.CodeAction[]>()) ?? []);
+  return actions.filter(({ edit }) => !toChanges(edit).some(({ file }) => mirror.isVirtual(uriOf(file))));
+}
 
 /** Requests whose answer may lead into a component from any file. */
 const ACROSS_FILES: Handlers = {
@@ -21,6 +31,7 @@ const ACROSS_FILES: Handlers = {
   "callHierarchy/incomingCalls": incomingCalls,
   "callHierarchy/outgoingCalls": outgoingCalls,
   "textDocument/diagnostic": fileDiagnostics,
+  "textDocument/codeAction": actionsOnDisk,
   "workspace/symbol": workspaceSymbols,
 };
 

@@ -42,6 +42,10 @@ export class ComponentMirror {
     return this.open.size === 0;
   }
 
+  get all(): Iterable<MappedModule> {
+    return this.modules.values();
+  }
+
   modulesOf(uri: string): readonly MappedModule[] {
     return this.components.get(fileOf(uri)) ?? [];
   }

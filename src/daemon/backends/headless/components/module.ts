@@ -71,6 +71,14 @@ export class MappedModule {
     return start === undefined || end === undefined ? undefined : [start, Math.max(start, end)];
   }
 
+  /** The places at which the component writes `name` in another spelling, as `item-count` for `itemCount`. */
+  respellingsOf(name: string): Span[] {
+    if (!this.module.text.includes(name)) return [];
+    const isRespelled = ({ navigates, source, generated }: SpanMapping): boolean =>
+      navigates && this.module.text.slice(...generated) === name && this.source.getText().slice(...source) !== name;
+    return this.module.mappings.filter(isRespelled).map(({ source }) => source);
+  }
+
   /** The other generated names of the symbol at `range`. */
   linkedTo(range: Range): Range[] {
     const span = spanIn(this.generated, range);

@@ -1,8 +1,9 @@
-import { basename } from "node:path";
 import type * as lsp from "vscode-languageserver-protocol";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import type { Place } from "../../../../code-tools/provider.ts";
 import { eachPaced, groupPaced } from "../../../../code-tools/tree/pace.ts";
 import { RigError } from "../../../../common/errors.ts";
-import { fileOf, toChanges, uriOf } from "../convert.ts";
+import { fileOf, type Locations, toChanges, toPlaces, uriOf } from "../convert.ts";
 import { acrossLinks, type Exchange, keyOf, startsOf } from "./exchange.ts";
 import { isSameSpan, type MappedModule, rangeIn, spanIn } from "./module.ts";
 import type { Shorthand, Span } from "./translation.ts";
@@ -60,14 +61,52 @@ function editAt(module: MappedModule, span: Span, edits: readonly Edit[]): lsp.T
   const written = source.getText(range);
   const [newText] = edits.flatMap((edit) => respelled(written, generated.getText(edit.range), edit.newText) ?? []);
   if (newText !== undefined) return { range, newText };
-  const place = `${basename(fileOf(source.uri))}:${range.start.line + 1}`;
-  throw new RigError(
-    "unsupported",
-    `${place} uses the symbol as "${written.slice(0, 60)}", which cannot take the new name.`,
-    {
-      next: "Choose another name, or write that place out in full, and call again.",
-    },
-  );
+  throw refusal(module, span, "cannot take the new name", "Choose another name, or write that place out in full");
+}
+
+function refusal({ source }: MappedModule, span: Span, cause: string, cure: string): RigError {
+  const place = `${fileOf(source.uri)}:${source.positionAt(span[0]).line + 1}`;
+  const written = source.getText().slice(...span);
+  return new RigError("unsupported", `"${written.slice(0, 60)}" at ${place} ${cause}.`, {
+    next: `${cure}, and call again.`,
+  });
+}
+
+/** No search for the name finds it in kebab-case, so each such place must be renamed or be known to mean another. */
+async function refuseUnresolved(
+  exchange: Exchange,
+  name: string,
+  renamed: ReadonlyMap<string, unknown>,
+): Promise<void> {
+  await eachPaced(exchange.mirror.all, async (module) => {
+    for (const span of module.respellingsOf(name)) {
+      if (renamed.has(spanKey(module, span))) continue;
+      const ask = (position: lsp.Position): Promise<Locations> =>
+        exchange.ask({ textDocument: { uri: module.uri }, position }, "textDocument/definition");
+      const found = await Promise.all(module.positionsOf(module.source.positionAt(span[0])).map(ask));
+      const places = (await Promise.all(found.map(toPlaces))).flat();
+      const isAnother = ({ file, range }: Place): boolean => {
+        const key = editKey(exchange, { uri: uriOf(file), range });
+        return key !== spanKey(module, span) && !renamed.has(key);
+      };
+      if (!places.some(isAnother)) throw refusal(module, span, `may mean ${name}`, `Write it as ${name} there`);
+    }
+  });
+}
+
+const spanKey = (module: MappedModule, span: Span | undefined): string => `${module.uri} ${span}`;
+
+/** The same for all that one place of a component became. */
+function editKey({ mirror }: Exchange, { uri, range }: lsp.Location): string {
+  const module = mirror.moduleAt(uri);
+  return module ? spanKey(module, module.exact(range)) : keyOf(uri, range.start);
+}
+
+function oldNameIn({ mirror }: Exchange, [edit]: readonly Edit[]): string | undefined {
+  if (!edit) return undefined;
+  const text =
+    mirror.moduleAt(edit.uri)?.generated ?? TextDocument.create(edit.uri, "", 0, mirror.read(fileOf(edit.uri)) ?? "");
+  return text.getText(edit.range);
 }
 
 /** `$store` is the value of `store`. */
@@ -86,10 +125,9 @@ export async function renameEdit(exchange: Exchange, params: lsp.RenameParams): 
     });
   const starts = startsOf(exchange, params).map((start) => ({ ...start, newName: params.newName }));
   const all = await acrossLinks(exchange, starts, editsFrom, carried);
-  const places = await groupPaced(all, ({ uri, range }) => {
-    const module = mirror.moduleAt(uri);
-    return module ? `${uri} ${module.exact(range)}` : keyOf(uri, range.start);
-  });
+  const places = await groupPaced(all, (edit) => editKey(exchange, edit));
+  const name = oldNameIn(exchange, all);
+  if (name) await refuseUnresolved(exchange, name, places);
   const changes: Record<string, lsp.TextEdit[]> = {};
   const add = (uri: string, edit: lsp.TextEdit): void => {
     changes[uri] ??= [];

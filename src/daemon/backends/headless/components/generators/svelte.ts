@@ -42,7 +42,12 @@ export const generate: Generate = ({ root, file, text }, read) => {
     return isIn(hidden, start) ? [] : [{ source, generated: [start, visibleEnd] }];
   });
   // An error in code that stands for a tag or a block is reported where that starts.
-  const rewritten = segments.filter(({ source, generated }) => code.slice(...generated) !== text.slice(...source));
+  const rewritten = segments
+    .filter(({ source, generated }) => code.slice(...generated) !== text.slice(...source))
+    .map(({ source: [at, end], generated }): SpanPair => {
+      const start = Math.min(at, end - (/[\w$]*$/.exec(text.slice(Math.max(0, end - 100), end))?.[0].length ?? 0));
+      return { source: [start, start + 1], generated };
+    });
   const module = {
     path: modulePath(file, isTsFile ? "ts" : "js", read),
     text: code,

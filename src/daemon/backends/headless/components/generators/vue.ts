@@ -17,6 +17,8 @@ import { groupsOf } from "./spans.ts";
 /** The errors that Vue's generator hides in some places. */
 const SOMETIMES_IGNORED = [2339, 2353, 2551, 2561, 6133];
 const HELPER_REFERENCE = /^\/\/\/ <reference types="rig\/(.*)" \/>/gm;
+/** A registered component is named in a comment, where TypeScript 7 does not search. */
+const TAG_IN_COMMENT = /^(\/\*\* @ts-ignore @type \{)( \| typeof __VLS_components.*)\} \*\/$/gm;
 /** How a script's components and directives are handed to the template. */
 const EXPOSED = /^([\p{ID_Continue}$]+): typeof (\1);$/dgmu;
 
@@ -80,6 +82,10 @@ function shorthandsOf({ sourceOffsets, lengths, data }: CodeMapping): Shorthand[
   return [{ name, whole: name, ...(kind === "html" ? { open: '="', close: '"' } : { open: ": ", close: "" }) }];
 }
 
+/** Of the same length, so that the mappings hold. */
+const asArray = (_: string, head: string, union: string): string =>
+  `${"[".padEnd(head.length)}${union.replaceAll("| typeof", ",       ")}];  `;
+
 export const generate: Generate = ({ root, file, text }, read) => {
   const plugin = createVueLanguagePlugin<string>(compiler, {}, optionsFor(file, read), (id) => id);
   // It keeps each file that it has seen, under a name with this extension.
@@ -103,7 +109,7 @@ export const generate: Generate = ({ root, file, text }, read) => {
   );
   const module = {
     path: modulePath(file, script.id.slice("script_".length), read),
-    text: code.replace(HELPER_REFERENCE, (line) => " ".repeat(line.length)),
+    text: code.replace(HELPER_REFERENCE, (line) => " ".repeat(line.length)).replace(TAG_IN_COMMENT, asArray),
     mappings: mappings.flatMap(mappingsOf),
     links: [...linked, ...groupsOf(EXPOSED, code)],
   };
