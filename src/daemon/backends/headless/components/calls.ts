@@ -2,22 +2,22 @@ import { basename } from "node:path";
 import type * as lsp from "vscode-languageserver-protocol";
 import { mapPaced } from "../../../../code-tools/tree/pace.ts";
 import { fileOf } from "../convert.ts";
-import { type Exchange, keyOf, located, startsOf } from "./exchange.ts";
 import { covers, type MappedModule, rangeIn } from "./module.ts";
+import { keyOf, type LayerRequest, located, startsOf } from "./request.ts";
 
 const FILE_KIND = 1;
 const CALLED = /^(\?\.)?\(/;
 
-type Item = lsp.CallHierarchyItem;
+type CallItem = lsp.CallHierarchyItem;
 
-function wholeFile({ source }: MappedModule): Item {
+function wholeFile({ source }: MappedModule): CallItem {
   const range = rangeIn(source, [0, 0]);
   return { name: basename(fileOf(source.uri)), kind: FILE_KIND, uri: source.uri, range, selectionRange: range };
 }
 
 /** The server's own item goes along, for the next request. A generated function stands for its component. */
-function itemOf(exchange: Exchange, item: Item): Item {
-  const module = exchange.mirror.moduleAt(item.uri);
+function itemOf(request: LayerRequest, item: CallItem): CallItem {
+  const module = request.mirror.moduleAt(item.uri);
   if (!module) return item;
   const { source } = module;
   const name = module.exact(item.selectionRange);
@@ -27,24 +27,24 @@ function itemOf(exchange: Exchange, item: Item): Item {
   return { ...item, uri: source.uri, range, selectionRange: rangeIn(source, name), data };
 }
 
-const generatedItem = (item: Item): Item => item.data?.generated ?? item;
+const generatedItem = (item: CallItem): CallItem => item.data?.generated ?? item;
 
-function sitesIn(exchange: Exchange, uri: string, ranges: readonly lsp.Range[]): lsp.Range[] {
-  return ranges.flatMap((range) => located(exchange, { uri, range })?.range ?? []);
+function sitesIn(request: LayerRequest, uri: string, ranges: readonly lsp.Range[]): lsp.Range[] {
+  return ranges.flatMap((range) => located(request, { uri, range })?.range ?? []);
 }
 
-export async function prepareCalls(exchange: Exchange, params: lsp.TextDocumentPositionParams): Promise<Item[]> {
-  const items = await Promise.all(startsOf(exchange, params).map((start) => exchange.ask<Item[]>(start)));
-  return items.flatMap((some) => some ?? []).map((item) => itemOf(exchange, item));
+export async function prepareCalls(request: LayerRequest, params: lsp.TextDocumentPositionParams): Promise<CallItem[]> {
+  const items = await Promise.all(startsOf(request, params).map((start) => request.ask<CallItem[]>(start)));
+  return items.flatMap((some) => some ?? []).map((item) => itemOf(request, item));
 }
 
 /** A template's calls, read from its own text: Vue's generator wraps the function, which then is not what is called. */
-async function templateCalls(exchange: Exchange, item: Item): Promise<lsp.CallHierarchyIncomingCall[]> {
+async function templateCalls(request: LayerRequest, item: CallItem): Promise<lsp.CallHierarchyIncomingCall[]> {
   const start = { textDocument: { uri: item.uri }, position: item.selectionRange.start };
   const question = { ...start, item: undefined, context: { includeDeclaration: false } };
-  const found = await exchange.ask<lsp.Location[]>(question, "textDocument/references");
+  const found = await request.ask<lsp.Location[]>(question, "textDocument/references");
   const calls = await mapPaced(found ?? [], ({ uri, range }) => {
-    const module = exchange.mirror.moduleAt(uri);
+    const module = request.mirror.moduleAt(uri);
     const span = module?.exact(range);
     if (!module || !span || module.translation.scripts.some((script) => covers(script, span))) return [];
     if (!CALLED.test(module.source.getText().slice(span[1], span[1] + 3))) return [];
@@ -53,28 +53,28 @@ async function templateCalls(exchange: Exchange, item: Item): Promise<lsp.CallHi
   return calls.flat();
 }
 
-export async function incomingCalls(exchange: Exchange, params: { item: Item }): Promise<unknown> {
+export async function incomingCalls(request: LayerRequest, params: { item: CallItem }): Promise<unknown> {
   const item = generatedItem(params.item);
-  const found = await exchange.ask<lsp.CallHierarchyIncomingCall[]>({ item });
+  const found = await request.ask<lsp.CallHierarchyIncomingCall[]>({ item });
   const calls = await mapPaced(found ?? [], ({ from, fromRanges }) => ({
-    from: itemOf(exchange, from),
-    fromRanges: sitesIn(exchange, from.uri, fromRanges),
+    from: itemOf(request, from),
+    fromRanges: sitesIn(request, from.uri, fromRanges),
   }));
   const listed = new Set<string>();
   const isNew = (key: string): boolean => !listed.has(key) && Boolean(listed.add(key));
-  const distinct = await mapPaced([...calls, ...(await templateCalls(exchange, item))], ({ from, fromRanges }) => ({
+  const distinct = await mapPaced([...calls, ...(await templateCalls(request, item))], ({ from, fromRanges }) => ({
     from,
     fromRanges: fromRanges.filter(({ start }) => isNew(keyOf(from.uri, start))),
   }));
   return distinct.filter(({ fromRanges }) => fromRanges.length > 0);
 }
 
-export async function outgoingCalls(exchange: Exchange, params: { item: Item }): Promise<unknown> {
+export async function outgoingCalls(request: LayerRequest, params: { item: CallItem }): Promise<unknown> {
   const item = generatedItem(params.item);
-  const found = await exchange.ask<lsp.CallHierarchyOutgoingCall[]>({ item });
+  const found = await request.ask<lsp.CallHierarchyOutgoingCall[]>({ item });
   const calls = await mapPaced(found ?? [], ({ to, fromRanges }) => ({
-    to: itemOf(exchange, to),
-    fromRanges: sitesIn(exchange, item.uri, fromRanges),
+    to: itemOf(request, to),
+    fromRanges: sitesIn(request, item.uri, fromRanges),
   }));
   return calls.filter(({ fromRanges }) => fromRanges.length > 0);
 }

@@ -2,35 +2,35 @@ import type * as lsp from "vscode-languageserver-protocol";
 import { eachPaced, filterPaced } from "../../../../code-tools/tree/pace.ts";
 import { RigError } from "../../../../common/errors.ts";
 import { fileOf } from "../convert.ts";
-import type { Exchange } from "./exchange.ts";
 import { installed } from "./generators/project.ts";
 import { isComponent } from "./mirror.ts";
 import { rangeIn } from "./module.ts";
+import type { LayerRequest } from "./request.ts";
 import type { SpanMapping } from "./translation.ts";
 
 const UNRESOLVED_IN_PACKAGE = /^Cannot find module '(?<path>(?<name>(?:@[\w.-]+\/)?\w[\w.-]*)\/[^']+)'/;
 
 export async function fileDiagnostics(
-  exchange: Exchange,
+  request: LayerRequest,
   params: lsp.DocumentDiagnosticParams,
 ): Promise<lsp.FullDocumentDiagnosticReport> {
   const { uri } = params.textDocument;
   const report = await (isComponent(uri)
-    ? componentDiagnostics(exchange, params)
-    : exchange.ask<lsp.FullDocumentDiagnosticReport>());
+    ? componentDiagnostics(request, params)
+    : request.ask<lsp.FullDocumentDiagnosticReport>());
   // A library's components are not translated, so the server cannot find them.
   const isLibraryComponent = ({ message }: lsp.Diagnostic): unknown => {
     const { path = "", name = "" } = UNRESOLVED_IN_PACKAGE.exec(String(message))?.groups ?? {};
-    return isComponent(path) && installed(name, fileOf(uri), exchange.mirror.read);
+    return isComponent(path) && installed(name, fileOf(uri), request.mirror.read);
   };
   return { kind: "full", items: await filterPaced(report?.items ?? [], (item) => !isLibraryComponent(item)) };
 }
 
 async function componentDiagnostics(
-  exchange: Exchange,
+  request: LayerRequest,
   { textDocument }: lsp.DocumentDiagnosticParams,
 ): Promise<lsp.FullDocumentDiagnosticReport> {
-  const modules = exchange.mirror.modulesOf(textDocument.uri);
+  const modules = request.mirror.modulesOf(textDocument.uri);
   if (!modules[0]) return { kind: "full", items: [] };
   const { source, translation } = modules[0];
   if (translation.whyUnchecked)
@@ -40,7 +40,7 @@ async function componentDiagnostics(
   if (broken.length > 0) return { kind: "full", items: broken };
   const items = new Map<string, lsp.Diagnostic>();
   for (const module of modules) {
-    const report = await exchange.ask<lsp.FullDocumentDiagnosticReport>({ textDocument: { uri: module.uri } });
+    const report = await request.ask<lsp.FullDocumentDiagnosticReport>({ textDocument: { uri: module.uri } });
     await eachPaced(report?.items ?? [], ({ range, severity, code, message }) => {
       const fits = ({ reports, ignoredCodes }: SpanMapping): boolean =>
         reports && !ignoredCodes?.includes(Number(code));

@@ -4,16 +4,16 @@ import { toChanges, uriOf } from "../convert.ts";
 import type { ServerContext, ServerLink, ServerSpec } from "../server-spec.ts";
 import { incomingCalls, outgoingCalls, prepareCalls } from "./calls.ts";
 import { fileDiagnostics } from "./diagnostics.ts";
-import type { Exchange } from "./exchange.ts";
 import { ComponentMirror, isComponent } from "./mirror.ts";
 import { definitions, hover, outline, uses, workspaceSymbols } from "./navigation.ts";
 import { renameEdit } from "./renames.ts";
+import type { LayerRequest } from "./request.ts";
 
-type Handlers = Record<string, (exchange: Exchange, params: never) => Promise<unknown>>;
+type RequestHandlers = Record<string, (request: LayerRequest, params: never) => Promise<unknown>>;
 
 /** An action that would edit generated code is not offered. */
 async function actionsOnDisk(
-  { mirror, ask }: Exchange,
+  { mirror, ask }: LayerRequest,
   { textDocument }: lsp.CodeActionParams,
 ): Promise<lsp.CodeAction[]> {
   const actions = isComponent(textDocument.uri) ? [] : ((await ask<lsp.CodeAction[]>()) ?? []);
@@ -21,7 +21,7 @@ async function actionsOnDisk(
 }
 
 /** Requests whose answer may lead into a component from any file. */
-const ACROSS_FILES: Handlers = {
+const ACROSS_FILES: RequestHandlers = {
   "textDocument/definition": definitions,
   "textDocument/typeDefinition": definitions,
   "textDocument/references": uses,
@@ -35,11 +35,11 @@ const ACROSS_FILES: Handlers = {
   "workspace/symbol": workspaceSymbols,
 };
 
-const OF_A_COMPONENT: Handlers = {
+const OF_A_COMPONENT: RequestHandlers = {
   "textDocument/hover": hover,
   "textDocument/documentSymbol": outline,
-  "custom/projectInfo": (exchange, { textDocument }: lsp.DocumentSymbolParams) =>
-    exchange.ask({ textDocument: { uri: exchange.mirror.modulesOf(textDocument.uri)[0]?.uri ?? textDocument.uri } }),
+  "custom/projectInfo": (request, { textDocument }: lsp.DocumentSymbolParams) =>
+    request.ask({ textDocument: { uri: request.mirror.modulesOf(textDocument.uri)[0]?.uri ?? textDocument.uri } }),
 };
 
 interface DocumentParams {
@@ -70,7 +70,7 @@ export function withComponents(link: ServerLink, context: ServerContext, spec: S
         });
       }
       if (!handler || (mirror.isEmpty && !ofComponent)) return link.request(method, params, signal);
-      const ask: Exchange["ask"] = (changed, asked = method) =>
+      const ask: LayerRequest["ask"] = (changed, asked = method) =>
         link.request(asked, { ...(params as object), ...changed }, signal);
       return handler({ mirror, ask }, params as never) as Promise<Result>;
     },

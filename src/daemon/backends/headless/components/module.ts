@@ -1,6 +1,7 @@
 import type { Position, Range } from "vscode-languageserver-protocol";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { uriOf } from "../convert.ts";
+import { type PackedMappings, unpack } from "./packing.ts";
 import type { GeneratedModule, Span, SpanMapping, Translation } from "./translation.ts";
 
 const lengthOf = ([start, end]: Span): number => end - start;
@@ -20,9 +21,9 @@ export class MappedModule {
   readonly generated: TextDocument;
 
   constructor(
-    private readonly module: GeneratedModule,
+    private readonly module: GeneratedModule<PackedMappings>,
     readonly source: TextDocument,
-    readonly translation: Translation,
+    readonly translation: Translation<PackedMappings>,
   ) {
     this.uri = uriOf(module.path);
     this.generated = TextDocument.create(this.uri, "", 0, module.text);
@@ -31,7 +32,7 @@ export class MappedModule {
   /** Every place that a position of the component became. One at the very end of a name counts only if no other does. */
   positionsOf(position: Position): Position[] {
     const at = this.source.offsetAt(position);
-    const around = this.module.mappings.filter(({ navigates, source }) => navigates && covers(source, [at, at]));
+    const around = this.around("source", [at, at]).filter(({ navigates }) => navigates);
     const inside = around.filter(({ source }) => at < source[1]);
     const copies = (inside.length > 0 ? inside : around).filter(isCopy);
     // A name that is spelled otherwise has no copy at its hyphen. Anything longer is a whole element.
@@ -46,7 +47,7 @@ export class MappedModule {
   /** The component's own text behind a generated range, if it has any. */
   exact(range: Range, fits: (mapping: SpanMapping) => boolean = ({ navigates }) => navigates): Span | undefined {
     const span = spanIn(this.generated, range);
-    const around = this.module.mappings.filter((mapping) => covers(mapping.generated, span) && fits(mapping));
+    const around = this.around("generated", span).filter(fits);
     const whole = around.find(({ generated }) => isSameSpan(generated, span));
     const copy = around.find(isCopy);
     const shift = copy ? copy.source[0] - copy.generated[0] : 0;
@@ -57,9 +58,7 @@ export class MappedModule {
   loose(range: Range, fits: (mapping: SpanMapping) => boolean = () => true): Span | undefined {
     const edge = (position: Position, side: 0 | 1): number | undefined => {
       const at = this.generated.offsetAt(position);
-      const around = this.module.mappings.filter(
-        (each) => covers(each.generated, [at - side, at + 1 - side]) && fits(each),
-      );
+      const around = this.around("generated", [at - side, at + 1 - side]).filter(fits);
       const copy = around.find(isCopy);
       if (copy) return copy.source[0] + at - copy.generated[0];
       // One character of the source stands for all the code that was written in its place.
@@ -73,10 +72,10 @@ export class MappedModule {
 
   /** The places at which the component writes `name` in another spelling, as `item-count` for `itemCount`. */
   respellingsOf(name: string): Span[] {
-    if (!this.module.text.includes(name)) return [];
-    const isRespelled = ({ navigates, source, generated }: SpanMapping): boolean =>
-      navigates && this.module.text.slice(...generated) === name && this.source.getText().slice(...source) !== name;
-    return this.module.mappings.filter(isRespelled).map(({ source }) => source);
+    const { mappings, text } = this.module;
+    return unpack(mappings, "generated", (start, end) => end - start === name.length && text.startsWith(name, start))
+      .filter(({ navigates, source }) => navigates && this.source.getText().slice(...source) !== name)
+      .map(({ source }) => source);
   }
 
   /** The other generated names of the symbol at `range`. */
@@ -86,5 +85,9 @@ export class MappedModule {
       .filter((group) => group.some((each) => isSameSpan(each, span)))
       .flatMap((group) => group.filter((each) => !isSameSpan(each, span)))
       .map((each) => rangeIn(this.generated, each));
+  }
+
+  private around(side: "source" | "generated", span: Span): SpanMapping[] {
+    return unpack(this.module.mappings, side, (start, end) => start <= span[0] && span[1] <= end);
   }
 }

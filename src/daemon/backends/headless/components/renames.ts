@@ -4,8 +4,8 @@ import type { Place } from "../../../../code-tools/provider.ts";
 import { eachPaced, groupPaced } from "../../../../code-tools/tree/pace.ts";
 import { RigError } from "../../../../common/errors.ts";
 import { fileOf, type Locations, toChanges, toPlaces, uriOf } from "../convert.ts";
-import { acrossLinks, type Exchange, keyOf, startsOf } from "./exchange.ts";
 import { isSameSpan, type MappedModule, rangeIn, spanIn } from "./module.ts";
+import { acrossLinks, keyOf, type LayerRequest, startsOf } from "./request.ts";
 import type { Shorthand, Span } from "./translation.ts";
 
 type Edit = lsp.Location & lsp.TextEdit;
@@ -74,20 +74,22 @@ function refusal({ source }: MappedModule, span: Span, cause: string, cure: stri
 
 /** No search for the name finds it in kebab-case, so each such place must be renamed or be known to mean another. */
 async function refuseUnresolved(
-  exchange: Exchange,
+  request: LayerRequest,
   name: string,
-  renamed: ReadonlyMap<string, unknown>,
+  renamed: ReadonlyMap<string, readonly Edit[]>,
 ): Promise<void> {
-  await eachPaced(exchange.mirror.all, async (module) => {
+  await eachPaced(request.mirror.all, async (module) => {
     for (const span of module.respellingsOf(name)) {
       if (renamed.has(spanKey(module, span))) continue;
       const ask = (position: lsp.Position): Promise<Locations> =>
-        exchange.ask({ textDocument: { uri: module.uri }, position }, "textDocument/definition");
+        request.ask({ textDocument: { uri: module.uri }, position }, "textDocument/definition");
       const found = await Promise.all(module.positionsOf(module.source.positionAt(span[0])).map(ask));
       const places = (await Promise.all(found.map(toPlaces))).flat();
       const isAnother = ({ file, range }: Place): boolean => {
-        const key = editKey(exchange, { uri: uriOf(file), range });
-        return key !== spanKey(module, span) && !renamed.has(key);
+        const key = editKey(request, { uri: uriOf(file), range });
+        // A shorthand property that is written out keeps its key.
+        const keepsName = (renamed.get(key) ?? []).every(({ newText }) => newText.startsWith(`${name}: `));
+        return key !== spanKey(module, span) && keepsName;
       };
       if (!places.some(isAnother)) throw refusal(module, span, `may mean ${name}`, `Write it as ${name} there`);
     }
@@ -97,12 +99,12 @@ async function refuseUnresolved(
 const spanKey = (module: MappedModule, span: Span | undefined): string => `${module.uri} ${span}`;
 
 /** The same for all that one place of a component became. */
-function editKey({ mirror }: Exchange, { uri, range }: lsp.Location): string {
+function editKey({ mirror }: LayerRequest, { uri, range }: lsp.Location): string {
   const module = mirror.moduleAt(uri);
   return module ? spanKey(module, module.exact(range)) : keyOf(uri, range.start);
 }
 
-function oldNameIn({ mirror }: Exchange, [edit]: readonly Edit[]): string | undefined {
+function oldNameIn({ mirror }: LayerRequest, [edit]: readonly Edit[]): string | undefined {
   if (!edit) return undefined;
   const text =
     mirror.moduleAt(edit.uri)?.generated ?? TextDocument.create(edit.uri, "", 0, mirror.read(fileOf(edit.uri)) ?? "");
@@ -115,19 +117,19 @@ function carried(start: lsp.RenameParams, from: string, to: string): lsp.RenameP
   return from === `$${to}` ? { ...start, newName: start.newName.replace(/^\$/, "") } : start;
 }
 
-export async function renameEdit(exchange: Exchange, params: lsp.RenameParams): Promise<lsp.WorkspaceEdit> {
-  const { mirror } = exchange;
+export async function renameEdit(request: LayerRequest, params: lsp.RenameParams): Promise<lsp.WorkspaceEdit> {
+  const { mirror } = request;
   const editsFrom = async (start: lsp.RenameParams): Promise<Edit[]> =>
-    toChanges(await exchange.ask<lsp.WorkspaceEdit>(start)).flatMap((change) => {
+    toChanges(await request.ask<lsp.WorkspaceEdit>(start)).flatMap((change) => {
       const uri = uriOf(change.file);
       if (change.kind === "edit") return change.edits.map((edit) => ({ ...edit, uri }));
       throw new RigError("unsupported", "This rename would move a file.", { next: "Move it by hand." });
     });
-  const starts = startsOf(exchange, params).map((start) => ({ ...start, newName: params.newName }));
-  const all = await acrossLinks(exchange, starts, editsFrom, carried);
-  const places = await groupPaced(all, (edit) => editKey(exchange, edit));
-  const name = oldNameIn(exchange, all);
-  if (name) await refuseUnresolved(exchange, name, places);
+  const starts = startsOf(request, params).map((start) => ({ ...start, newName: params.newName }));
+  const all = await acrossLinks(request, starts, editsFrom, carried);
+  const places = await groupPaced(all, (edit) => editKey(request, edit));
+  const name = oldNameIn(request, all);
+  if (name) await refuseUnresolved(request, name, places);
   const changes: Record<string, lsp.TextEdit[]> = {};
   const add = (uri: string, edit: lsp.TextEdit): void => {
     changes[uri] ??= [];

@@ -2,13 +2,14 @@ import type { Worker } from "node:worker_threads";
 import pLimit from "p-limit";
 import { RigError } from "../../../../common/errors.ts";
 import { inPackage } from "../../../../common/package.ts";
+import type { PackedMappings } from "./packing.ts";
 import type { ReadText, Translation, TranslationRequest } from "./translation.ts";
 
 const IDLE_MS = 60_000;
 const TIMEOUT_MS = 60_000;
 
 /** The thread asks for files until it has the translation. */
-export type ThreadMessage = { readonly wanted: string } | { readonly translation: Translation };
+export type ThreadMessage = { readonly wanted: string } | { readonly translation: Translation<PackedMappings> };
 
 const oneAtATime = pLimit(1);
 let running: { worker: Worker; answered: Int32Array } | undefined;
@@ -33,12 +34,12 @@ function start(): NonNullable<typeof running> {
 }
 
 /** Runs the generators in a thread, which exists only while components are being translated. */
-export function translate(request: TranslationRequest, read: ReadText): Promise<Translation> {
+export function translate(request: TranslationRequest, read: ReadText): Promise<Translation<PackedMappings>> {
   return oneAtATime(() => {
     running ??= start();
     const { worker, answered } = running;
     stopIn(TIMEOUT_MS);
-    return new Promise<Translation>((resolve, reject) => {
+    return new Promise<Translation<PackedMappings>>((resolve, reject) => {
       const fail = (cause: unknown): void => {
         if (running?.worker === worker) stop();
         const next = "Call again. If rig was upgraded or moved, run `rigctl restart`.";

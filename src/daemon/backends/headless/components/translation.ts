@@ -27,16 +27,16 @@ export interface VirtualFile {
   readonly text: string;
 }
 
-export interface GeneratedModule extends VirtualFile {
-  readonly mappings: readonly SpanMapping[];
+export interface GeneratedModule<Mappings = readonly SpanMapping[]> extends VirtualFile {
+  readonly mappings: Mappings;
   /** Groups of generated names that are one symbol in the component, but several to TypeScript. */
   readonly links: readonly (readonly Span[])[];
 }
 
 /** A component as TypeScript. */
-export interface Translation {
+export interface Translation<Mappings = readonly SpanMapping[]> {
   /** The first is what an import of the component gives. */
-  readonly modules: readonly GeneratedModule[];
+  readonly modules: readonly GeneratedModule<Mappings>[];
   /** The declarations that generated code relies on, shared with other components. */
   readonly helpers: readonly VirtualFile[];
   readonly scripts: readonly Span[];

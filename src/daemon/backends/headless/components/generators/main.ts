@@ -1,6 +1,7 @@
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import { extensionOf } from "../../../../../code-tools/languages/index.ts";
 import { messageOf } from "../../../../../common/errors.ts";
+import { pack } from "../packing.ts";
 import type { ThreadMessage } from "../thread.ts";
 import type { Generate, Translation, TranslationRequest } from "../translation.ts";
 import { modulePath } from "./project.ts";
@@ -37,11 +38,16 @@ function unparsed({ file }: TranslationRequest, error: unknown): Translation {
   };
 }
 
+function answer(translation: Translation): void {
+  const modules = translation.modules.map((module) => ({ ...module, mappings: pack(module.mappings) }));
+  post({ translation: { ...translation, modules } });
+}
+
 port.on("message", async (request: TranslationRequest) => {
   const generator = await GENERATORS[extensionOf(request.file)]?.();
   try {
-    post({ translation: (generator as { generate: Generate }).generate(request, read) });
+    answer((generator as { generate: Generate }).generate(request, read));
   } catch (error) {
-    post({ translation: unparsed(request, error) });
+    answer(unparsed(request, error));
   }
 });

@@ -4,7 +4,7 @@ import { type ComponentMirror, isComponent } from "./mirror.ts";
 import { rangeIn } from "./module.ts";
 
 /** One of rig's requests, and the means to answer it. */
-export interface Exchange {
+export interface LayerRequest {
   readonly mirror: ComponentMirror;
   /** Sends the request to the server, with these parameters, or this method, in place of its own. */
   ask<Result>(changed?: object, method?: string): Promise<Result | null>;
@@ -12,7 +12,7 @@ export interface Exchange {
 
 /** Where the server must be asked for a position of any file. */
 export function startsOf(
-  { mirror }: Exchange,
+  { mirror }: LayerRequest,
   { textDocument, position }: lsp.TextDocumentPositionParams,
 ): lsp.TextDocumentPositionParams[] {
   if (!isComponent(textDocument.uri)) return [{ textDocument, position }];
@@ -24,7 +24,7 @@ export function startsOf(
 }
 
 /** A server's location as rig should see it. Code that only a generator wrote has none. */
-export function located({ mirror }: Exchange, { uri, range }: lsp.Location): lsp.Location | undefined {
+export function located({ mirror }: LayerRequest, { uri, range }: lsp.Location): lsp.Location | undefined {
   const module = mirror.moduleAt(uri);
   if (!module) return mirror.isVirtual(uri) ? undefined : { uri, range };
   const span = module.exact(range);
@@ -35,7 +35,7 @@ export const keyOf = (uri: string, { line, character }: lsp.Position): string =>
 
 /** What `find` gives at each start, and at each name that is linked to something found. */
 export async function acrossLinks<Start extends lsp.TextDocumentPositionParams, Found extends lsp.Location>(
-  { mirror }: Exchange,
+  { mirror }: LayerRequest,
   starts: readonly Start[],
   find: (start: Start) => Promise<readonly Found[]>,
   carry: (start: Start, from: string, to: string) => Start = (start) => start,
