@@ -127,8 +127,8 @@ test("an answer says which languages it left out, but only if they spell the nam
 });
 
 test("a use in a file that the server cannot read makes a search incomplete and stops a rename", async () => {
-  const { box, root, agent, users } = await shop({ "App.vue": `<script>${user()}</script>` });
-  expect(await users({ file: "greet.ts" })).toMatch(/^INCOMPLETE: greet also stands in App\.vue/);
+  const { box, root, agent, users } = await shop({ "bin/run": `#!/usr/bin/env node\n${user("../greet")}` });
+  expect(await users({ file: "greet.ts" })).toMatch(/^INCOMPLETE: greet may also be used in bin\/run/);
   const rename = { symbol: "greet", file: "greet.ts", new_name: "hello" };
   expect(await agent.text("rename_symbol", rename)).toMatch(/^Error \[unsupported\]: The edit could be partial/);
   expect(await agent.text("rename_symbol", { ...rename, dry_run: true })).toMatch(
