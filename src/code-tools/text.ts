@@ -1,7 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { noteFailure, type OnUnreadable } from "../common/disk.ts";
+import { decode, encodingOf } from "./encodings.ts";
 import type { Place, Position, Range } from "./provider.ts";
+
+export { decode };
 
 /** A larger file is data or generated, and no server is given it. */
 export const MAX_SOURCE_BYTES = 16 * 1024 * 1024;
@@ -28,10 +31,7 @@ export function readSource(file: string, onUnreadable?: OnUnreadable): Buffer | 
   }
 }
 
-/** Without the byte-order mark, as positions count. */
-export const decode = (bytes: Buffer): string => new TextDecoder().decode(bytes);
-
-export const hasByteOrderMark = (bytes: Buffer): boolean => bytes.toString("utf8", 0, 3) === "\uFEFF";
+export const hasByteOrderMark = (bytes: Buffer): boolean => encodingOf(bytes).mark.length > 0;
 
 /** Whether it is large, and its lines are far longer than anyone writes them. */
 export function isMinified(bytes: Buffer | undefined): boolean {

@@ -65,14 +65,25 @@ test("a rename to a name that is taken, or to a keyword, changes nothing", async
   expect(await rename("Box.put", "delete")).toMatch(/^Renamed/);
 });
 
+const WITH_ACCENTS = `/* caf\xe9 \xe2\x82 */ ${user()}`;
+
 test.for([
-  ["Latin-1", Buffer.from(`// caf\xe9\n${user()}`, "latin1")],
-  ["UTF-16", Buffer.from(`\uFEFF${user()}`, "utf16le")],
-])("a file in %s stops the whole edit", async ([, bytes]) => {
-  const { box, root, agent } = await shop({ "a.ts": user(), "z.ts": bytes });
-  expect(await agent.text("rename_symbol", RENAME)).toMatch(/^Error \[invalid_file\]: z\.ts is not valid UTF-8/);
+  ["an unnamed encoding", (text) => Buffer.from(text, "latin1")],
+  ["UTF-16LE", (text) => Buffer.from(`\uFEFF${text}`, "utf16le")],
+  ["UTF-16BE", (text) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16()],
+])("a file in %s is edited in it", async ([, encode]) => {
+  const { root, agent } = await shop({ "a.ts": user(), "z.ts": encode(WITH_ACCENTS) });
+  expect(await agent.text("rename_symbol", RENAME)).toMatch(/^Renamed .*: 3 files/);
+  const renamed = WITH_ACCENTS.replace(/(?<!\/)greet/g, RENAME.new_name);
+  expect(readFileSync(join(root, "z.ts"))).toEqual(encode(renamed));
+});
+
+test("a name that a file's encoding may not hold stops the whole edit", async () => {
+  const { box, root, agent } = await shop({ "a.ts": user(), "z.ts": Buffer.from(WITH_ACCENTS, "latin1") });
+  expect(await agent.text("rename_symbol", { ...RENAME, new_name: "grüße" })).toMatch(
+    /^Error \[invalid_file\]: z\.ts is not valid UTF-8/,
+  );
   expect(box.git(root, "status", "--short")).toBe("");
-  expect(readFileSync(join(root, "z.ts"))).toEqual(bytes);
 });
 
 test.for(["file", "folder"])("nothing is written outside the project through a link to a %s", async (kind) => {

@@ -5,9 +5,10 @@ import { isLink, statOf } from "../../common/disk.ts";
 import { messageOf, RigError } from "../../common/errors.ts";
 import { isInside, realPath } from "../../common/paths.ts";
 import { sameContent } from "../../common/user-files/content.ts";
+import { encodeLike, encodingOf } from "../encodings.ts";
 import type { Inquiry } from "../inquiry.ts";
 import type { FileChange, TextEdit } from "../provider.ts";
-import { decode, hasByteOrderMark, SourceText } from "../text.ts";
+import { decode, SourceText } from "../text.ts";
 import { eachPaced } from "../tree/pace.ts";
 import type { Rewrite } from "../writing/plan.ts";
 
@@ -69,10 +70,14 @@ export function writablePath(inquiry: Inquiry, given: string): string {
   );
 }
 
+/** For an edit that an IDE writes, in whichever encoding it guesses. */
 export function checkUtf8(label: string, bytes: Buffer): void {
-  // UTF-16 without its mark is valid UTF-8, but for the zeros in it.
-  if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) return;
-  throw new RigError("invalid_file", `${label} is not valid UTF-8, so an edit could damage it. Nothing was changed.`, {
+  if (encodingOf(bytes).name !== "utf-8" || !isUtf8(bytes))
+    throw unencodable(`${label} is not valid UTF-8, so an edit could damage it.`);
+}
+
+function unencodable(message: string): RigError {
+  return new RigError("invalid_file", `${message} Nothing was changed.`, {
     next: "Convert the file to UTF-8, or make this change by hand.",
   });
 }
@@ -90,7 +95,6 @@ function unsupported(what: string): RigError {
 }
 
 function edited(label: string, bytes: Buffer, edits: readonly TextEdit[]): Buffer {
-  checkUtf8(label, bytes);
   const { text, document } = new SourceText(decode(bytes));
   const end = text[text.indexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
   const withEnds = (part: string): string => part.replace(/\r?\n/g, end);
@@ -104,5 +108,12 @@ function edited(label: string, bytes: Buffer, edits: readonly TextEdit[]): Buffe
   // A formatter may take the carriage returns out with edits of their own.
   const hasOtherEnd = end === "\n" ? (whole: string) => whole.includes("\r\n") : (whole: string) => BARE_LF.test(whole);
   if (text.includes("\n") && !hasOtherEnd(text) && hasOtherEnd(result)) result = withEnds(result);
-  return Buffer.from((hasByteOrderMark(bytes) ? "\uFEFF" : "") + result);
+  const encoded = encodeLike(bytes, result);
+  if (encoded) return encoded;
+  const { name } = encodingOf(bytes);
+  throw unencodable(
+    name === "utf-8"
+      ? `${label} is not valid UTF-8 and names no other encoding, so only its ASCII can be edited.`
+      : `${label} is in ${name}, in which the edited text cannot be written without loss.`,
+  );
 }

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { noteFailure, type OnUnreadable, statOf } from "../../common/disk.ts";
 import { escapeRegExp } from "../../common/escape-regexp.ts";
+import { decode, type Encoding, encodingOf } from "../encodings.ts";
 import { extensionOf } from "../languages/index.ts";
 import { hasWord, MAX_SOURCE_BYTES, SourceText } from "../text.ts";
 import { eachPaced } from "./pace.ts";
@@ -13,6 +14,7 @@ const PIECE_BYTES = 1024 * 1024;
 /** The longest name that a tool takes, at four bytes a character, and one character on each side. */
 const OVERLAP_BYTES = 2048;
 
+/** Takes UTF-8. */
 type Matches = (bytes: Buffer) => boolean;
 
 export interface MentionSearch {
@@ -125,7 +127,7 @@ export class Mentions {
           (error) => noteFailure(error, onUnreadable),
         );
       }
-      if (!bytes || !matches(bytes)) return undefined;
+      if (!bytes || !matches(asUtf8(bytes))) return undefined;
       // Servers take it for Windows' separator, and so look for another file.
       return file.includes("\\", this.tree.root.length)
         ? unsearchable.set(file, "a backslash in its path")
@@ -135,10 +137,15 @@ export class Mentions {
   }
 }
 
+const asUtf8 = (bytes: Buffer, encoding: Encoding = encodingOf(bytes)): Buffer =>
+  encoding.name === "utf-8" ? bytes : Buffer.from(decode(bytes, encoding));
+
 async function matchesInPieces(file: string, matches: Matches): Promise<boolean> {
   let overlap = Buffer.alloc(0);
+  let encoding: Encoding | undefined;
   for await (const piece of createReadStream(file, { highWaterMark: PIECE_BYTES })) {
-    if (matches(Buffer.concat([overlap, piece]))) return true;
+    encoding ??= encodingOf(piece);
+    if (matches(asUtf8(Buffer.concat([overlap, piece]), encoding))) return true;
     overlap = piece.subarray(-OVERLAP_BYTES);
   }
   return false;

@@ -1,7 +1,8 @@
 import { type FilesToLoad, filesToLoad } from "../../../code-tools/candidates.ts";
+import { isPlainUtf8 } from "../../../code-tools/encodings.ts";
 import type { CodeSymbol, Place, Point } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
-import { hasByteOrderMark, type SourceText } from "../../../code-tools/text.ts";
+import type { SourceText } from "../../../code-tools/text.ts";
 import { isForeign } from "../../../code-tools/tree/ignores.ts";
 import { eachPaced, filterPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
@@ -95,9 +96,10 @@ export class ServerLookup {
     await this.open([point.file]);
     const candidates = await filesToLoad(this.workspace, point, this.text(point.file));
     const { files } = candidates;
-    // A server that reads such a file from the disk may count the mark as a column.
-    const marked = (file: string): boolean => hasByteOrderMark(mentions.bytesOf(file) ?? Buffer.alloc(0));
-    const wanted = spec.loadsAll ? await filterPaced(files, marked) : files;
+    // A server that reads such a file from the disk may take it for UTF-8, or count its mark as a column.
+    const misread = await filterPaced(files, (file) => !isPlainUtf8(mentions.bytesOf(file) ?? Buffer.alloc(0)));
+    await load(this.server, misread, this.signal);
+    const wanted = spec.loadsAll ? [] : files;
     // Those beyond are not lost: each spelling that the answer lacks is asked about by itself.
     await this.reach(wanted.slice(0, spec.maxOpen));
     return candidates;
