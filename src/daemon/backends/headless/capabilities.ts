@@ -29,7 +29,7 @@ export function clientCapabilities(pullsDiagnostics: boolean): ClientCapabilitie
       formatting: {},
       hover: { contentFormat: ["markdown", "plaintext"] },
       implementation: { linkSupport: true },
-      publishDiagnostics: { versionSupport: true },
+      publishDiagnostics: { versionSupport: true, relatedInformation: true },
       references: {},
       rename: {},
     },

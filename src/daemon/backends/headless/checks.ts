@@ -9,7 +9,7 @@ import { RigError } from "../../../common/errors.ts";
 import { documentAt, toChanges, toDiagnostic, uriOf } from "./convert.ts";
 import type { ServerLookup } from "./lookup.ts";
 import type { LanguageServer } from "./server.ts";
-import type { ServerSpec } from "./server-spec.ts";
+import type { Review, ServerSpec } from "./server-spec.ts";
 
 /** A server that only publishes may follow a quick first pass with a full one. */
 const SECOND_PASS_MS = 1000;
@@ -29,7 +29,7 @@ export async function diagnostics(lookup: ServerLookup, files: readonly string[]
       (list) => mapPaced(list, (each) => toDiagnostic(file, each)),
       (error) => {
         if (!(error instanceof RigError) || error.code !== "backend_error") throw error;
-        failed.set(lookup.workspace.label(file), error.message);
+        failed.set(file, error.message);
         return [];
       },
     );
@@ -41,9 +41,40 @@ export async function diagnostics(lookup: ServerLookup, files: readonly string[]
     if (!spec.check) found.push((await mapPaced(batch, inFile)).flat());
   }
   await lookup.noteUnbuilt(files);
-  if (failed.size > 0)
-    lookup.incomplete.push(`${someOf([...failed.keys()])} could not be checked. ${[...failed.values()][0]}`);
-  return spec.check ? compile(lookup, files) : found.flat();
+  const { diagnostics: reviewed, unchecked } = await review(lookup, found.flat(), [...failed.keys()]);
+  const labels = unchecked.map((file) => lookup.workspace.label(file));
+  if (unchecked[0]) lookup.incomplete.push(`${someOf(labels)} could not be checked. ${failed.get(unchecked[0])}`);
+  return spec.check ? compile(lookup, files) : reviewed;
+}
+
+async function review(lookup: ServerLookup, found: Diagnostic[], refused: string[]): Promise<Review> {
+  const { spec, documents } = lookup.server;
+  if (!spec.review) return { diagnostics: found, unchecked: refused };
+  const tryText = async (file: string, text: string): Promise<lsp.Diagnostic[]> => {
+    documents.scratch.set(file, text);
+    try {
+      documents.ensureOpen(file);
+      const result = await diagnosticsOf(lookup, file);
+      // A server keeps a closed file's symbols.
+      documents.scratch.set(file, "");
+      documents.reload(file);
+      await diagnosticsOf(lookup, file);
+      return result;
+    } finally {
+      documents.scratch.delete(file);
+      documents.close(file);
+    }
+  };
+  const { handle: server, signal, workspace } = lookup;
+  return spec.review({
+    found,
+    refused,
+    overlay: documents.overlay,
+    all: workspace.tree.files,
+    server,
+    signal,
+    tryText,
+  });
 }
 
 export async function diagnosticsWith(

@@ -28,7 +28,9 @@ export class Documents {
   /** The least recently used first. */
   private readonly open = new Map<string, OpenDocument>();
   private lastVersion = 0;
-  private overlay: Overlay = {};
+  overlay: Overlay = {};
+  /** The texts of files that do not exist, each open for one question. */
+  readonly scratch = new Map<string, string>();
 
   constructor(
     private readonly spec: ServerSpec,
@@ -100,6 +102,7 @@ export class Documents {
   /** A server cannot be told that a file on the disk does not exist, so it gets an empty one. */
   private textOf(file: string): string | undefined {
     if (Object.hasOwn(this.overlay, file)) return this.overlay[file] ?? "";
+    if (this.scratch.has(file)) return this.scratch.get(file);
     const bytes = this.read(file);
     return bytes && decode(bytes);
   }

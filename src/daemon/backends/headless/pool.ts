@@ -113,7 +113,7 @@ export class ServerPool {
     for (const slot of this.slots) {
       if (slot.workspace !== workspace || slot.spec.syntax.id !== spec.syntax.id) continue;
       if (slot.spec.fingerprint !== spec.fingerprint || slot.trusted !== trusted) slot.spent = true;
-      if (slot.stamp !== spec.stamp?.(workspace.root)) slot.spent = true;
+      if (slot.stamp !== spec.stamp?.(workspace.root) || slot.server?.isOutdated) slot.spent = true;
       if (!slot.spent) return slot;
       if (slot.users === 0) this.remove(slot);
     }

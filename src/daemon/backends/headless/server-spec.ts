@@ -1,3 +1,4 @@
+import type * as lsp from "vscode-languageserver-protocol";
 import type { Syntax } from "../../../code-tools/languages/syntax.ts";
 import type { Diagnostic, Overlay } from "../../../code-tools/provider.ts";
 import type { ReadSource } from "../../../code-tools/text.ts";
@@ -27,6 +28,10 @@ export interface ServerLaunch {
   readonly settings?: JsonObject;
   /** The libraries and caches that it needs if it is confined. */
   readonly libraries?: readonly string[];
+  /** The folder that it is told to open, where that is not the project's. */
+  readonly workspaceFolder?: string;
+  /** Paths outside the watched files whose change restarts it. */
+  readonly dependsOn?: readonly string[];
 }
 
 /** The part of a running server that a language's own steps may use. */
@@ -62,6 +67,26 @@ export interface CheckRequest {
 export interface CheckResult {
   readonly diagnostics: Diagnostic[];
   readonly incomplete: string[];
+}
+
+export interface ReviewRequest {
+  /** What the server found. */
+  readonly found: Diagnostic[];
+  /** The files that it would not check. */
+  readonly refused: readonly string[];
+  readonly overlay: Overlay;
+  /** Every file of the project. */
+  readonly all: readonly string[];
+  readonly server: ServerHandle;
+  readonly signal: AbortSignal;
+  /** The server's diagnostics for a file that does not exist. */
+  tryText(file: string, text: string): Promise<lsp.Diagnostic[]>;
+}
+
+export interface Review {
+  readonly diagnostics: Diagnostic[];
+  /** Those of the refused files that stay unchecked. */
+  readonly unchecked: string[];
 }
 
 /** How one language's server is run, and what it can be relied on for. */
@@ -123,6 +148,8 @@ export interface ServerSpec {
   readonly caveat?: (context: ServerContext) => string | undefined;
   /** Finds diagnostics in place of the server. */
   readonly check?: (request: CheckRequest, server: ServerHandle, signal: AbortSignal) => Promise<CheckResult>;
+  /** Corrects the server's diagnostics where it does not see a file as the build does. */
+  readonly review?: (request: ReviewRequest) => Promise<Review>;
   /** Resolves once the server has published a file's diagnostics anew. */
   readonly publishNow?: (server: ServerHandle, uri: string) => Promise<unknown>;
   /** It answers `textDocument/diagnostic`, whatever it declares; or it must not be asked. */

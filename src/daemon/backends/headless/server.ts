@@ -4,6 +4,7 @@ import pLimit from "p-limit";
 import type * as lsp from "vscode-languageserver-protocol";
 import { CancellationToken, CancellationTokenSource, ResponseError } from "vscode-languageserver-protocol/node";
 import { Emitter, within } from "../../../common/async.ts";
+import { stampOf, statOf } from "../../../common/disk.ts";
 import { basicEnvironment, type Environment } from "../../../common/environment.ts";
 import { messageOf, RigError } from "../../../common/errors.ts";
 import { isObject, type JsonObject } from "../../../common/json.ts";
@@ -40,6 +41,8 @@ function tokenFor(signal: AbortSignal): CancellationToken {
   return source.token;
 }
 
+const stampOfAll = (paths: readonly string[] = []): string => paths.map((path) => stampOf(statOf(path))).join();
+
 /** The server's process ended under a question. */
 export class ServerGone extends Error {}
 
@@ -58,6 +61,7 @@ export class LanguageServer implements ServerHandle {
   trouble: ProjectTrouble = {};
   private readonly link: ServerLink;
   private loaded: boolean;
+  private readonly stamp: string;
   /** When it started, or was last known to be ready. */
   private readyAt = performance.now();
   private readonly work = new Set<unknown>();
@@ -87,6 +91,7 @@ export class LanguageServer implements ServerHandle {
     this.loaded = !spec.isLoaded;
     const direct: ServerLink = { notify: this.send.bind(this), request: this.ask.bind(this) };
     this.link = spec.layer?.(direct, context, spec) ?? direct;
+    this.stamp = stampOfAll(launch.dependsOn);
     this.documents = new Documents(spec, context.read, (method, params) => this.notify(method, params));
     const { connection } = child;
     connection.onRequest((method, params) => this.answer(method, params as JsonObject));
@@ -108,8 +113,12 @@ export class LanguageServer implements ServerHandle {
     return isLoaded ? this.loaded : answersWhenReady || this.work.size === 0;
   }
 
+  get isOutdated(): boolean {
+    return this.stamp !== stampOfAll(this.launch.dependsOn);
+  }
+
   async initialize(): Promise<void> {
-    const rootUri = uriOf(this.context.root);
+    const rootUri = uriOf(this.launch.workspaceFolder ?? this.context.root);
     const result = await this.request<lsp.InitializeResult>("initialize", {
       processId: process.pid,
       clientInfo: { name: "rig" },
@@ -226,7 +235,7 @@ export class LanguageServer implements ServerHandle {
           ),
         );
       case "workspace/workspaceFolders":
-        return [{ uri: uriOf(this.context.root), name: basename(this.context.root) }];
+        return [{ uri: uriOf(this.launch.workspaceFolder ?? this.context.root), name: basename(this.context.root) }];
       case "window/workDoneProgress/create":
         this.beginWork(params.token);
         return null;

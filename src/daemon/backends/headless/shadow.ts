@@ -23,23 +23,23 @@ export interface ShadowRequest {
 export async function updateShadow({ prefix, root, files, overlay, read }: ShadowRequest): Promise<void> {
   const copied = new Set([...files, ...Object.keys(overlay)]);
   const folders = new Set([root, ...[...copied].map(dirname)].flatMap((folder) => [...selfAndAncestors(folder)]));
-  await eachPaced([...folders].sort(), (folder) => {
+  await eachPaced([...folders].sort(), async (folder) => {
     const copy = join(prefix, folder);
     if (isLink(copy)) rmSync(copy);
     mkdirSync(copy, { recursive: true });
     // A relative path may lead out of the project, or into an ignored folder.
     const linked = new Set(listing(folder).map(({ name }) => join(folder, name)));
-    for (const entry of listing(copy)) {
+    await eachPaced(listing(copy), (entry) => {
       const path = join(folder, entry.name);
       const stays = copied.has(path)
         ? entry.isFile()
         : folders.has(path) || (entry.isSymbolicLink() && linked.has(path));
       if (!stays) rmSync(join(prefix, path), { recursive: true, force: true });
-    }
-    for (const path of linked) {
+    });
+    await eachPaced(linked, (path) => {
       if (!copied.has(path) && !folders.has(path) && !isLink(join(prefix, path)))
         symlinkSync(path, join(copy, basename(path)));
-    }
+    });
   });
   await eachPaced(copied, (file) => {
     const [text, copy] = [overlay[file], join(prefix, file)];

@@ -31,7 +31,7 @@ export class Slot {
   readonly cleanups: Dispose[] = [];
   idleTimer: NodeJS.Timeout | undefined;
   readonly stamp: string | undefined;
-  private server: LanguageServer | undefined;
+  server: LanguageServer | undefined;
   private readonly generated: GeneratedFiles;
 
   constructor(

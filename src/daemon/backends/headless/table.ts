@@ -93,6 +93,7 @@ function withSettings(base: ServerSpec, settings: LanguageSettings): ConfiguredS
     async launch(context) {
       const launch = await base.launch(context, settings.online);
       return {
+        ...launch,
         args: settings.args ?? launch.args,
         env: { ...launch.env, ...settings.env },
         initializationOptions: merged(launch.initializationOptions, settings.initializationOptions),

@@ -4,6 +4,8 @@ import { cpp as syntax } from "../../../../code-tools/languages/cpp.ts";
 import { listing, stampOf, statOf } from "../../../../common/disk.ts";
 import { cacheFolder } from "../folders.ts";
 import type { ServerContext, ServerSpec } from "../server-spec.ts";
+import { FLAGS_FILE, writeDatabase } from "./cpp-database.ts";
+import { reviewHeaders } from "./cpp-headers.ts";
 
 const DATABASE = "compile_commands.json";
 /** Debian and Ubuntu install it under its version. */
@@ -20,13 +22,14 @@ function databaseOf(root: string): string | undefined {
 const nestedDatabases = ({ files, root }: ServerContext): string[] =>
   files.filter((file) => basename(file) === DATABASE && file !== join(root, DATABASE));
 
-function databaseArguments(context: ServerContext): string[] {
+async function databaseArguments(context: ServerContext): Promise<string[]> {
   const database = databaseOf(context.root);
-  if (!database || nestedDatabases(context).some((other) => other !== database)) return [];
+  if (nestedDatabases(context).some((other) => other !== database)) return [];
   // clangd writes its index beside the database, so a link keeps that out of the project.
   const folder = cacheFolder(context.isConfined ? "cpp-shared" : "cpp", context.root);
   rmSync(join(folder, DATABASE), { force: true });
-  symlinkSync(database, join(folder, DATABASE));
+  if (database) symlinkSync(database, join(folder, DATABASE));
+  else await writeDatabase(context, join(folder, DATABASE));
   return [`--compile-commands-dir=${folder}`];
 }
 
@@ -35,7 +38,7 @@ export const cpp: ServerSpec = {
   documentIds: { ".c": "c" },
   commands: () => ["clangd", ...VERSIONED],
   install: process.platform === "darwin" ? "xcode-select --install" : "sudo apt install clangd",
-  launch: (context) => ({
+  launch: async (context) => ({
     args: [
       "--log=error",
       // Otherwise an edit that is only tried would not reach the files that include a header.
@@ -43,7 +46,7 @@ export const cpp: ServerSpec = {
       "--limit-results=0",
       "--limit-references=0",
       "--rename-file-limit=0",
-      ...databaseArguments(context),
+      ...(await databaseArguments(context)),
     ],
     // Without a command, a header is taken for C++, and its functions are then not those of the C files.
     initializationOptions: context.files.some((file) => /\.(cc|cpp|cxx)$/.test(file)) ? {} : { fallbackFlags: ["-xc"] },
@@ -54,10 +57,13 @@ export const cpp: ServerSpec = {
   maxOpen: 50,
   opensChanged: true,
   closesOnChange: true,
+  review: reviewHeaders,
   editingCommands: /^clangd\.apply(Fix|Tweak)$/,
   caveat(context) {
     const described =
-      databaseOf(context.root) || nestedDatabases(context)[0] || existsSync(join(context.root, "compile_flags.txt"));
+      databaseOf(context.root) ||
+      nestedDatabases(context)[0] ||
+      context.files.some((file) => basename(file) === FLAGS_FILE);
     return described ? undefined : `The project has no ${DATABASE}, so clangd guessed its include paths and flags.`;
   },
 };

@@ -5,23 +5,47 @@ import { go as syntax } from "../../../../code-tools/languages/go.ts";
 import { basicEnvironment, type Environment } from "../../../../common/environment.ts";
 import { selfAndAncestors } from "../../../../common/paths.ts";
 import { cacheFolder } from "../folders.ts";
-import type { ServerContext, ServerSpec } from "../server-spec.ts";
+import type { ServerContext, ServerLaunch, ServerSpec } from "../server-spec.ts";
+import { reviewGo } from "./go-check.ts";
+import { constraintOf } from "./go-constraints.ts";
+import { addingTags } from "./go-tags.ts";
 
-const PLATFORM_SUFFIX =
-  /(_(aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|loong64|ppc64le|riscv64|s390x|wasm))+(?=(_test)?\.go$)/;
+const TAGS_FLAG = /(?<!\S)--?tags=(\S*)/;
+/** `./...` passes over these, so gopls loads such a package only once one of its files is open. */
+const PASSED_OVER = /\/([._]|testdata(\/|$))/;
 
 /** gopls searches one module, for one platform, at a time. */
 function buildOf(file: string, text: string): string {
-  const module = [...selfAndAncestors(dirname(file))].find((folder) => existsSync(join(folder, "go.mod")));
-  return `${module ?? dirname(file)} ${PLATFORM_SUFFIX.exec(file)?.[0]} ${/^\/\/go:build .*/m.exec(text)?.[0]}`;
+  const folder = dirname(file);
+  const module = [...selfAndAncestors(folder)].find((each) => existsSync(join(each, "go.mod"))) ?? folder;
+  return `${PASSED_OVER.test(folder.slice(module.length)) ? folder : module} ${constraintOf(file, text)}`;
 }
 
-/** The user's build caches hold other projects' code, so a share has its own. */
-async function goFolders({ root, path }: ServerContext): Promise<Environment> {
+async function goEnvironment({ path }: ServerContext): Promise<Environment> {
   const options = { cwd: "/", env: { ...basicEnvironment(), PATH: path }, extendEnv: false };
-  const { stdout } = await execa("go", ["env", "-json", "GOROOT", "GOMODCACHE"], options);
-  const cache = cacheFolder("go-shared", root);
-  return { ...JSON.parse(stdout), GOCACHE: join(cache, "go-build"), GOPLSCACHE: join(cache, "gopls") };
+  const names = ["GOROOT", "GOMODCACHE", "GOFLAGS", "GOOS", "GOARCH"];
+  return JSON.parse((await execa("go", ["env", "-json", ...names], options)).stdout);
+}
+
+async function launch(context: ServerContext, online?: boolean): Promise<ServerLaunch> {
+  const { GOROOT = "", GOMODCACHE = "", GOFLAGS = "", GOOS = "", GOARCH = "" } = await goEnvironment(context);
+  const given = TAGS_FLAG.exec(GOFLAGS)?.[1]?.split(",") ?? [];
+  const tags = await addingTags(context, { system: GOOS, architecture: GOARCH, tags: given });
+  // The user's build caches hold other projects' code, so a share has its own.
+  const cache = context.isConfined && cacheFolder("go-shared", context.root);
+  const own: Environment = cache
+    ? { GOROOT, GOMODCACHE, GOCACHE: join(cache, "go-build"), GOPLSCACHE: join(cache, "gopls") }
+    : {};
+  return {
+    env: {
+      // Neither modules nor the toolchain that a go.mod names are fetched.
+      ...(!online && { GOPROXY: "off", GOTOOLCHAIN: "local" }),
+      ...(tags.length > 0 && { GOFLAGS: `${GOFLAGS.replace(TAGS_FLAG, "")} -tags=${tags}` }),
+      ...own,
+    },
+    settings: { gopls: { symbolScope: "workspace" } },
+    libraries: Object.values(own),
+  };
 }
 
 export const go: ServerSpec = {
@@ -29,20 +53,13 @@ export const go: ServerSpec = {
   commands: () => ["gopls"],
   needs: ["go"],
   install: "go install golang.org/x/tools/gopls@latest",
-  async launch(context, online) {
-    const own = context.isConfined ? await goFolders(context) : undefined;
-    return {
-      // Neither modules nor the toolchain that a go.mod names are fetched.
-      env: { ...(!online && { GOPROXY: "off", GOTOOLCHAIN: "local" }), ...own },
-      settings: { gopls: { symbolScope: "workspace" } },
-      libraries: Object.values(own ?? {}),
-    };
-  },
+  launch,
   manifests: /^(go\.(mod|sum|work)|vendor)$/,
   answersWhenReady: true,
   loadsAll: true,
   maxOpen: 200,
   buildOf,
+  review: reviewGo,
   noSymbolError: /no identifier found/,
   editingCommands: /^gopls\.(apply_fix|change_signature|add_import|modify_tags)$/,
   pullsDiagnostics: true,

@@ -1,0 +1,45 @@
+import { writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { SourceText } from "../../../../code-tools/text.ts";
+import { eachPaced, filterPaced, mapPaced } from "../../../../code-tools/tree/pace.ts";
+import { selfAndAncestors } from "../../../../common/paths.ts";
+import type { ServerContext } from "../server-spec.ts";
+
+export const FLAGS_FILE = "compile_flags.txt";
+export const SOURCE = /\.(c|cc|cpp|cxx)$/;
+export const HEADER = /\.(h|hh|hpp|hxx)$/;
+const MAX_GUESSED_FOLDERS = 100;
+
+/** Writes a compilation database of all the project's sources, since clangd indexes only what one lists. */
+export async function writeDatabase(context: ServerContext, database: string): Promise<void> {
+  const { root, files, read } = context;
+  const flagsIn = new Map<string, string[]>();
+  await eachPaced(files, (file) => {
+    if (basename(file) !== FLAGS_FILE) return;
+    const lines = SourceText.of(file, read)?.text.split("\n") ?? [];
+    flagsIn.set(dirname(file), lines.map((line) => line.trim()).filter(Boolean));
+  });
+  const guessed = await guessedFlags(context);
+  const sources = await filterPaced(files, (file) => SOURCE.test(file));
+  // A header gets its command from a source, if there is one.
+  const units = sources.length > 0 ? sources : await filterPaced(files, (file) => HEADER.test(file));
+  const entries = await mapPaced(units, (file) => {
+    const directory = [...selfAndAncestors(dirname(file))].find((folder) => flagsIn.has(folder)) ?? root;
+    const command = ["clang", ...(flagsIn.get(directory) ?? guessed), file];
+    return `${file === units[0] ? "" : ","}${JSON.stringify({ directory, file, arguments: command })}`;
+  });
+  await writeFile(database, ["[", ...entries, "]"]);
+}
+
+/** The folders with headers, and those named `include`. They come after the system's, which they must not hide. */
+async function guessedFlags({ root, files }: ServerContext): Promise<string[]> {
+  const [named, others] = [new Set([root]), new Set<string>()];
+  await eachPaced(files, (file) => {
+    if (!HEADER.test(file)) return;
+    const folder = /^.*\/(include|src)(?=\/)/.exec(file.slice(root.length))?.[0];
+    if (folder) named.add(join(root, folder));
+    others.add(dirname(file));
+  });
+  const flags = [...[...named].map((each) => `-I${each}`), ...[...others].map((each) => `-idirafter${each}`)];
+  return flags.slice(0, MAX_GUESSED_FOLDERS);
+}
