@@ -25,7 +25,7 @@ export async function writeDatabase(context: ServerContext, database: string): P
   const units = sources.length > 0 ? sources : await filterPaced(files, (file) => HEADER.test(file));
   const entries = await mapPaced(units, (file) => {
     const directory = [...selfAndAncestors(dirname(file))].find((folder) => flagsIn.has(folder)) ?? root;
-    const command = ["clang", ...(flagsIn.get(directory) ?? guessed), file];
+    const command = ["clang", "-ferror-limit=0", ...(flagsIn.get(directory) ?? guessed), file];
     return `${file === units[0] ? "" : ","}${JSON.stringify({ directory, file, arguments: command })}`;
   });
   await writeFile(database, ["[", ...entries, "]"]);

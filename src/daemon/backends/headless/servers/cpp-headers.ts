@@ -72,10 +72,9 @@ function includersOf(header: string, includes: ReadonlyMap<string, Include[]>): 
 
 /** The first error behind a source's #include. */
 async function errorsThrough({ file, line }: Include, request: ReviewRequest): Promise<Diagnostic[]> {
-  const end = { line: line + 1, character: 0 };
-  const start = textOf(file, request).document.getText({ start: { line: 0, character: 0 }, end });
+  const { text } = textOf(file, request);
   // clangd skips the functions' bodies in headers that come before any declaration. It picks flags by a file's name.
-  const found = await request.tryText(`${file}.${randomUUID()}${extname(file)}`, `typedef int rig_first;\n${start}\n`);
+  const found = await request.tryText(`${file}.${randomUUID()}${extname(file)}`, `typedef int rig_first;\n${text}`);
   return found.flatMap((each) => {
     const origin = each.relatedInformation?.find(({ message }) => /^error occurred here/i.test(message))?.location;
     if (!origin || each.range.start.line !== line + 1) return [];

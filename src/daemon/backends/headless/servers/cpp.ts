@@ -43,6 +43,7 @@ export const cpp: ServerSpec = {
       "--log=error",
       // Otherwise an edit that is only tried would not reach the files that include a header.
       "--use-dirty-headers",
+      `--clang-tidy=${context.files.some((file) => basename(file) === ".clang-tidy")}`,
       "--limit-results=0",
       "--limit-references=0",
       "--rename-file-limit=0",
@@ -51,7 +52,7 @@ export const cpp: ServerSpec = {
     // Without a command, a header is taken for C++, and its functions are then not those of the C files.
     initializationOptions: context.files.some((file) => /\.(cc|cpp|cxx)$/.test(file)) ? {} : { fallbackFlags: ["-xc"] },
   }),
-  manifests: /^(compile_commands\.json|compile_flags\.txt|\.clangd)$/,
+  manifests: /^(compile_commands\.json|compile_flags\.txt|\.clangd|\.clang-tidy)$/,
   stamp: (root) => stampOf(statOf(databaseOf(root) ?? "")),
   indexes: true,
   maxOpen: 50,

@@ -5,11 +5,12 @@ import { java as syntax } from "../../../../code-tools/languages/java.ts";
 import { SourceText } from "../../../../code-tools/text.ts";
 import { listing } from "../../../../common/disk.ts";
 import type { Environment } from "../../../../common/environment.ts";
-import { inUserHome } from "../../../../common/home.ts";
+import { inUserHome, userHome } from "../../../../common/home.ts";
 import type { JsonObject } from "../../../../common/json.ts";
 import { isInside, realPath } from "../../../../common/paths.ts";
 import { fileOf, uriOf } from "../convert.ts";
 import type { ServerContext, ServerHandle, ServerSpec } from "../server-spec.ts";
+import { type OfflineMaven, offlineMaven } from "./java-maven.ts";
 
 const MANIFESTS = /^(pom\.xml|(build|settings)\.gradle(\.kts)?|\.classpath)$/;
 
@@ -23,12 +24,15 @@ function sourceRoots({ root, read }: ServerContext, sources: readonly string[]):
   return [...new Set(roots)].filter((each) => !each.startsWith(".."));
 }
 
-function optionsFor(context: ServerContext, online = false): { settings: JsonObject; triggerFiles: string[] } {
+function optionsFor(context: ServerContext, online: boolean, maven?: OfflineMaven): { settings: JsonObject; triggerFiles: string[] } {
   const { files } = context;
   const hasBuild = files.some((file) => MANIFESTS.test(basename(file)));
   const loose = hasBuild ? [] : files.filter((file) => file.endsWith(".java"));
   const java = {
     import: { maven: { offline: { enabled: !online } }, gradle: { offline: { enabled: !online } } },
+    // A build would write its classes over those of the user's own.
+    autobuild: { enabled: false },
+    configuration: { maven: { globalSettings: maven?.settings } },
     symbols: { includeSourceMethodDeclarations: true },
     references: { includeAccessors: false },
     ...(!hasBuild && { project: { sourcePaths: sourceRoots(context, loose) } }),
@@ -60,15 +64,20 @@ export const java: ServerSpec = {
   commands: () => ["jdtls"],
   install: process.platform === "darwin" ? "brew install jdtls" : "conda install -c conda-forge jdtls",
   runsProjectCode: true,
-  launch(context, online) {
+  async launch(context, online = false) {
     const { dataFolder, executable } = context;
-    const options = optionsFor(context, online);
+    const isMaven = context.files.some((file) => basename(file) === "pom.xml");
+    const maven = isMaven && !online ? await offlineMaven(context) : undefined;
+    const options = optionsFor(context, online, maven);
     return {
       args: [
         "--jvm-arg=-Djava.import.generatesMetadataFilesAtProjectRoot=false",
         "--jvm-arg=-Xms100m",
+        // Java asks the system for the home, not HOME.
+        `--jvm-arg=-Duser.home=${userHome()}`,
         `--jvm-arg=-Djava.io.tmpdir=${dataFolder}`,
         ...(online ? [] : [`--jvm-arg=-Djdk.net.hosts.file=${localHosts(dataFolder)}`]),
+        ...(maven?.properties ?? []).map((property) => `--jvm-arg=${property}`),
         ...["-data", join(dataFolder, "data"), "-configuration", join(dataFolder, "configuration")],
       ],
       env: condaVariables(executable),
@@ -98,7 +107,7 @@ export const java: ServerSpec = {
   loadsAll: true,
   maxOpen: 100,
   opensChanged: true,
-  settle: (server) => server.request("java/buildWorkspace", false),
+  settle: (server) => server.request("java/buildProjects", { identifiers: [], isFullBuild: false }),
   publishNow: (server, uri) =>
     server.request("workspace/executeCommand", {
       command: "java.project.refreshDiagnostics",

@@ -2,7 +2,6 @@ import { basename, dirname } from "node:path";
 import { rust as syntax } from "../../../../code-tools/languages/rust.ts";
 import { basicEnvironment, type Environment } from "../../../../common/environment.ts";
 import { inUserHome } from "../../../../common/home.ts";
-import type { JsonObject } from "../../../../common/json.ts";
 import { isInside } from "../../../../common/paths.ts";
 import type { Command } from "../../../system/confinement.ts";
 import { runTool, type ToolOutput } from "../run-tool.ts";
@@ -20,8 +19,13 @@ function outermostManifests({ files }: ServerContext): string[] {
   return all.filter((file) => !all.some((other) => other !== file && isInside(file, dirname(other))));
 }
 
+interface CargoOptions {
+  readonly sysrootSrc: string | undefined;
+  readonly features: "all" | [];
+}
+
 /** What rust-analyzer is told of the standard library and the features. */
-async function cargoOptions(context: ServerContext, env: Environment): Promise<JsonObject> {
+async function cargoOptions(context: ServerContext, env: Environment): Promise<CargoOptions> {
   const host = { env: { ...basicEnvironment(), PATH: context.path, ...env }, wrap: (command: Command) => command };
   const run = (command: Command, cwd: string): Promise<ToolOutput> =>
     runTool(command, cwd, host, AbortSignal.timeout(PROBE_MS)).catch(() => ({ failed: true, stdout: "", stderr: "" }));
@@ -32,7 +36,7 @@ async function cargoOptions(context: ServerContext, env: Environment): Promise<J
     ...folders.map((folder) => run(["cargo", "tree", "--workspace", "--all-features", "--depth=0"], folder)),
   ]);
   return {
-    sysrootSrc: sysroot.failed ? undefined : linkStandardLibrary(sysroot.stdout.trim(), context.dataFolder),
+    sysrootSrc: sysroot.failed ? undefined : linkStandardLibrary(sysroot.stdout.trim()),
     features: resolved.some(({ failed }) => failed) ? [] : "all",
   };
 }
@@ -47,8 +51,9 @@ export const rust: ServerSpec = {
   runsProjectCode: true,
   async launch(context, online) {
     const env = online ? {} : OFFLINE;
+    const cargo = await cargoOptions(context, env);
     const options = {
-      cargo: await cargoOptions(context, env),
+      cargo,
       linkedProjects: outermostManifests(context),
       checkOnSave: false,
       cachePriming: { enable: false },
@@ -60,6 +65,7 @@ export const rust: ServerSpec = {
       settings: { "rust-analyzer": options },
       libraries: [
         ...[".rustup", ".cargo/bin", ".cargo/registry", ".cargo/git", ".cargo/config.toml"].map(inUserHome),
+        ...(cargo.sysrootSrc ? [cargo.sysrootSrc] : []),
         // Debian's is a link into /usr/src.
         "/usr/lib/rustlib/src/rust",
       ],
