@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
-import { chmodSync, existsSync, readFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { locationsIn } from "../support/code-scenario.ts";
+import { inTestTools } from "../support/package.ts";
 import { sandboxWithServers, trust } from "./code-tools.ts";
 
 async function open(files, { trusted = false, ...options } = {}) {
@@ -54,7 +55,10 @@ test.for(["pyright", "basedpyright"])("%s gives each project its own packages an
     { python },
   );
   const poetry = `.cache/pypoetry/virtualenvs/jobs-${hash("sha256", join(root, "jobs"), "base64url").slice(0, 8)}-py3.11`;
-  box.files(root, { ...environment("api/.venv", { "web.py": "" }), "api/.venv/bin/python": `#!/bin/sh\n: > ${root}/ran\n` });
+  box.files(root, {
+    ...environment("api/.venv", { "web.py": "" }),
+    "api/.venv/bin/python": `#!/bin/sh\n: > ${root}/ran\n`,
+  });
   chmodSync(join(root, "api/.venv/bin/python"), 0o755);
   box.files(box.home, {
     ...environment(poetry, { "queues.py": "" }),
@@ -94,6 +98,7 @@ compile_error!("choose one");
       "Cargo.toml":
         '[package]\nname = "p"\nversion = "0.1.0"\nedition = "2021"\n[features]\ndefault = ["fast"]\nfast = []\nsmall = []\n',
       "src/lib.rs": lib,
+      "benches/speed.rs": "#![feature(test)]\nextern crate test;\n",
     },
     { trusted: true },
   );
@@ -113,7 +118,7 @@ test("Go: files under other tags are searched and checked, and twins are no erro
     "pure.go": tagged("pure", "func Sum() int { return 2 }"),
     "mysql.go": tagged("mysql", "func Dial() {}"),
     "sqlite.go": tagged("sqlite", "func Dial() {}"),
-    "old.go": tagged("!go1.21", "func Open() {}").replace("Open", "Sum"),
+    "old.go": tagged("!go1.21", "func Sum() {}"),
     "_tools/a.go": 'package main\n\nimport "m"\n\nfunc main() { help(m.Open()) }\n',
     "_tools/b.go": "package main\n\nfunc help(int) {}\n",
   });
@@ -147,4 +152,25 @@ test("C: a header that relies on its includer has only the errors that the build
   expect(await faults("first.h")).toEqual([]);
   box.files(root, { "first.h": header("right") });
   expect(await faults("first.h")).toEqual(["first.h:2"]);
+});
+
+test("Java: a Maven project is imported offline from what an older Maven fetched, and nothing is built", async () => {
+  const { box, root, faults, uses } = await open(
+    {
+      "pom.xml": readFileSync(inTestTools("maven/pom.xml"), "utf8"),
+      "src/main/java/shop/Cart.java": "package shop;\nclass Cart {\n  int total() { return 1; }\n}\n",
+      "src/test/java/shop/CartTest.java":
+        "package shop;\npublic class CartTest {\n  @org.junit.Test public void adds() { new Cart().total(); }\n}\n",
+    },
+    { trusted: true },
+  );
+  const repository = join(box.home, ".m2/repository");
+  cpSync(inTestTools("maven/repository"), repository, { recursive: true });
+  const fetched = readdirSync(repository, { recursive: true });
+  expect(await uses("total")).toEqual(["src/main/java/shop/Cart.java:3", "src/test/java/shop/CartTest.java:3"]);
+  expect(await faults()).toEqual([]);
+  box.files(root, { "src/main/java/shop/Cart.java": "package shop;\nclass Cart {}\n" });
+  expect(await faults()).toEqual(["src/test/java/shop/CartTest.java:3"]);
+  expect(box.git(root, "status", "--short")).toBe(" M src/main/java/shop/Cart.java\n");
+  expect(readdirSync(repository, { recursive: true })).toEqual(fetched);
 });

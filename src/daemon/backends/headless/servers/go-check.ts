@@ -3,14 +3,16 @@ import { basename, dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import type { Diagnostic, Overlay } from "../../../../code-tools/provider.ts";
 import { SourceText } from "../../../../code-tools/text.ts";
-import { eachPaced, groupPaced, mapPaced } from "../../../../code-tools/tree/pace.ts";
+import { eachPaced, filterPaced, groupPaced, mapPaced } from "../../../../code-tools/tree/pace.ts";
 import { parseJson } from "../../../../common/json.ts";
 import { removeFolder } from "../folders.ts";
 import { runTool } from "../run-tool.ts";
 import type { Review, ReviewRequest } from "../server-spec.ts";
-import { buildFor, constraintOf, type GoBuild } from "./go-constraints.ts";
+import { buildFor, constraintOf, type GoBuild, SANITIZERS } from "./go-constraints.ts";
 
 const COMPILER_ERROR = /^(.+?\.go):(\d+):(\d+): (.*(?:\n\t.*)*)/gm;
+/** Such a file is for no build, or for another compiler, so the project has no errors in it. */
+const NEVER_BUILT = /(?<![!\w])(ignore|tools|gccgo)\b|!(go1\.|gc\b)/;
 const USUAL_PORTS = ["linux/amd64", "darwin/arm64", "windows/amd64"];
 
 const packageError = z.object({ Pos: z.string().optional(), Err: z.string() });
@@ -18,32 +20,28 @@ const listedPackage = z.object({ Error: packageError.optional(), DepsErrors: z.a
 
 /** gopls refuses a file that is in none of its builds. The compiler checks it, in a build that has it. */
 export async function reviewGo(request: ReviewRequest): Promise<Review> {
-  const { found, refused, overlay, server, signal } = request;
+  const { found, refused, overlay, server } = request;
   if (refused.length === 0) return { diagnostics: found, unchecked: [] };
-  const { root, read, dataFolder } = server.context;
-  const { stdout: ports } = await runTool(["go", "tool", "dist", "list"], root, server, signal);
-  const { stdout: host } = await runTool(["go", "env", "GOOS", "GOARCH"], root, server, signal);
-  const platforms = [host.trim().replace("\n", "/"), ...USUAL_PORTS, ...ports.trim().split("\n")].map(
-    (port): GoBuild => {
-      const [system = "", architecture = ""] = port.split("/");
-      return { system, architecture, tags: [] };
-    },
-  );
+  const { read, dataFolder } = server.context;
+  const platforms = await platformsOf(request);
   const textOf = (file: string): string => overlay[file] ?? SourceText.of(file, read)?.text ?? "";
+  const isMeantToBuild = (file: string): boolean =>
+    !/^[._]/.test(basename(file)) && !NEVER_BUILT.test(constraintOf(file, textOf(file)));
   const builds = new Map(
-    await mapPaced(refused, (file) => [file, buildFor(constraintOf(file, textOf(file)), platforms)] as const),
+    await mapPaced(
+      await filterPaced(refused, isMeantToBuild),
+      (file) => [file, buildFor(constraintOf(file, textOf(file)), platforms)] as const,
+    ),
   );
   const review: Review = { diagnostics: [...found], unchecked: [] };
   const scratch = mkdtempSync(join(dataFolder, "overlay-"));
   try {
     const replacements = await writeOverlay(overlay, scratch);
-    const groups = await groupPaced(refused, (file) => JSON.stringify([dirname(file), builds.get(file)]));
+    const groups = await groupPaced(builds.keys(), (file) => JSON.stringify([dirname(file), builds.get(file)]));
     for (const files of groups.values()) {
       const [first = ""] = files;
       const build = builds.get(first);
-      // No build of this toolchain has the file, or the go tool passes it over, so it has no errors either.
-      if (!build || /^[._]/.test(basename(first))) continue;
-      const errors = await compile(dirname(first), build, replacements, request);
+      const errors = build && (await compile(dirname(first), build, replacements, request));
       const own = errors?.filter(({ file }) => files.includes(file)) ?? [];
       review.diagnostics.push(...own.map((each) => inUtf16(each, textOf(each.file))));
       // The compiler does not get to a package whose dependency has errors.
@@ -54,6 +52,18 @@ export async function reviewGo(request: ReviewRequest): Promise<Review> {
     removeFolder(scratch);
   }
   return review;
+}
+
+/** This machine's first, with cgo if it has that. No other has a C compiler here. */
+async function platformsOf({ server, signal }: ReviewRequest): Promise<GoBuild[]> {
+  const go = async (...args: string[]): Promise<string[]> =>
+    (await runTool(["go", ...args], server.context.root, server, signal)).stdout.trim().split("\n");
+  const [hostSystem, hostArchitecture, hasCgo] = await go("env", "GOOS", "GOARCH", "CGO_ENABLED");
+  const host = `${hostSystem}/${hostArchitecture}`;
+  return [host, host, ...USUAL_PORTS, ...(await go("tool", "dist", "list"))].map((port, index) => {
+    const [system = "", architecture = ""] = port.split("/");
+    return { system, architecture, cgo: index === 0 && hasCgo === "1", tags: [] };
+  });
 }
 
 /** The file that `go -overlay` takes. */
@@ -72,13 +82,17 @@ async function writeOverlay(overlay: Overlay, folder: string): Promise<string> {
 /** Compiles a package and its tests, and links nothing. Nothing, if it failed for a cause that is not in the code. */
 async function compile(
   folder: string,
-  { system, architecture, tags }: GoBuild,
+  { system, architecture, cgo, tags }: GoBuild,
   replacements: string,
   { server, signal }: ReviewRequest,
 ): Promise<Diagnostic[] | undefined> {
-  const host = { env: { ...server.env, GOOS: system, GOARCH: architecture }, wrap: server.wrap };
+  const host = {
+    env: { ...server.env, GOOS: system, GOARCH: architecture, CGO_ENABLED: cgo ? "1" : "0" },
+    wrap: server.wrap,
+  };
   const flags = ["-e", "-export", "-test", "-gcflags=-e", "-buildvcs=false", "-json=Error,DepsErrors"];
-  const command = ["go", "list", ...flags, `-tags=${tags}`, `-overlay=${replacements}`, "."] as const;
+  const sanitizers = tags.filter((tag) => SANITIZERS.includes(tag)).map((tag) => `-${tag}`);
+  const command = ["go", "list", ...flags, ...sanitizers, `-tags=${tags}`, `-overlay=${replacements}`, "."] as const;
   const { failed, stdout } = await runTool(command, folder, host, signal);
   const problems = stdout.split(/^(?=\{)/m).flatMap((text) => {
     const listed = listedPackage.safeParse(parseJson(text)).data;

@@ -9,13 +9,16 @@ const ARCHITECTURES =
 const NOT_UNIX = ["js", "plan9", "wasip1", "windows", "zos", "nacl"];
 const SUFFIX = new RegExp(`(?:_(${SYSTEMS.join("|")}))?(?:_(${ARCHITECTURES.join("|")}))?(?:_test)?\\.go$`);
 /** The toolchain sets these, and a build with one of the others is never meant to succeed. */
-const NO_OPTION = /^(unix|cgo|gc|gccgo|go1\.\d+|goexperiment\..*|race|msan|asan|ignore|tools)$/;
+const NO_OPTION = /^(unix|cgo|gc|gccgo|go1\.\d+|goexperiment\..*|ignore|tools)$/;
+/** Each is set by a flag of its own name. */
+export const SANITIZERS = ["race", "msan", "asan"];
 const MAX_COMBINED_TAGS = 6;
 
 /** One way to compile a module. */
 export interface GoBuild {
   readonly system: string;
   readonly architecture: string;
+  readonly cgo: boolean;
   readonly tags: readonly string[];
 }
 
@@ -27,15 +30,16 @@ export function constraintOf(file: string, text: string): string {
   return [system, architecture, line && `(${line})`].filter(Boolean).join(" && ");
 }
 
-/** The tags in it that only `-tags` sets. */
+/** The tags in it that a flag sets. */
 export function optionsIn(constraint: string): string[] {
   const names = [...new Set(constraint.match(/[\w.]+/g))];
   return names.filter((name) => !NO_OPTION.test(name) && !SYSTEMS.includes(name) && !ARCHITECTURES.includes(name));
 }
 
-export function holds(constraint: string, { system, architecture, tags }: GoBuild): boolean {
+export function holds(constraint: string, { system, architecture, cgo, tags }: GoBuild): boolean {
   const isSet = (name: string): boolean =>
-    [system, architecture, "gc", "cgo", ...tags].includes(name) ||
+    [system, architecture, "gc", ...tags].includes(name) ||
+    (name === "cgo" && cgo) ||
     name.startsWith("go1.") ||
     (name === "unix" && !NOT_UNIX.includes(system));
   const tokens = constraint.match(/[\w.]+|&&|\|\||[!()]/g) ?? [];

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { SourceText } from "../../../../code-tools/text.ts";
 import { eachPaced } from "../../../../code-tools/tree/pace.ts";
 import type { ServerContext } from "../server-spec.ts";
-import { constraintOf, type GoBuild, holds, optionsIn } from "./go-constraints.ts";
+import { constraintOf, type GoBuild, holds, optionsIn, SANITIZERS } from "./go-constraints.ts";
 
 /** A function, method, type, variable or constant, as gofmt writes it. */
 const DECLARATION = /^(?:func (?:\((?:\w+ )?\*?(\w+)[^)]*\) )?|type |var |const )(\w+)/gm;
@@ -26,6 +26,7 @@ export async function addingTags({ root, files, read }: ServerContext, host: GoB
   );
   await eachPaced(sources, (file) => {
     for (const tag of optionsIn(constraintOf(file, textOf(file)))) {
+      if (SANITIZERS.includes(tag)) continue;
       foldersOf.set(tag, (foldersOf.get(tag) ?? new Set<string>()).add(dirname(file)));
       packages.set(dirname(file), []);
     }

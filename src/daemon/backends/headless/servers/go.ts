@@ -23,14 +23,21 @@ function buildOf(file: string, text: string): string {
 
 async function goEnvironment({ path }: ServerContext): Promise<Environment> {
   const options = { cwd: "/", env: { ...basicEnvironment(), PATH: path }, extendEnv: false };
-  const names = ["GOROOT", "GOMODCACHE", "GOFLAGS", "GOOS", "GOARCH"];
+  const names = ["GOROOT", "GOMODCACHE", "GOFLAGS", "GOOS", "GOARCH", "CGO_ENABLED"];
   return JSON.parse((await execa("go", ["env", "-json", ...names], options)).stdout);
 }
 
 async function launch(context: ServerContext, online?: boolean): Promise<ServerLaunch> {
-  const { GOROOT = "", GOMODCACHE = "", GOFLAGS = "", GOOS = "", GOARCH = "" } = await goEnvironment(context);
+  const {
+    GOROOT = "",
+    GOMODCACHE = "",
+    GOFLAGS = "",
+    GOOS = "",
+    GOARCH = "",
+    CGO_ENABLED,
+  } = await goEnvironment(context);
   const given = TAGS_FLAG.exec(GOFLAGS)?.[1]?.split(",") ?? [];
-  const tags = await addingTags(context, { system: GOOS, architecture: GOARCH, tags: given });
+  const tags = await addingTags(context, { system: GOOS, architecture: GOARCH, cgo: CGO_ENABLED === "1", tags: given });
   // The user's build caches hold other projects' code, so a share has its own.
   const cache = context.isConfined && cacheFolder("go-shared", context.root);
   const own: Environment = cache

@@ -50,7 +50,9 @@ const relocation = (plugin: string, from: string, to: string): string => `<proje
 /** The file in which jdtls's Maven names the plugins that a project gets unasked. */
 async function defaultBindings(executable: string): Promise<string> {
   const [runtime] = BUNDLE_FOLDERS.map((name) => join(realPath(executable), "../..", name)).flatMap((folder) =>
-    listing(folder).flatMap(({ name }) => (/^org\.eclipse\.m2e\.maven\.runtime_.*\.jar$/.test(name) ? join(folder, name) : [])),
+    listing(folder).flatMap(({ name }) =>
+      /^org\.eclipse\.m2e\.maven\.runtime_.*\.jar$/.test(name) ? join(folder, name) : [],
+    ),
   );
   const core = runtime && entryOf(await readFile(runtime), /\/maven-core-[^/]*\.jar$/);
   await pause();

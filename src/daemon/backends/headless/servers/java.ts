@@ -24,7 +24,11 @@ function sourceRoots({ root, read }: ServerContext, sources: readonly string[]):
   return [...new Set(roots)].filter((each) => !each.startsWith(".."));
 }
 
-function optionsFor(context: ServerContext, online: boolean, maven?: OfflineMaven): { settings: JsonObject; triggerFiles: string[] } {
+function optionsFor(
+  context: ServerContext,
+  online: boolean,
+  maven?: OfflineMaven,
+): { settings: JsonObject; triggerFiles: string[] } {
   const { files } = context;
   const hasBuild = files.some((file) => MANIFESTS.test(basename(file)));
   const loose = hasBuild ? [] : files.filter((file) => file.endsWith(".java"));

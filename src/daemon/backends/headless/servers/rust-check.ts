@@ -14,7 +14,10 @@ const CHECK = ["check", "--all-targets", "--keep-going", "--quiet", "--message-f
 const MAX_SINGLE_FEATURES = 24;
 /** A name that is defined or imported twice, or a trait that is implemented twice. */
 const CLASHES = ["E0428", "E0252", "E0255", "E0592", "E0119", "E0124"];
+/** One that is cargo's or a build script's, not the compiler's. */
+const OWN_FAILURE = /^error: (?!could not compile)/m;
 const NEEDS_NIGHTLY = "E0554";
+const OPTIONAL_TARGETS = ["bench", "example", "test"];
 
 const span = z.object({
   file_name: z.string(),
@@ -28,6 +31,7 @@ const span = z.object({
   },
 });
 const compilerMessage = z.object({
+  target: z.object({ kind: z.array(z.string()), src_path: z.string() }),
   message: z.object({
     level: z.enum(["error", "warning"]),
     message: z.string(),
@@ -97,7 +101,7 @@ async function checkWorkspaces(files: readonly string[], root: string, cargo: Ca
       buildOf(await cargo([...CHECK, ...args], workspace), workspace, root);
     const usual = await build(["--workspace"]);
     if (usual.failure) incomplete.add(`cargo check failed: ${usual.failure}`);
-    const others = usual.failure ? [] : await buildFeatures(await featuresOf(workspace, cargo), build);
+    const others = usual.failure ? [] : await buildFeatures(await featuresOf(workspace, cargo), usual, build);
     // An error elsewhere is shown too, since it keeps the compiler from getting to the files that were asked for.
     for (const each of [usual, ...others].flatMap(({ diagnostics }) => diagnostics))
       if (each.severity === "error" || asked.has(each.file)) found.set(JSON.stringify(each), each);
@@ -119,10 +123,15 @@ async function featuresOf(workspace: string, cargo: Cargo): Promise<string[][]> 
 }
 
 /** All features together. If they exclude each other, each by itself: beside the default ones, or else without them. */
-async function buildFeatures(features: string[][], build: (args: string[]) => Promise<Build>): Promise<Build[]> {
+async function buildFeatures(
+  features: string[][],
+  usual: Build,
+  build: (args: string[]) => Promise<Build>,
+): Promise<Build[]> {
   if (features.length === 0) return [];
-  const fits = ({ isRefused, diagnostics }: Build): boolean =>
-    !isRefused && !diagnostics.some(({ code }) => CLASHES.includes(String(code)));
+  const clashesIn = ({ diagnostics }: Build): number =>
+    new Set(diagnostics.filter(({ code }) => CLASHES.includes(`${code}`)).map((each) => JSON.stringify(each))).size;
+  const fits = (each: Build): boolean => !each.isRefused && clashesIn(each) <= clashesIn(usual);
   const together = await build(["--workspace", "--all-features"]);
   if (fits(together)) return [together];
   const builds: Build[] = [];
@@ -135,10 +144,17 @@ async function buildFeatures(features: string[][], build: (args: string[]) => Pr
 
 async function buildOf({ failed, stdout, stderr }: ToolOutput, workspace: string, root: string): Promise<Build> {
   let isRefused = false;
-  const found = await mapPaced(stdout.split("\n"), (line): Diagnostic[] => {
-    const message = compilerMessage.safeParse(parseJson(line)).data?.message;
-    const primary = message?.spans.find(({ is_primary }) => is_primary);
-    if (!message || !primary) return [];
+  const parsed = await mapPaced(stdout.split("\n"), (line) => compilerMessage.safeParse(parseJson(line)).data ?? []);
+  const messages = parsed.flat();
+  // Benchmarks are often written for a nightly compiler, and the project's build on a stable one has none of them.
+  const nightly = messages
+    .filter(
+      ({ message, target }) => message.code?.code === NEEDS_NIGHTLY && OPTIONAL_TARGETS.includes(`${target.kind}`),
+    )
+    .map(({ target }) => target.src_path);
+  const found = await mapPaced(messages, ({ message, target }): Diagnostic[] => {
+    const primary = message.spans.find(({ is_primary }) => is_primary);
+    if (!primary || nightly.includes(target.src_path)) return [];
     const code = message.code?.code;
     // An error in a library's macro belongs to the place that uses it.
     let place = primary;
@@ -154,6 +170,8 @@ async function buildOf({ failed, stdout, stderr }: ToolOutput, workspace: string
     return [{ file, range: { start, end: start }, severity: message.level, message: text, code }];
   });
   const diagnostics = found.flat();
-  const isUnexplained = failed && !diagnostics.some(({ severity }) => severity === "error");
+  const isExplained =
+    diagnostics.some(({ severity }) => severity === "error") || (nightly.length > 0 && !OWN_FAILURE.test(stderr));
+  const isUnexplained = failed && !isExplained;
   return { diagnostics, failure: isUnexplained ? stderr : undefined, isRefused: isRefused || isUnexplained };
 }
