@@ -133,6 +133,7 @@ test("Go: files under other tags are searched and checked, and twins are no erro
 
 test("C++: compile_flags.txt gives an index of all files, outside the project", async () => {
   const { box, root, uses } = await open({
+    ".gitignore": "compile_flags.txt\n",
     "compile_flags.txt": "-xc++\n-Iinclude\n",
     "include/vec.h": "struct Vec {\n  Vec operator+(Vec o) const { return o; }\n};\n",
     "src/use.cpp": '#include "vec.h"\nVec twice(Vec v) { return v + v; }\n',

@@ -1,8 +1,8 @@
 import { writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { SourceText } from "../../../../code-tools/text.ts";
 import { eachPaced, filterPaced, mapPaced } from "../../../../code-tools/tree/pace.ts";
-import { selfAndAncestors } from "../../../../common/paths.ts";
+import { isInside, selfAndAncestors } from "../../../../common/paths.ts";
 import type { ServerContext } from "../server-spec.ts";
 
 export const FLAGS_FILE = "compile_flags.txt";
@@ -10,14 +10,25 @@ export const SOURCE = /\.(c|cc|cpp|cxx)$/;
 export const HEADER = /\.(h|hh|hpp|hxx)$/;
 const MAX_GUESSED_FOLDERS = 100;
 
+/** Those that hold C or C++, at any depth. The files that describe a build lie in them, and git often ignores those. */
+export async function foldersOf({ root, files }: ServerContext): Promise<Set<string>> {
+  const folders = new Set([root]);
+  await eachPaced(files, (file) => {
+    for (const folder of SOURCE.test(file) || HEADER.test(file) ? selfAndAncestors(dirname(file)) : []) {
+      if (folders.has(folder) || !isInside(folder, root)) break;
+      folders.add(folder);
+    }
+  });
+  return folders;
+}
+
 /** Writes a compilation database of all the project's sources, since clangd indexes only what one lists. */
 export async function writeDatabase(context: ServerContext, database: string): Promise<void> {
   const { root, files, read } = context;
   const flagsIn = new Map<string, string[]>();
-  await eachPaced(files, (file) => {
-    if (basename(file) !== FLAGS_FILE) return;
-    const lines = SourceText.of(file, read)?.text.split("\n") ?? [];
-    flagsIn.set(dirname(file), lines.map((line) => line.trim()).filter(Boolean));
+  await eachPaced(await foldersOf(context), (folder) => {
+    const lines = SourceText.of(join(folder, FLAGS_FILE), read)?.text.split("\n");
+    if (lines) flagsIn.set(folder, lines.map((line) => line.trim()).filter(Boolean));
   });
   const guessed = await guessedFlags(context);
   const sources = await filterPaced(files, (file) => SOURCE.test(file));

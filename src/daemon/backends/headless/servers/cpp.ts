@@ -1,10 +1,11 @@
 import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { cpp as syntax } from "../../../../code-tools/languages/cpp.ts";
+import { filterPaced } from "../../../../code-tools/tree/pace.ts";
 import { listing, stampOf, statOf } from "../../../../common/disk.ts";
 import { cacheFolder } from "../folders.ts";
 import type { ServerContext, ServerSpec } from "../server-spec.ts";
-import { FLAGS_FILE, writeDatabase } from "./cpp-database.ts";
+import { FLAGS_FILE, foldersOf, writeDatabase } from "./cpp-database.ts";
 import { reviewHeaders } from "./cpp-headers.ts";
 
 const DATABASE = "compile_commands.json";
@@ -22,9 +23,18 @@ function databaseOf(root: string): string | undefined {
 const nestedDatabases = ({ files, root }: ServerContext): string[] =>
   files.filter((file) => basename(file) === DATABASE && file !== join(root, DATABASE));
 
+/** clangd looks in each folder above a file and in their `build`, or where a .clangd says. */
+async function findsOwnDatabase(context: ServerContext): Promise<boolean> {
+  const hasOne = (folder: string): boolean =>
+    [".", "build"].some((name) => existsSync(join(folder, name, DATABASE))) ||
+    Boolean(context.read(join(folder, ".clangd"))?.includes("CompilationDatabase:"));
+  return (await filterPaced(await foldersOf(context), hasOne)).length > 0;
+}
+
 async function databaseArguments(context: ServerContext): Promise<string[]> {
   const database = databaseOf(context.root);
   if (nestedDatabases(context).some((other) => other !== database)) return [];
+  if (!database && (await findsOwnDatabase(context))) return [];
   // clangd writes its index beside the database, so a link keeps that out of the project.
   const folder = cacheFolder(context.isConfined ? "cpp-shared" : "cpp", context.root);
   rmSync(join(folder, DATABASE), { force: true });
@@ -53,7 +63,7 @@ export const cpp: ServerSpec = {
     initializationOptions: context.files.some((file) => /\.(cc|cpp|cxx)$/.test(file)) ? {} : { fallbackFlags: ["-xc"] },
   }),
   manifests: /^(compile_commands\.json|compile_flags\.txt|\.clangd|\.clang-tidy)$/,
-  stamp: (root) => stampOf(statOf(databaseOf(root) ?? "")),
+  stamp: (root) => stampOf(statOf(databaseOf(root) ?? join(root, FLAGS_FILE))),
   indexes: true,
   maxOpen: 50,
   opensChanged: true,
@@ -62,9 +72,7 @@ export const cpp: ServerSpec = {
   editingCommands: /^clangd\.apply(Fix|Tweak)$/,
   caveat(context) {
     const described =
-      databaseOf(context.root) ||
-      nestedDatabases(context)[0] ||
-      context.files.some((file) => basename(file) === FLAGS_FILE);
+      databaseOf(context.root) || nestedDatabases(context)[0] || existsSync(join(context.root, FLAGS_FILE));
     return described ? undefined : `The project has no ${DATABASE}, so clangd guessed its include paths and flags.`;
   },
 };
