@@ -9,7 +9,7 @@ import { RigError } from "../../../common/errors.ts";
 import { documentAt, toChanges, toDiagnostic, uriOf } from "./convert.ts";
 import type { ServerLookup } from "./lookup.ts";
 import type { LanguageServer } from "./server.ts";
-import type { Review, ServerSpec } from "./server-spec.ts";
+import type { ReviewResult, ServerSpec } from "./server-spec.ts";
 
 /** A server that only publishes may follow a quick first pass with a full one. */
 const SECOND_PASS_MS = 1000;
@@ -47,7 +47,7 @@ export async function diagnostics(lookup: ServerLookup, files: readonly string[]
   return spec.check ? compile(lookup, files) : reviewed;
 }
 
-async function review(lookup: ServerLookup, found: Diagnostic[], refused: string[]): Promise<Review> {
+async function review(lookup: ServerLookup, found: Diagnostic[], refused: string[]): Promise<ReviewResult> {
   const { spec, documents } = lookup.server;
   if (!spec.review) return { diagnostics: found, unchecked: refused };
   const tryText = async (file: string, text: string): Promise<lsp.Diagnostic[]> => {

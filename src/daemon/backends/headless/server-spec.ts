@@ -83,7 +83,7 @@ export interface ReviewRequest {
   tryText(file: string, text: string): Promise<lsp.Diagnostic[]>;
 }
 
-export interface Review {
+export interface ReviewResult {
   readonly diagnostics: Diagnostic[];
   /** Those of the refused files that stay unchecked. */
   readonly unchecked: string[];
@@ -149,7 +149,7 @@ export interface ServerSpec {
   /** Finds diagnostics in place of the server. */
   readonly check?: (request: CheckRequest, server: ServerHandle, signal: AbortSignal) => Promise<CheckResult>;
   /** Corrects the server's diagnostics where it does not see a file as the build does. */
-  readonly review?: (request: ReviewRequest) => Promise<Review>;
+  readonly review?: (request: ReviewRequest) => Promise<ReviewResult>;
   /** Resolves once the server has published a file's diagnostics anew. */
   readonly publishNow?: (server: ServerHandle, uri: string) => Promise<unknown>;
   /** It answers `textDocument/diagnostic`, whatever it declares; or it must not be asked. */

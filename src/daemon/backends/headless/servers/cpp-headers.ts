@@ -4,7 +4,7 @@ import type { Diagnostic } from "../../../../code-tools/provider.ts";
 import { SourceText } from "../../../../code-tools/text.ts";
 import { eachPaced, groupPaced } from "../../../../code-tools/tree/pace.ts";
 import { fileOf, toDiagnostic } from "../convert.ts";
-import type { Review, ReviewRequest } from "../server-spec.ts";
+import type { ReviewRequest, ReviewResult } from "../server-spec.ts";
 import { HEADER, SOURCE } from "./cpp-database.ts";
 
 const INCLUDE = /^[ \t]*#[ \t]*include[ \t]*["<](?:\.\.?\/)*([^">\n]+)/gm;
@@ -24,7 +24,7 @@ const isError = ({ severity }: Diagnostic): boolean => severity === "error";
  * clangd compiles a header by itself, where it may lack what its includers declare first. So a header's errors count
  * only if it has one in a source that includes it.
  */
-export async function reviewHeaders(request: ReviewRequest): Promise<Review> {
+export async function reviewHeaders(request: ReviewRequest): Promise<ReviewResult> {
   const byFile = await groupPaced(request.found, ({ file }) => file);
   const doubted = [...byFile].filter(([file, found]) => HEADER.test(file) && found.some(isError));
   const includes = doubted.length > 0 ? await includesOf(request) : new Map<string, Include[]>();

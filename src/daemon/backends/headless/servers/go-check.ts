@@ -7,7 +7,7 @@ import { eachPaced, filterPaced, groupPaced, mapPaced } from "../../../../code-t
 import { parseJson } from "../../../../common/json.ts";
 import { removeFolder } from "../folders.ts";
 import { runTool } from "../run-tool.ts";
-import type { Review, ReviewRequest } from "../server-spec.ts";
+import type { ReviewRequest, ReviewResult } from "../server-spec.ts";
 import { buildFor, constraintOf, type GoBuild, SANITIZERS } from "./go-constraints.ts";
 
 const COMPILER_ERROR = /^(.+?\.go):(\d+):(\d+): (.*(?:\n\t.*)*)/gm;
@@ -19,7 +19,7 @@ const packageError = z.object({ Pos: z.string().optional(), Err: z.string() });
 const listedPackage = z.object({ Error: packageError.optional(), DepsErrors: z.array(packageError).optional() });
 
 /** gopls refuses a file that is in none of its builds. The compiler checks it, in a build that has it. */
-export async function reviewGo(request: ReviewRequest): Promise<Review> {
+export async function reviewGo(request: ReviewRequest): Promise<ReviewResult> {
   const { found, refused, overlay, server } = request;
   if (refused.length === 0) return { diagnostics: found, unchecked: [] };
   const { read, dataFolder } = server.context;
@@ -33,7 +33,7 @@ export async function reviewGo(request: ReviewRequest): Promise<Review> {
       (file) => [file, buildFor(constraintOf(file, textOf(file)), platforms)] as const,
     ),
   );
-  const review: Review = { diagnostics: [...found], unchecked: [] };
+  const review: ReviewResult = { diagnostics: [...found], unchecked: [] };
   const scratch = mkdtempSync(join(dataFolder, "overlay-"));
   try {
     const replacements = await writeOverlay(overlay, scratch);
