@@ -16,7 +16,8 @@ export async function buildDaemon(): Promise<string[]> {
   const inThread = await bundle("src/daemon/wiring/result-thread.ts", file);
   const define = { RESULT_THREAD_SOURCE: JSON.stringify(readFileSync(file, "utf8")) };
   await bundle("src/daemon/system/landlock.ts", "dist/rig-landlock.cjs");
-  return [...inThread, ...(await buildPrecompiled("rigd", "src/daemon/main.ts", define))];
+  const inHelper = await bundle("src/daemon/backends/headless/servers/typescript/helper.ts", "dist/rig-typescript.cjs");
+  return [...inThread, ...inHelper, ...(await buildPrecompiled("rigd", "src/daemon/main.ts", define))];
 }
 
 /** A large program, in the three files that scripts/build/precompiled.ts describes. */

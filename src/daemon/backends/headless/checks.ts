@@ -77,6 +77,13 @@ async function review(lookup: ServerLookup, found: Diagnostic[], refused: string
   });
 }
 
+/** As `diagnostics`, for an answer that stands by itself. Two that are compared need only come from the same checker. */
+export async function verdict(lookup: ServerLookup, files: readonly string[]): Promise<Diagnostic[]> {
+  const found = await diagnostics(lookup, files);
+  lookup.incomplete.push(...((await lookup.server.companion?.doubts(files, found)) ?? []));
+  return found;
+}
+
 export async function diagnosticsWith(
   lookup: ServerLookup,
   files: readonly string[],

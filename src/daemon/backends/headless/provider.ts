@@ -5,7 +5,7 @@ import { groupPaced } from "../../../code-tools/tree/pace.ts";
 import type { Workspace } from "../../../code-tools/workspace.ts";
 import { RigError } from "../../../common/errors.ts";
 import type { ProjectToolContext } from "../../model/tool.ts";
-import { codeActionChanges, codeActions, diagnostics, diagnosticsWith, format } from "./checks.ts";
+import { codeActionChanges, codeActions, diagnosticsWith, format, verdict } from "./checks.ts";
 import { positionAt, toMarkdown } from "./convert.ts";
 import { ServerLookup } from "./lookup.ts";
 import type { ServerPool, UseOptions } from "./pool.ts";
@@ -52,7 +52,7 @@ export class HeadlessProvider implements CodeProvider {
 
   private async answer(question: Question, params: Params<Question>): Promise<Answer<unknown>> {
     if (question === "diagnostics")
-      return this.inEachLanguage((params as Params<"diagnostics">).files, diagnostics, { checksCode: true });
+      return this.inEachLanguage((params as Params<"diagnostics">).files, verdict, { checksCode: true });
     if (question === "diagnosticsWith") {
       const { files, overlay } = params as Params<"diagnosticsWith">;
       return this.inEachLanguage(files, (lookup, own) => diagnosticsWith(lookup, own, overlay), {
@@ -90,7 +90,8 @@ export class HeadlessProvider implements CodeProvider {
       this.context,
       async (server) => {
         const lookup = new ServerLookup(server, this.workspace, this.context.signal);
-        return { value: await work(lookup), incomplete: lookup.incomplete, by: [server.name] };
+        const checker = options?.checksCode ? await server.companion?.checkerOf(file) : undefined;
+        return { value: await work(lookup), incomplete: lookup.incomplete, by: [checker ?? server.name] };
       },
       options,
     );

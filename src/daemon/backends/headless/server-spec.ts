@@ -5,6 +5,7 @@ import type { ReadSource } from "../../../code-tools/text.ts";
 import type { Environment } from "../../../common/environment.ts";
 import type { JsonObject } from "../../../common/json.ts";
 import type { Command } from "../../system/confinement.ts";
+import type { ServerProcess } from "./process.ts";
 
 /** What a server is started for. */
 export interface ServerContext {
@@ -47,6 +48,20 @@ export interface ServerHandle {
 export interface ServerLink {
   notify(method: string, params: unknown): void;
   request<Result>(method: string, params: unknown, signal?: AbortSignal): Promise<Result>;
+}
+
+/** Stands between rig and a server that does not see the project as the project's own tools do. */
+export interface Companion {
+  /** Runs once the server is initialized, before any question. */
+  start(): Promise<void>;
+  /** Hears each notification that the server is sent. */
+  hear(method: string, params: unknown): void;
+  /** Answers a request, for which it may `ask` the server. */
+  answer(method: string, params: unknown, ask: () => Promise<unknown>): Promise<unknown>;
+  /** The name of what checks a file. */
+  checkerOf(file: string): Promise<string>;
+  /** Why what was found in these files may not be the verdict of the project's compiler. */
+  doubts(files: readonly string[], found: readonly Diagnostic[]): Promise<string[]>;
 }
 
 /** What a server says is wrong with the project as a whole. */
@@ -106,6 +121,7 @@ export interface ServerSpec {
   readonly runsProjectCode?: boolean;
   /** Unless `online`, the server must download nothing. */
   readonly launch: (context: ServerContext, online?: boolean) => ServerLaunch | Promise<ServerLaunch>;
+  readonly companion?: (server: ServerHandle, child: ServerProcess) => Companion | undefined;
   /** Matches the names of the files and left-out folders whose change restarts the server. */
   readonly manifests?: RegExp;
   /** Differs when something that it loads from outside the watched files does, which restarts it too. */

@@ -15,6 +15,7 @@ import { Documents } from "./documents.ts";
 import { cacheFolder } from "./folders.ts";
 import { type ServerProcess, startProcess } from "./process.ts";
 import type {
+  Companion,
   ProjectTrouble,
   ServerContext,
   ServerHandle,
@@ -50,6 +51,7 @@ export class ServerGone extends Error {}
 export class LanguageServer implements ServerHandle {
   readonly name: string;
   readonly documents: Documents;
+  readonly companion: Companion | undefined;
   /** Its state changed: it loaded, ended some work, published diagnostics or died. */
   readonly changed = new Emitter();
   /** The edits that it asks for while it runs a command. */
@@ -93,6 +95,7 @@ export class LanguageServer implements ServerHandle {
     this.link = spec.layer?.(direct, context, spec) ?? direct;
     this.stamp = stampOfAll(launch.dependsOn);
     this.documents = new Documents(spec, context.read, (method, params) => this.notify(method, params));
+    this.companion = spec.companion?.(this, child);
     const { connection } = child;
     connection.onRequest((method, params) => this.answer(method, params as JsonObject));
     connection.onNotification((method, params) => this.hear(method, isObject(params) ? params : {}));
@@ -129,6 +132,7 @@ export class LanguageServer implements ServerHandle {
     });
     this.capabilities = result?.capabilities ?? {};
     this.notify("initialized", {});
+    await this.companion?.start();
   }
 
   notify(method: string, params: unknown): void {
@@ -141,6 +145,7 @@ export class LanguageServer implements ServerHandle {
   }
 
   private send(method: string, params: unknown): void {
+    this.companion?.hear(method, params);
     try {
       this.child.connection.sendNotification(method, params).catch(() => {});
     } catch {
@@ -192,7 +197,8 @@ export class LanguageServer implements ServerHandle {
     for (;;) {
       signal?.throwIfAborted();
       try {
-        return { result: await this.child.connection.sendRequest<Result>(method, params, token) };
+        const ask = (): Promise<unknown> => this.child.connection.sendRequest(method, params, token);
+        return { result: (await (this.companion?.answer(method, params, ask) ?? ask())) as Result };
       } catch (error) {
         // The library's own codes, for a closed connection, lie between these two.
         if (!(error instanceof ResponseError) || (error.code >= -32099 && error.code <= -32096)) {

@@ -5,6 +5,8 @@ import { RigError } from "../../../../common/errors.ts";
 import { inPackage, removedInstall } from "../../../../common/package.ts";
 import { withComponents } from "../components/layer.ts";
 import type { ServerSpec } from "../server-spec.ts";
+import { installationOf } from "../toolchain.ts";
+import { configOf, helperScript, TypeScriptCompanion } from "./typescript/companion.ts";
 
 /** The compiler itself. The package's own `tsc` is a Node script that would stay as a 40 MB parent. */
 function nativeCompiler(): string[] {
@@ -42,16 +44,18 @@ export const typescript: ServerSpec = {
     args: ["--lsp", "--stdio"],
     initializationOptions: { disablePushDiagnostics: true, userPreferences: preferences },
     settings: { "js/ts": preferences, typescript: preferences },
+    libraries: [helperScript(), ...installationOf(process.execPath)],
   }),
-  manifests: /^([jt]sconfig.*\.json|package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lock|node_modules)$/,
   layer: withComponents,
+  // A server from the config reads the project in its own way.
+  companion: (server, child) =>
+    nativeCompiler().includes(server.context.executable) ? new TypeScriptCompanion(server, child) : undefined,
+  manifests:
+    /^([jt]sconfig.*\.json|package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|deno\.jsonc?|\.pnp\.cjs|yarn\.lock|bun\.lock|node_modules)$/,
   alsoReads: /\.json$/,
   answersWhenReady: true,
   maxOpen: 5000,
-  async projectOf(server, uri) {
-    // A file for which it has no answer is opened.
-    const info = server.request<{ configFilePath?: string } | null>("custom/projectInfo", { textDocument: { uri } });
-    return (await info.catch(() => null))?.configFilePath || undefined;
-  },
+  // A file for which it has no answer is opened.
+  projectOf: (server, uri) => configOf(uri, server),
   pullsDiagnostics: true,
 };

@@ -1,0 +1,126 @@
+import type * as lsp from "vscode-languageserver-protocol";
+import type { Diagnostic } from "../../../../../code-tools/provider.ts";
+import { eachPaced, filterPaced } from "../../../../../code-tools/tree/pace.ts";
+import { inPackage } from "../../../../../common/package.ts";
+import { documentAt, fileOf, uriOf } from "../../convert.ts";
+import { type ServerProcess, startProcess } from "../../process.ts";
+import type { Companion, ServerHandle } from "../../server-spec.ts";
+import type { OwnCheck, ProjectView, ViewRequest } from "./protocol.ts";
+import { checkerName, compilerFor, doubtsAbout, mayShare } from "./verdicts.ts";
+
+const DELETED = 3;
+
+export const helperScript = (): string => inPackage("dist", "rig-typescript.cjs");
+
+export const configOf = (uri: string, server: Pick<ServerHandle, "request">): Promise<string | undefined> =>
+  server
+    .request<{ configFilePath?: string } | null>("custom/projectInfo", { textDocument: { uri } })
+    .catch(() => null)
+    .then((info) => info?.configFilePath || undefined);
+
+/** Shows TypeScript 7 a project as the project's own tools see it, and leaves the verdict to an older compiler. */
+export class TypeScriptCompanion implements Companion {
+  private helper: Promise<ServerProcess> | undefined;
+  private view: Promise<ProjectView>;
+  private shown: Record<string, string> = {};
+  private readonly files: Set<string>;
+  /** Resolves once the server has been shown the newest view. */
+  private showing: Promise<unknown> = Promise.resolve();
+  private inputs: ReadonlySet<string> = new Set();
+
+  constructor(
+    private readonly server: ServerHandle,
+    private readonly child: ServerProcess,
+  ) {
+    this.files = new Set(server.context.files);
+    this.view = this.survey();
+    this.view.catch(() => {});
+    child.ended.then(() => this.stopHelper());
+  }
+
+  async start(): Promise<void> {
+    await this.show(await this.view);
+  }
+
+  hear(method: string, params: unknown): void {
+    this.helper?.then(({ connection }) => connection.sendNotification(method, params)).catch(() => {});
+    if (method !== "workspace/didChangeWatchedFiles") return;
+    const { changes } = params as lsp.DidChangeWatchedFilesParams;
+    this.showing = this.showing.then(() => this.catchUp(changes));
+    this.showing.catch(() => this.child.kill());
+  }
+
+  async answer(method: string, params: unknown, ask: () => Promise<unknown>): Promise<unknown> {
+    await this.showing;
+    if (method !== "textDocument/diagnostic") return ask();
+    const { uri } = (params as lsp.DocumentDiagnosticParams).textDocument;
+    const compiler = compilerFor(await this.view, fileOf(uri));
+    const config = compiler.kind === "own" && (await configOf(uri, this.server));
+    if (config) {
+      const check: OwnCheck = { file: fileOf(uri), config, module: compiler.module };
+      const items = await (await this.helper)?.connection.sendRequest<lsp.Diagnostic[] | null>("check", check);
+      if (items) return { kind: "full", items };
+    }
+    const report = (await ask()) as lsp.FullDocumentDiagnosticReport | null;
+    return report && { ...report, items: report.items.filter((item) => mayShare(compiler, item)) };
+  }
+
+  async checkerOf(file: string): Promise<string> {
+    return checkerName(compilerFor(await this.view, file));
+  }
+
+  async doubts(files: readonly string[], found: readonly Diagnostic[]): Promise<string[]> {
+    const view = await this.view;
+    const failing = new Set(found.filter(({ severity }) => severity === "error").map(({ file }) => file));
+    const doubts = new Set<string>();
+    await eachPaced(files, (file) => {
+      for (const doubt of doubtsAbout(view, this.server.context.root, file, failing.has(file))) doubts.add(doubt);
+    });
+    return [...doubts];
+  }
+
+  private async survey(): Promise<ProjectView> {
+    const { context, wrap, env } = this.server;
+    const { root, trusted, dataFolder } = context;
+    this.helper ??= startProcess(wrap([process.execPath, helperScript()]), root, env).then((helper) => {
+      helper.connection.listen();
+      return helper;
+    });
+    const request: ViewRequest = { root, trusted, dataFolder, files: [...this.files] };
+    const view = await (await this.helper).connection.sendRequest<ProjectView>("view", request);
+    this.inputs = new Set(view.inputs);
+    if (!Object.values(view.compilers).some(({ kind }) => kind === "own")) this.stopHelper();
+    return view;
+  }
+
+  private stopHelper(): void {
+    this.helper?.then((helper) => helper.kill()).catch(() => {});
+    this.helper = undefined;
+  }
+
+  private async catchUp(changes: readonly lsp.FileEvent[]): Promise<void> {
+    const stale = await filterPaced(changes, ({ uri, type }) => {
+      const file = fileOf(uri);
+      const wasThere = this.files.has(file);
+      if (type === DELETED) this.files.delete(file);
+      else this.files.add(file);
+      return this.inputs.has(file) && (file.endsWith(".json") || wasThere !== this.files.has(file));
+    });
+    if (stale.length === 0) return;
+    this.view = this.survey();
+    await this.start();
+  }
+
+  /** The server reads an open document in place of the disk, also a config or a package.json that is not there. */
+  private async show({ redirects, configs }: ProjectView): Promise<void> {
+    const { connection } = this.child;
+    const [before, texts] = [this.shown, { ...redirects, ...configs }];
+    this.shown = texts;
+    for (const file of Object.keys(before).filter((each) => before[each] !== texts[each]))
+      await connection.sendNotification("textDocument/didClose", documentAt(file));
+    for (const [file, text] of Object.entries(texts).filter(([each, text]) => before[each] !== text)) {
+      const textDocument = { uri: uriOf(file), languageId: "json", version: 1, text };
+      await connection.sendNotification("textDocument/didOpen", { textDocument });
+    }
+  }
+}

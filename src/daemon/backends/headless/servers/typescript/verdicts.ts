@@ -1,0 +1,49 @@
+import type * as lsp from "vscode-languageserver-protocol";
+import { someOf } from "../../../../../code-tools/render.ts";
+import { selfAndAncestors } from "../../../../../common/paths.ts";
+import type { Compiler, ProjectView } from "./protocol.ts";
+
+const LAST_SYNTAX_CODE = 1199;
+/** An import of a name that its module lacks, and a wrong number of arguments. */
+const SAME_IN_DENO = [2305, 2459, 2554, 2555, 2614, 2724];
+/** A file outside `rootDir`, whose default TypeScript 6 changed. */
+const OUTSIDE_ROOT_DIR = 6059;
+
+function nearest<Value>(byFolder: Record<string, Value>, file: string): Value | undefined {
+  for (const folder of selfAndAncestors(file)) if (byFolder[folder]) return byFolder[folder];
+  return undefined;
+}
+
+export const compilerFor = (view: ProjectView, file: string): Compiler =>
+  nearest(view.compilers, file) ?? { kind: "bundled" };
+
+/** Whether the project's compiler could share a finding of TypeScript 7's. */
+export function mayShare(compiler: Compiler, { code }: lsp.Diagnostic): boolean {
+  if (compiler.kind === "deno") return Number(code) <= LAST_SYNTAX_CODE || SAME_IN_DENO.includes(Number(code));
+  return compiler.kind === "bundled" || code !== OUTSIDE_ROOT_DIR;
+}
+
+export function checkerName(compiler: Compiler): string {
+  if (compiler.kind === "bundled") return "tsc";
+  if (compiler.kind === "own") return `the project's tsc ${compiler.version}`;
+  return `tsc 7 in place of ${compiler.kind === "deno" ? "Deno" : `the project's ${compiler.version}`}`;
+}
+
+/** Why what was found in a file may not be the project's own verdict. */
+export function doubtsAbout(view: ProjectView, root: string, file: string, hasErrors: boolean): string[] {
+  const compiler = compilerFor(view, file);
+  if (compiler.kind === "deno")
+    return [
+      "This is a Deno project, so only syntax, imported names and argument counts were checked. Run `deno check`.",
+    ];
+  if (!hasErrors) return [];
+  const uninstalled = nearest(view.uninstalled, file) ?? [];
+  if (uninstalled.length > 0)
+    return [`Errors may come from dependencies that are not installed: ${someOf(uninstalled)}.`];
+  if (compiler.kind === "bundled" || compiler.kind === "own") return [];
+  const cause =
+    compiler.kind === "missing"
+      ? "is not installed in the project"
+      : `runs only in a trusted folder (\`rigctl trust ${root}\`)`;
+  return [`These errors are TypeScript 7's, and unconfirmed: the project's TypeScript ${compiler.version} ${cause}.`];
+}

@@ -1,0 +1,50 @@
+import { dirname, join, relative, resolve } from "node:path";
+import picomatch from "picomatch";
+import { parseDocument } from "yaml";
+import type { JsonObject } from "../../../../../common/json.ts";
+import { isInside, realPath } from "../../../../../common/paths.ts";
+import { type Checkout, dependenciesOf, objectIn, stringsIn } from "./checkout.ts";
+
+export function pnpmWorkspace(checkout: Checkout, folder: string): JsonObject {
+  const file = join(folder, "pnpm-workspace.yaml");
+  return checkout.has(file) ? objectIn(parseDocument(checkout.text(file) ?? "").toJS()) : {};
+}
+
+function membersOf(checkout: Checkout, folder: string, packages: readonly string[]): string[] {
+  const { workspaces } = checkout.manifest(folder);
+  const globs = [workspaces, objectIn(workspaces).packages, pnpmWorkspace(checkout, folder).packages]
+    .flatMap(stringsIn)
+    .map((glob) => glob.replace(/\/$/, ""))
+    .filter(Boolean);
+  if (globs.length === 0) return [];
+  const ignore = globs.flatMap((glob) => (glob.startsWith("!") ? [glob.slice(1)] : []));
+  const isMember = picomatch(
+    globs.filter((glob) => !glob.startsWith("!")),
+    { ignore },
+  );
+  return packages.filter((each) => each === folder || (isInside(each, folder) && isMember(relative(folder, each))));
+}
+
+/** Each `FOLDER/node_modules/NAME` that is a link to one of the project's own packages, or would be once installed. */
+export function workspaceLinks(checkout: Checkout): Map<string, string> {
+  const { packages, root } = checkout;
+  const own = new Set(packages);
+  const links = new Map<string, string>();
+  const link = (name: string, from: string, meant?: string): void => {
+    const path = checkout.installed(name, from);
+    const real = path && realPath(path);
+    if (path && real && own.has(real)) links.set(path, real);
+    // What lies outside is another checkout's. A copy inside is a published version, which the project asked for.
+    else if (meant && !(real && isInside(real, root))) links.set(join(from, "node_modules", name), meant);
+  };
+  for (const folder of new Set([root, ...packages, ...checkout.named(/^pnpm-workspace\.yaml$/).map(dirname)])) {
+    for (const member of membersOf(checkout, folder, packages))
+      for (const name of stringsIn(checkout.manifest(member).name)) link(name, folder, member);
+    for (const [name, range] of Object.entries(dependenciesOf(checkout.manifest(folder)))) {
+      const path = /^(?:file:|link:|portal:|workspace:(?=\.))(.+)/.exec(String(range))?.[1];
+      const target = path && resolve(folder, path);
+      link(name, folder, target && own.has(target) ? target : undefined);
+    }
+  }
+  return links;
+}
