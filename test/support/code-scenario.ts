@@ -109,6 +109,8 @@ export async function runCodeScenario({ box, agent, root, project, answeredBy, w
   expect(lineOf(emoji.file, emoji.line)).toMatch(/"😀😀 greet".*welcome\("a"\)/);
   await expectUses("welcome", project.uses);
   const [command, ...args] = project.compile;
-  const built = await box.run(command === "tsc" ? join(ROOT, "node_modules/.bin/tsc") : command, args, { cwd: root });
+  const built = await box.run(command === "tsc" ? join(ROOT, "node_modules/typescript/bin/tsc") : command, args, {
+    cwd: root,
+  });
   expect(built.code, built.stdout + built.stderr).toBe(0);
 }

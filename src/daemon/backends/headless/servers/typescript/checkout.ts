@@ -1,5 +1,6 @@
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
+import { parseDocument } from "yaml";
 import { readSource } from "../../../../../code-tools/text.ts";
 import { statOf } from "../../../../../common/disk.ts";
 import { isObject, type JsonObject } from "../../../../../common/json.ts";
@@ -22,15 +23,25 @@ export class Checkout {
   private readonly tracked: ReadonlySet<string>;
   private readonly parsed = new Map<string, JsonObject | undefined>();
 
+  private readonly byName = new Map<string, string[]>();
+  /** The files whose paths start alike. */
+  private readonly below = new Map<string, string[]>();
+  /** Whether each `node_modules` exists. */
+  private readonly modules = new Map<string, boolean>();
+
   constructor(
     readonly root: string,
     private readonly files: readonly string[],
   ) {
     this.tracked = new Set(files);
+    for (const file of files) {
+      const name = file.slice(file.lastIndexOf("/") + 1);
+      if (!this.byName.get(name)?.push(file)) this.byName.set(name, [file]);
+    }
   }
 
   named(pattern: RegExp): string[] {
-    return this.files.filter((file) => pattern.test(basename(file)));
+    return [...this.byName].flatMap(([name, files]) => (pattern.test(name) ? files : []));
   }
 
   /** Whether a file is the project's own, as opposed to ignored or missing. A `*` stands for anything. */
@@ -38,22 +49,34 @@ export class Checkout {
     this.consulted.add(path);
     const [before = "", after] = path.split("*");
     if (after === undefined) return this.tracked.has(path);
-    return this.files.some((file) => file.startsWith(before) && file.endsWith(after));
+    return this.startingWith(before).some((file) => file.endsWith(after));
   }
 
-  text(file: string): string | undefined {
+  private startingWith(prefix: string): readonly string[] {
+    if (prefix.length <= this.root.length) return this.files;
+    const found =
+      this.below.get(prefix) ?? this.startingWith(dirname(prefix)).filter((file) => file.startsWith(prefix));
+    this.below.set(prefix, found);
+    return found;
+  }
+
+  /** A file that cannot be parsed is as good as empty, so that one broken fixture stops nothing. */
+  json(file: string, parse: (text: string) => unknown = parseJsonc): JsonObject | undefined {
+    if (this.parsed.has(file)) return this.parsed.get(file);
     this.consulted.add(file);
-    return readSource(file)
+    const text = readSource(file)
       ?.toString()
       .replace(/^\uFEFF/, "");
-  }
-
-  json(file: string): JsonObject | undefined {
-    if (!this.parsed.has(file)) {
-      const text = this.text(file);
-      this.parsed.set(file, text === undefined ? undefined : objectIn(parseJsonc(text)));
+    try {
+      this.parsed.set(file, text === undefined ? undefined : objectIn(parse(text)));
+    } catch {
+      this.parsed.set(file, {});
     }
     return this.parsed.get(file);
+  }
+
+  pnpmWorkspace(folder: string): JsonObject {
+    return this.json(join(folder, "pnpm-workspace.yaml"), (text) => parseDocument(text).toJS()) ?? {};
   }
 
   manifest(folder: string): JsonObject {
@@ -65,6 +88,10 @@ export class Checkout {
     return this.named(/^package\.json$/).map(dirname);
   }
 
+  packageAround(folder: string): string {
+    return this.upFrom(folder).find((each) => this.has(join(each, "package.json"))) ?? folder;
+  }
+
   /** A folder and those above it, up to the root. */
   upFrom(folder: string): string[] {
     return [...selfAndAncestors(folder)].filter((each) => isInside(each, this.root));
@@ -73,9 +100,11 @@ export class Checkout {
   /** The folder of a package, as an import in `from` finds it. That may be above the root. */
   installed(name: string, from: string): string | undefined {
     for (const folder of selfAndAncestors(from)) {
-      const path = join(folder, "node_modules", name);
+      const modules = `${folder}/node_modules`;
+      const path = `${modules}/${name}`;
       if (this.elsewhere.has(path)) return this.elsewhere.get(path);
-      if (statOf(join(path, "package.json"))) return path;
+      if (!this.modules.has(modules)) this.modules.set(modules, Boolean(statOf(modules)));
+      if (this.modules.get(modules) && statOf(`${path}/package.json`)) return path;
     }
     return undefined;
   }

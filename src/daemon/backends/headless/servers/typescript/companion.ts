@@ -1,6 +1,7 @@
 import type * as lsp from "vscode-languageserver-protocol";
 import type { Diagnostic } from "../../../../../code-tools/provider.ts";
 import { eachPaced, filterPaced } from "../../../../../code-tools/tree/pace.ts";
+import { messageOf, RigError } from "../../../../../common/errors.ts";
 import { inPackage } from "../../../../../common/package.ts";
 import { documentAt, fileOf, uriOf } from "../../convert.ts";
 import { type ServerProcess, startProcess } from "../../process.ts";
@@ -9,6 +10,7 @@ import type { OwnCheck, ProjectView, ViewRequest } from "./protocol.ts";
 import { checkerName, compilerFor, doubtsAbout, mayShare } from "./verdicts.ts";
 
 const DELETED = 3;
+const EMPTY_CONFIG = '{ "files": [] }';
 
 export const helperScript = (): string => inPackage("dist", "rig-typescript.cjs");
 
@@ -87,7 +89,16 @@ export class TypeScriptCompanion implements Companion {
       return helper;
     });
     const request: ViewRequest = { root, trusted, dataFolder, files: [...this.files] };
-    const view = await (await this.helper).connection.sendRequest<ProjectView>("view", request);
+    const view = await (await this.helper).connection.sendRequest<ProjectView>("view", request).catch((cause) => {
+      throw new RigError(
+        "backend_unavailable",
+        `The project's TypeScript setup could not be read: ${messageOf(cause)}`,
+        {
+          next: "Check its package.json and tsconfig.json files, and call again.",
+          cause,
+        },
+      );
+    });
     this.inputs = new Set(view.inputs);
     if (!Object.values(view.compilers).some(({ kind }) => kind === "own")) this.stopHelper();
     return view;
@@ -118,9 +129,15 @@ export class TypeScriptCompanion implements Companion {
     this.shown = texts;
     for (const file of Object.keys(before).filter((each) => before[each] !== texts[each]))
       await connection.sendNotification("textDocument/didClose", documentAt(file));
-    for (const [file, text] of Object.entries(texts).filter(([each, text]) => before[each] !== text)) {
-      const textDocument = { uri: uriOf(file), languageId: "json", version: 1, text };
+    // Opening a config loads its whole project, and changing it does not. So all are opened empty at first.
+    const fresh = Object.keys(texts).filter((file) => before[file] !== texts[file]);
+    for (const file of fresh.sort((a, b) => a.length - b.length)) {
+      const textDocument = { uri: uriOf(file), languageId: "json", version: 1, text: redirects[file] ?? EMPTY_CONFIG };
       await connection.sendNotification("textDocument/didOpen", { textDocument });
+    }
+    for (const file of fresh.filter((each) => configs[each])) {
+      const change = { textDocument: { uri: uriOf(file), version: 2 }, contentChanges: [{ text: configs[file] }] };
+      await connection.sendNotification("textDocument/didChange", change);
     }
   }
 }

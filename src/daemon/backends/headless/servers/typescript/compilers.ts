@@ -5,7 +5,6 @@ import { type Checkout, dependenciesOf, objectIn, stringsIn } from "./checkout.t
 import { isLegacy } from "./legacy.ts";
 import type { Compiler, ViewRequest } from "./protocol.ts";
 import type { TsConfig } from "./tsconfig.ts";
-import { pnpmWorkspace } from "./workspaces.ts";
 
 const BUNDLED_MAJOR = 7;
 /** The last version that takes all the removed options without complaint. */
@@ -16,7 +15,7 @@ function declaredVersion(checkout: Checkout, folder: string): string | undefined
   const [range] = folders.flatMap((each) => stringsIn(dependenciesOf(checkout.manifest(each)).typescript));
   const catalogName = range?.match(/^catalog:(.*)/)?.[1];
   const inCatalog = (each: string): string[] => {
-    const { catalog, catalogs } = pnpmWorkspace(checkout, each);
+    const { catalog, catalogs } = checkout.pnpmWorkspace(each);
     return stringsIn(objectIn(objectIn(catalogs)[catalogName || "default"] ?? catalog).typescript);
   };
   return (catalogName === undefined ? range : folders.flatMap(inCatalog)[0])?.match(/(?<!\w)\d+(\.\d+)*/)?.[0];

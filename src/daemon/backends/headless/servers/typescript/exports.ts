@@ -2,26 +2,32 @@ import { join, relative } from "node:path";
 import { isObject, type JsonObject } from "../../../../../common/json.ts";
 import { stringsIn } from "./checkout.ts";
 
-const CONDITIONS = ["types", "import", "node", "default", "require"];
+const CONDITIONS = ["types", "node", "default"];
+
+export type ImportMode = "import" | "require";
 
 /** For each subpath of a package (`.`, `./util`, `./*`), the files that it may mean, the likeliest first. */
 export type Entries = Record<string, string[]>;
 
-/** The usual conditions come first, and a project's own, such as `source`, after them. */
-function targetsOf(value: unknown): string[] {
-  if (Array.isArray(value)) return value.flatMap(targetsOf);
+/** Those that the compiler would take come first, and then the others, such as a project's own `source`. */
+function targetsOf(value: unknown, mode: ImportMode): string[] {
+  if (Array.isArray(value)) return value.flatMap((each) => targetsOf(each, mode));
   if (!isObject(value)) return stringsIn(value);
-  const usual = CONDITIONS.filter((condition) => condition in value);
-  return [...new Set([...usual, ...Object.keys(value)])].flatMap((condition) => targetsOf(value[condition]));
+  const all = Object.keys(value);
+  const met = all.filter((condition) => condition === mode || CONDITIONS.includes(condition));
+  return [...new Set([...met, ...all])].flatMap((condition) => targetsOf(value[condition], mode));
 }
 
-export function entriesOf(folder: string, manifest: JsonObject): Entries {
+export function entriesOf(folder: string, manifest: JsonObject, mode: ImportMode = "import"): Entries {
   const { exports, types, typings, main, module, source } = manifest;
   const hasSubpaths = isObject(exports) && Object.keys(exports).some((key) => key.startsWith("."));
   const bare = { ".": [types, typings, main, module, source, "index.js"], "./*": "*" };
   const subpaths = hasSubpaths ? exports : exports ? { ".": exports } : bare;
   return Object.fromEntries(
-    Object.entries(subpaths).map(([subpath, value]) => [subpath, targetsOf(value).map((path) => join(folder, path))]),
+    Object.entries(subpaths).map(([subpath, value]) => [
+      subpath,
+      targetsOf(value, mode).map((path) => join(folder, path)),
+    ]),
   );
 }
 

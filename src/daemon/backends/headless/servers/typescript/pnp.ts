@@ -1,9 +1,11 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { unzipSync } from "fflate";
+import { type Unzipped, unzipSync } from "fflate";
 import { isLink, statOf } from "../../../../../common/disk.ts";
 import { isInside } from "../../../../../common/paths.ts";
-import type { Checkout } from "./checkout.ts";
+import { type Checkout, dependenciesOf } from "./checkout.ts";
+import { type Entries, entriesOf, type ImportMode } from "./exports.ts";
+import { readConfig } from "./tsconfig.ts";
 
 /** A version of the dependency's own name, another package under that name, or a peer that is missing. */
 type PnpReference = string | [name: string, reference: string] | null;
@@ -23,10 +25,11 @@ const SCRIPT = /\.[cm]?js$/;
 
 /** The table is JSON in a string of `.pnp.cjs`, or in a file beside it. The script is never run. */
 function stateOf(checkout: Checkout, folder: string): PnpState {
-  const script = checkout.text(join(folder, ".pnp.cjs")) ?? "";
-  const literal = /RAW_RUNTIME_STATE =\s*'(.*?[^\\])';\n/s.exec(script)?.[1];
-  if (literal) return JSON.parse(literal.replace(/\\(.)/gs, (_, escaped) => (escaped === "\n" ? "" : escaped)));
-  return checkout.json(join(folder, ".pnp.data.json")) ?? {};
+  const inScript = (script: string): unknown => {
+    const literal = /RAW_RUNTIME_STATE =\s*'(.*?[^\\])';\r?\n/s.exec(script)?.[1];
+    return literal && JSON.parse(literal.replace(/\\\r?\n|\\(.)/g, "$1"));
+  };
+  return { ...checkout.json(join(folder, ".pnp.data.json")), ...checkout.json(join(folder, ".pnp.cjs"), inScript) };
 }
 
 /** Yarn names a package once for each set of peers, as `__virtual__/HASH/LEVELS_UP/PATH`. */
@@ -34,19 +37,27 @@ const withoutVirtual = (path: string): string =>
   resolve(path.replace(/\/__virtual__\/[^/]+\/(\d+)\//, (_, levels) => `/${"../".repeat(Number(levels))}`));
 
 /** Unpacks what a compiler reads. Of a script it needs to know only that it exists. */
-function unpack(archive: string, into: string): void {
+function unpack(archive: string, into: string): boolean {
   const scripts: Record<string, Uint8Array> = {};
   const filter = ({ name }: { name: string }): boolean => {
     if (SCRIPT.test(name)) scripts[name] = new Uint8Array();
     return TYPES.test(`/${name}`);
   };
-  const types = unzipSync(readFileSync(archive), { filter });
+  let types: Unzipped;
+  try {
+    if (!statOf(archive)?.isFile()) return false;
+    types = unzipSync(readFileSync(archive), { filter });
+  } catch {
+    // It is damaged, or lies outside a share. Either way it counts as not installed.
+    return false;
+  }
   for (const [name, bytes] of Object.entries({ ...scripts, ...types })) {
     const file = join(into, name);
     if (!isInside(file, into)) continue;
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, bytes);
   }
+  return true;
 }
 
 /**
@@ -60,9 +71,8 @@ export function unpackPnp(checkout: Checkout, folder: string, store: string): Ma
     for (const [reference, { packageLocation, packageDependencies }] of versions) {
       const location = withoutVirtual(resolve(folder, packageLocation));
       const [, archive, inner = ""] = /^(.+\.zip)\/(.+)$/.exec(location) ?? [];
-      if (archive && !statOf(archive)) continue;
       const copy = join(store, archive ?? "");
-      if (archive && !statOf(copy)) unpack(archive, copy);
+      if (archive && !statOf(copy) && !unpack(archive, copy)) continue;
       const home = archive ? join(copy, inner) : location;
       homes.set(`${name}@${reference}`, home);
       // Only its virtual names list its peers.
@@ -84,4 +94,33 @@ export function unpackPnp(checkout: Checkout, folder: string, store: string): Ma
     }
   }
   return links;
+}
+
+/** A redirect has no conditions, so one kind of import must do for a whole package. */
+function modeOf(checkout: Checkout, folder: string): ImportMode {
+  const { module, moduleResolution = module } = readConfig(checkout, join(folder, "tsconfig.json")).options;
+  return /^node(1[68]|20|next)$/i.test(String(moduleResolution)) && checkout.manifest(folder).type !== "module"
+    ? "require"
+    : "import";
+}
+
+/** An unpacked package's entries as the declarations that stand for them. */
+export function declarationsOf(checkout: Checkout, home: string, importer: string): Entries {
+  const declared = (file: string): string[] => {
+    const stem = file.replace(/\.([cm]?)js$/, ".d.$1ts");
+    return [stem, `${file}.d.ts`, join(file, "index.d.ts")].filter((each) => /\.[cm]?tsx?$/.test(each));
+  };
+  return Object.fromEntries(
+    Object.entries(entriesOf(home, checkout.manifest(home), modeOf(checkout, importer))).map(([subpath, targets]) => {
+      const files = [...targets.flatMap(declared), ...targets];
+      return [subpath, subpath.includes("*") ? files : files.filter((file) => statOf(file)?.isFile())];
+    }),
+  );
+}
+
+/** Under Yarn's loader, the `@types` that count by default are only those that a package itself depends on. */
+export function automaticTypes(checkout: Checkout, folder: string): string[] | undefined {
+  if (!checkout.upFrom(folder).some((each) => statOf(join(each, ".pnp.cjs")))) return undefined;
+  const names = Object.keys(dependenciesOf(checkout.manifest(checkout.packageAround(folder))));
+  return names.flatMap((name) => /^@types\/(.+)/.exec(name)?.[1] ?? []);
 }

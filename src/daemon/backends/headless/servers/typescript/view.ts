@@ -1,31 +1,19 @@
 import { dirname, join } from "node:path";
-import { statOf } from "../../../../../common/disk.ts";
 import type { JsonObject } from "../../../../../common/json.ts";
 import { isInside, realPath } from "../../../../../common/paths.ts";
 import { Checkout, dependenciesOf, objectIn, stringsIn } from "./checkout.ts";
 import { compilerOf } from "./compilers.ts";
 import { denoConfigs } from "./deno.ts";
-import { type Entries, entriesOf, redirect } from "./exports.ts";
+import { type Entries, redirect } from "./exports.ts";
 import { libPackages, translatedOptions } from "./legacy.ts";
-import { unpackPnp } from "./pnp.ts";
+import { automaticTypes, declarationsOf, unpackPnp } from "./pnp.ts";
 import type { ProjectView, ViewRequest } from "./protocol.ts";
 import { WorkspacePackage } from "./sources.ts";
 import { loadableConfigs, type TsConfig } from "./tsconfig.ts";
 import { workspaceLinks } from "./workspaces.ts";
 
-/** An unpacked package's entries as the declarations that stand for them. */
-function declarationsOf(checkout: Checkout, home: string): Entries {
-  const declared = (file: string): string[] => {
-    const stem = file.replace(/\.([cm]?)js$/, ".d.$1ts");
-    return [stem, `${file}.d.ts`, join(file, "index.d.ts")].filter((each) => /\.[cm]?tsx?$/.test(each));
-  };
-  return Object.fromEntries(
-    Object.entries(entriesOf(home, checkout.manifest(home))).map(([subpath, targets]) => {
-      const files = [...targets.flatMap(declared), ...targets];
-      return [subpath, subpath.includes("*") ? files : files.filter((file) => statOf(file)?.isFile())];
-    }),
-  );
-}
+/** The folder in whose `node_modules` a path lies. */
+const ownerOf = (installed: string): string => /^(.*)\/node_modules\//.exec(installed)?.[1] ?? "";
 
 /** Works out what TypeScript 7 must be shown in place of the disk. It runs nothing and writes only in `dataFolder`. */
 class ViewBuilder {
@@ -71,15 +59,13 @@ class ViewBuilder {
     ]);
     for (const [path, home] of links) checkout.elsewhere.set(path, home);
     const configs = checkout.named(/^tsconfig.*\.json$/);
-    const entries = new Map<string, Entries>();
+    const sources = new Map<string, Entries>();
     for (const home of new Set(links.values())) {
       const own = configs.filter((file) => dirname(file) === home);
-      entries.set(
-        home,
-        packages.includes(home) ? new WorkspacePackage(checkout, home, own).entries : declarationsOf(checkout, home),
-      );
+      if (packages.includes(home)) sources.set(home, new WorkspacePackage(checkout, home, own).entries);
     }
-    for (const [path, home] of links) this.redirect(path, entries.get(home) ?? {});
+    for (const [path, home] of links)
+      this.redirect(path, sources.get(home) ?? declarationsOf(checkout, home, ownerOf(path)));
   }
 
   private redirect(path: string, entries: Entries): void {
@@ -88,34 +74,43 @@ class ViewBuilder {
 
   private translate(config: TsConfig, withAliases: readonly TsConfig[]): void {
     const { checkout, view } = this;
-    const { file, json, bases } = config;
-    const folder = dirname(file);
+    const folder = dirname(config.file);
     const { compiler, home } = compilerOf(checkout, this.request, folder, config);
     view.compilers[folder] = compiler;
-    const options = "version" in compiler ? translatedOptions(config, Number.parseInt(compiler.version, 10)) : {};
-    if (home && options.libReplacement) this.replaceLibs(home, folder);
-    // A sibling's sources resolve their imports by their own config only if it is referred to.
-    const siblings = this.siblingsOf(folder);
-    const references = withAliases.map((each) => each.file).filter((each) => siblings.has(dirname(each)));
-    const hasNamedBase = stringsIn(json.extends).some((specifier) => !specifier.startsWith("."));
-    const isBaseHidden =
-      hasNamedBase && bases.some((base) => !base.includes("/node_modules/") || !isInside(base, checkout.root));
-    const changes: JsonObject = {
-      ...(isBaseHidden && { extends: bases.length === 1 ? bases[0] : bases }),
-      ...(references.length > 0 && {
-        references: [json.references ?? [], references.map((path) => ({ path }))].flat(),
-      }),
+    const major = "version" in compiler ? Number.parseInt(compiler.version, 10) : undefined;
+    const translated = major ? translatedOptions(config, major) : {};
+    if (home && translated.libReplacement) this.replaceLibs(home, folder);
+    const types = translated.types && automaticTypes(checkout, folder);
+    const ofInstall = types ? { types } : {};
+    const links = this.linksOf(config, withAliases);
+    const write = (texts: Record<string, string>, options: JsonObject): void => {
+      const compilerOptions = { ...objectIn(config.json.compilerOptions), ...options };
+      if (Object.keys({ ...links, ...options }).length > 0)
+        texts[config.file] = JSON.stringify({ ...config.json, ...links, compilerOptions });
     };
-    if (Object.keys(changes).length > 0) view.ownConfigs[file] = JSON.stringify({ ...json, ...changes });
-    const compilerOptions = { ...objectIn(json.compilerOptions), ...options };
-    if (Object.keys({ ...changes, ...options }).length > 0)
-      view.configs[file] = JSON.stringify({ ...json, ...changes, compilerOptions });
+    write(view.ownConfigs, ofInstall);
+    write(view.configs, { ...translated, ...ofInstall });
+  }
+
+  /** The `extends` and `references` that tie a config to the workspace's other packages, where its own do not. */
+  private linksOf({ file, json, bases }: TsConfig, withAliases: readonly TsConfig[]): JsonObject {
+    const isByName = stringsIn(json.extends).some((specifier) => !specifier.startsWith("."));
+    const isRedirected = (base: string): boolean => !isInside(ownerOf(base), this.checkout.root);
+    // A sibling's sources resolve their imports by their own config only if it is referred to.
+    const siblings = this.siblingsOf(dirname(file));
+    const references = withAliases
+      .filter((each) => siblings.has(dirname(each.file)))
+      .map((each) => ({ path: each.file }));
+    return {
+      ...(isByName && bases.some(isRedirected) && { extends: bases.length === 1 ? bases[0] : bases }),
+      ...(references.length > 0 && { references: [json.references ?? [], references].flat() }),
+    };
   }
 
   /** The standard library changes with each version, and its declarations are only data. */
   private replaceLibs(compiler: string, folder: string): void {
     const { root } = this.checkout;
-    const owner = compiler.replace(/\/node_modules\/typescript$/, "");
+    const owner = ownerOf(compiler);
     for (const [name, entries] of Object.entries(libPackages(realPath(compiler))))
       if (!this.checkout.installed(name, folder))
         this.redirect(join(isInside(owner, root) ? owner : root, "node_modules", name), entries);
@@ -124,7 +119,7 @@ class ViewBuilder {
   /** The project's packages that the package around `folder` depends on, directly or not. */
   private siblingsOf(folder: string): Set<string> {
     const { checkout } = this;
-    const own = checkout.upFrom(folder).find((each) => checkout.has(join(each, "package.json"))) ?? folder;
+    const own = checkout.packageAround(folder);
     const found = new Set([own]);
     for (const each of found) {
       for (const name of Object.keys(dependenciesOf(checkout.manifest(each)))) {

@@ -1,18 +1,14 @@
 import { dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
-import { parseDocument } from "yaml";
 import type { JsonObject } from "../../../../../common/json.ts";
 import { isInside, realPath } from "../../../../../common/paths.ts";
 import { type Checkout, dependenciesOf, objectIn, stringsIn } from "./checkout.ts";
 
-export function pnpmWorkspace(checkout: Checkout, folder: string): JsonObject {
-  const file = join(folder, "pnpm-workspace.yaml");
-  return checkout.has(file) ? objectIn(parseDocument(checkout.text(file) ?? "").toJS()) : {};
-}
+const ENTRY_FIELDS = ["exports", "main", "module", "types", "typings"];
 
 function membersOf(checkout: Checkout, folder: string, packages: readonly string[]): string[] {
   const { workspaces } = checkout.manifest(folder);
-  const globs = [workspaces, objectIn(workspaces).packages, pnpmWorkspace(checkout, folder).packages]
+  const globs = [workspaces, objectIn(workspaces).packages, checkout.pnpmWorkspace(folder).packages]
     .flatMap(stringsIn)
     .map((glob) => glob.replace(/\/$/, ""))
     .filter(Boolean);
@@ -25,10 +21,15 @@ function membersOf(checkout: Checkout, folder: string, packages: readonly string
   return packages.filter((each) => each === folder || (isInside(each, folder) && isMember(relative(folder, each))));
 }
 
+/** It offers nothing to import. Each link costs time, and a repository may have hundreds of examples. */
+const isApplication = (manifest: JsonObject): boolean =>
+  Boolean(manifest.private && manifest.scripts) && !ENTRY_FIELDS.some((field) => manifest[field]);
+
 /** Each `FOLDER/node_modules/NAME` that is a link to one of the project's own packages, or would be once installed. */
 export function workspaceLinks(checkout: Checkout): Map<string, string> {
   const { packages, root } = checkout;
   const own = new Set(packages);
+  const wanted = new Set(packages.flatMap((folder) => Object.keys(dependenciesOf(checkout.manifest(folder)))));
   const links = new Map<string, string>();
   const link = (name: string, from: string, meant?: string): void => {
     const path = checkout.installed(name, from);
@@ -38,8 +39,11 @@ export function workspaceLinks(checkout: Checkout): Map<string, string> {
     else if (meant && !(real && isInside(real, root))) links.set(join(from, "node_modules", name), meant);
   };
   for (const folder of new Set([root, ...packages, ...checkout.named(/^pnpm-workspace\.yaml$/).map(dirname)])) {
-    for (const member of membersOf(checkout, folder, packages))
-      for (const name of stringsIn(checkout.manifest(member).name)) link(name, folder, member);
+    for (const member of membersOf(checkout, folder, packages)) {
+      const manifest = checkout.manifest(member);
+      for (const name of stringsIn(manifest.name))
+        if (wanted.has(name) || !isApplication(manifest)) link(name, folder, member);
+    }
     for (const [name, range] of Object.entries(dependenciesOf(checkout.manifest(folder)))) {
       const path = /^(?:file:|link:|portal:|workspace:(?=\.))(.+)/.exec(String(range))?.[1];
       const target = path && resolve(folder, path);
