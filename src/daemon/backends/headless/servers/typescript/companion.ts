@@ -56,15 +56,10 @@ export class TypeScriptCompanion implements Companion {
     await this.showing;
     if (method !== "textDocument/diagnostic") return ask();
     const { uri } = (params as lsp.DocumentDiagnosticParams).textDocument;
-    const compiler = compilerFor(await this.view, fileOf(uri));
-    const config = compiler.kind === "own" && (await configOf(uri, this.server));
-    if (config) {
-      const check: OwnCheck = { file: fileOf(uri), config, module: compiler.module };
-      const items = await (await this.helper)?.connection.sendRequest<lsp.Diagnostic[] | null>("check", check);
-      if (items) return { kind: "full", items };
-    }
-    const report = (await ask()) as lsp.FullDocumentDiagnosticReport | null;
-    return report && { ...report, items: report.items.filter((item) => mayShare(compiler, item)) };
+    const [view, file] = [await this.view, fileOf(uri)];
+    const items =
+      (await this.checkWithOwn(view, file)) ?? ((await ask()) as lsp.FullDocumentDiagnosticReport | null)?.items ?? [];
+    return { kind: "full", items: await filterPaced(items, (item) => mayShare(view, file, item)) };
   }
 
   async checkerOf(file: string): Promise<string> {
@@ -79,6 +74,15 @@ export class TypeScriptCompanion implements Companion {
       for (const doubt of doubtsAbout(view, this.server.context.root, file, failing.has(file))) doubts.add(doubt);
     });
     return [...doubts];
+  }
+
+  /** Nothing for a file that is in no config of a compiler that may be run. */
+  private async checkWithOwn(view: ProjectView, file: string): Promise<lsp.Diagnostic[] | undefined> {
+    const compiler = compilerFor(view, file);
+    const config = compiler.kind === "own" && (await configOf(uriOf(file), this.server));
+    if (!config) return undefined;
+    const check: OwnCheck = { file, config, module: compiler.module };
+    return (await (await this.helper)?.connection.sendRequest<lsp.Diagnostic[] | null>("check", check)) ?? undefined;
   }
 
   private async survey(): Promise<ProjectView> {

@@ -38,5 +38,6 @@ export function redirect(folder: string, entries: Entries): string {
     subpath.slice(2),
     files.map((file) => relative(folder, file)),
   ]);
-  return JSON.stringify({ types: main && relative(folder, main), typesVersions: { "*": Object.fromEntries(paths) } });
+  const entry = main && relative(folder, main);
+  return JSON.stringify({ types: entry, main: entry, typesVersions: { "*": Object.fromEntries(paths) } });
 }

@@ -57,11 +57,11 @@ export function translatedOptions(config: TsConfig, major: number): JsonObject {
 /** A compiler's `lib.*.d.ts` files as the packages, such as `@typescript/lib-dom`, that replace the built-in ones. */
 export function libPackages(compiler: string): Record<string, Entries> {
   const folder = join(compiler, "lib");
-  const names = listing(folder).flatMap(({ name }) => /^lib\.(\w+)\.d\.ts$/.exec(name)?.[1] ?? []);
-  return Object.fromEntries(
-    names.map((name) => [
-      `@typescript/lib-${name}`,
-      { ".": [join(folder, `lib.${name}.d.ts`)], "./*": [join(folder, `lib.${name}.*.d.ts`)] },
-    ]),
-  );
+  const packages: Record<string, Entries> = {};
+  for (const { name: file } of listing(folder)) {
+    const [name, ...parts] = /^lib\.(.+)\.d\.ts$/.exec(file)?.[1]?.split(".") ?? [];
+    const key = `@typescript/lib-${name}`;
+    if (name) packages[key] = { ...packages[key], [parts[0] ? `./${parts.join("-")}` : "."]: [join(folder, file)] };
+  }
+  return packages;
 }

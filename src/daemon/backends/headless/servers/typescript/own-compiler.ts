@@ -63,6 +63,7 @@ export class OwnCompiler {
       },
       severity: SEVERITIES[category],
       code,
+      source: "ts",
       message: api.flattenDiagnosticMessageText(messageText, "\n"),
     }));
   }

@@ -24,6 +24,8 @@ export interface ProjectView {
   readonly ownConfigs: Record<string, string>;
   /** Texts of `node_modules/NAME/package.json` that lead to where a package really is. */
   readonly redirects: Record<string, string>;
+  /** The folders of the workspace packages that imports lead into. */
+  readonly linked: string[];
   /** By folder. The nearest counts. */
   readonly compilers: Record<string, Compiler>;
   /** The dependencies that a folder declares and does not have. */

@@ -44,6 +44,15 @@ export class WorkspacePackage {
     );
   }
 
+  /** Whether an import that follows its package.json would end in built files, and not in the sources. */
+  get isBuilt(): boolean {
+    const manifest = this.checkout.manifest(this.folder);
+    return Object.entries(entriesOf(this.folder, manifest)).some(([subpath, targets]) => {
+      const [source] = manifest.exports || subpath === "." ? this.sourcesOf(subpath, targets) : [];
+      return source && source !== targets[0];
+    });
+  }
+
   private get mainFolder(): string[] {
     return stringsIn(this.checkout.manifest(this.folder).main).map((main) => dirname(join(this.folder, main)));
   }

@@ -1,13 +1,13 @@
 import type * as lsp from "vscode-languageserver-protocol";
 import { someOf } from "../../../../../code-tools/render.ts";
-import { selfAndAncestors } from "../../../../../common/paths.ts";
+import { isInside, selfAndAncestors } from "../../../../../common/paths.ts";
 import type { Compiler, ProjectView } from "./protocol.ts";
 
 const LAST_SYNTAX_CODE = 1199;
 /** An import of a name that its module lacks, and a wrong number of arguments. */
 const SAME_IN_DENO = [2305, 2459, 2554, 2555, 2614, 2724];
-/** A file outside `rootDir`, whose default TypeScript 6 changed. */
 const OUTSIDE_ROOT_DIR = 6059;
+const NOT_IN_FILE_LIST = 6307;
 
 function nearest<Value>(byFolder: Record<string, Value>, file: string): Value | undefined {
   for (const folder of selfAndAncestors(file)) if (byFolder[folder]) return byFolder[folder];
@@ -17,10 +17,16 @@ function nearest<Value>(byFolder: Record<string, Value>, file: string): Value | 
 export const compilerFor = (view: ProjectView, file: string): Compiler =>
   nearest(view.compilers, file) ?? { kind: "bundled" };
 
-/** Whether the project's compiler could share a finding of TypeScript 7's. */
-export function mayShare(compiler: Compiler, { code }: lsp.Diagnostic): boolean {
-  if (compiler.kind === "deno") return Number(code) <= LAST_SYNTAX_CODE || SAME_IN_DENO.includes(Number(code));
-  return compiler.kind === "bundled" || code !== OUTSIDE_ROOT_DIR;
+/** Whether the project's compiler, reading the project as it is on the disk, could give this finding. */
+export function mayShare(view: ProjectView, file: string, { code, message }: lsp.Diagnostic): boolean {
+  const { kind } = compilerFor(view, file);
+  if (kind === "deno") return Number(code) <= LAST_SYNTAX_CODE || SAME_IN_DENO.includes(Number(code));
+  // TypeScript 6 changed the default of `rootDir`.
+  if (code === OUTSIDE_ROOT_DIR && (kind === "missing" || kind === "untrusted")) return false;
+  if (code !== OUTSIDE_ROOT_DIR && code !== NOT_IN_FILE_LIST) return true;
+  // A sibling's source stands in for its built files, of which neither is asked.
+  const imported = /'(.+?)'/.exec(String(message))?.[1] ?? "";
+  return !view.linked.some((folder) => isInside(imported, folder) && !isInside(file, folder));
 }
 
 export function checkerName(compiler: Compiler): string {

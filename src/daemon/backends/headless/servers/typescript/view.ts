@@ -1,4 +1,6 @@
+import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { statOf } from "../../../../../common/disk.ts";
 import type { JsonObject } from "../../../../../common/json.ts";
 import { isInside, realPath } from "../../../../../common/paths.ts";
 import { Checkout, dependenciesOf, objectIn, stringsIn } from "./checkout.ts";
@@ -22,6 +24,7 @@ class ViewBuilder {
     configs: {},
     redirects: {},
     ownConfigs: {},
+    linked: [],
     compilers: {},
     uninstalled: {},
     inputs: [],
@@ -44,7 +47,7 @@ class ViewBuilder {
     for (const folder of checkout.packages) {
       const { dependencies, devDependencies } = checkout.manifest(folder);
       const names = Object.keys(dependenciesOf({ dependencies, devDependencies }));
-      view.uninstalled[folder] = names.filter((name) => !checkout.installed(name, folder));
+      view.uninstalled[folder] = names.filter((name) => name !== "typescript" && !checkout.installed(name, folder));
     }
     return { ...view, inputs: [...checkout.consulted] };
   }
@@ -59,13 +62,32 @@ class ViewBuilder {
     ]);
     for (const [path, home] of links) checkout.elsewhere.set(path, home);
     const configs = checkout.named(/^tsconfig.*\.json$/);
-    const sources = new Map<string, Entries>();
+    const own = new Map<string, WorkspacePackage>();
     for (const home of new Set(links.values())) {
-      const own = configs.filter((file) => dirname(file) === home);
-      if (packages.includes(home)) sources.set(home, new WorkspacePackage(checkout, home, own).entries);
+      const builds = configs.filter((file) => dirname(file) === home);
+      if (packages.includes(home)) own.set(home, new WorkspacePackage(checkout, home, builds));
     }
-    for (const [path, home] of links)
-      this.redirect(path, sources.get(home) ?? declarationsOf(checkout, home, ownerOf(path)));
+    this.view.linked.push(...own.keys());
+    for (const [path, home] of links) {
+      const sibling = own.get(home);
+      if (!sibling) this.redirect(path, declarationsOf(checkout, home, ownerOf(path)));
+      else if (sibling.isBuilt || realPath(path) !== home) this.redirect(path, this.fenced(path, sibling.entries));
+    }
+  }
+
+  /** An import that fails goes on to the folders above. It must end here, if those hold another checkout's package. */
+  private fenced(path: string, entries: Entries): Entries {
+    const { root, dataFolder } = this.request;
+    if (!this.checkout.installed(path.slice(`${ownerOf(path)}/node_modules/`.length), dirname(root))) return entries;
+    const end = join(dataFolder, "not-built-in-this-checkout.d.ts");
+    writeFileSync(end, "export {};\n");
+    const ended = Object.entries({ ".": [], "./*": [], ...entries }).map(([subpath, files]) => [
+      subpath,
+      subpath.includes("*") || !files.some((file) => statOf(file))
+        ? [...files.filter((file) => file.includes("*")), end]
+        : files,
+    ]);
+    return Object.fromEntries(ended);
   }
 
   private redirect(path: string, entries: Entries): void {
