@@ -37,8 +37,8 @@ test("a TypeScript 5 project keeps its defaults and its resolution, also after i
     "settings/base.json": config({
       baseUrl: "../lib",
       paths: { "~/*": ["deep/*"] },
-      target: "es2019",
-      module: "commonjs",
+      lib: ["es2019"],
+      downlevelIteration: true,
     }),
     "tsconfig.json": json({ extends: "./settings/base" }),
     "node_modules/@types/clock/index.d.ts": "declare const NOW: number;\n",
@@ -53,6 +53,7 @@ test("a TypeScript 5 project keeps its defaults and its resolution, also after i
       'import { inner } from "closed/inner";',
       "new Till().open();",
       "export const sum = (more) => more + rate + inner + NOW;",
+      "export const unique = [...new Set([1])];",
     ].join("\n"),
   });
   expect(await agent.text("diagnostics", { file: "main.ts" })).toMatch(
@@ -74,6 +75,8 @@ test("an untrusted project's compiler lends its libraries and is not run; a trus
     // Typed arrays became generic in 5.7, and 7 always has esModuleInterop.
     "bytes.ts":
       "export const buffer: ArrayBuffer = new Uint8Array().buffer;\nexport type New = Uint8Array<ArrayBuffer>;\n",
+    "loop.ts":
+      "export function* sizes(all: Map<string, string>) {\n  for (const [, each] of all) yield each.length;\n}\n",
     "call.ts": 'import * as run from "legacy";\nrun();\n',
   });
   const compiler = join(root, "node_modules/typescript");
@@ -90,7 +93,7 @@ test("an untrusted project's compiler lends its libraries and is not run; a trus
   await rigctlAtTerminal(box, ["trust", root]);
   const trusted = await agent.text("diagnostics", { file: "." });
   expect(errorsIn(trusted)).toEqual(["bytes.ts:2"]);
-  expect(trusted).toMatch(/^1 error.*the project's tsc 5.6.3/s);
+  expect(trusted).toMatch(/^1 error.*the project's tsc 5.5.4/s);
   expect(existsSync(mark)).toBe(true);
 
   writeFileSync(join(root, "bytes.ts"), "export const size = 1;\n");

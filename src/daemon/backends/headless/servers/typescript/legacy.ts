@@ -1,8 +1,6 @@
 import { basename, join } from "node:path";
-import { listing } from "../../../../../common/disk.ts";
 import type { JsonObject } from "../../../../../common/json.ts";
 import { objectIn, stringsIn } from "./checkout.ts";
-import type { Entries } from "./exports.ts";
 import { absolute, type TsConfig } from "./tsconfig.ts";
 
 const WITHOUT_EXPORTS = ["node", "node10", "classic"];
@@ -52,16 +50,4 @@ export function translatedOptions(config: TsConfig, major: number): JsonObject {
     resolveJsonModule: options.resolveJsonModule ?? basename(file) === "jsconfig.json",
   };
   return { ...unset, ...resolution, ...baseUrlAsPaths(config) };
-}
-
-/** A compiler's `lib.*.d.ts` files as the packages, such as `@typescript/lib-dom`, that replace the built-in ones. */
-export function libPackages(compiler: string): Record<string, Entries> {
-  const folder = join(compiler, "lib");
-  const packages: Record<string, Entries> = {};
-  for (const { name: file } of listing(folder)) {
-    const [name, ...parts] = /^lib\.(.+)\.d\.ts$/.exec(file)?.[1]?.split(".") ?? [];
-    const key = `@typescript/lib-${name}`;
-    if (name) packages[key] = { ...packages[key], [parts[0] ? `./${parts.join("-")}` : "."]: [join(folder, file)] };
-  }
-  return packages;
 }

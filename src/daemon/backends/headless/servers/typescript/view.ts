@@ -7,7 +7,8 @@ import { Checkout, dependenciesOf, objectIn, stringsIn } from "./checkout.ts";
 import { compilerOf } from "./compilers.ts";
 import { denoConfigs } from "./deno.ts";
 import { type Entries, redirect } from "./exports.ts";
-import { libPackages, translatedOptions } from "./legacy.ts";
+import { translatedOptions } from "./legacy.ts";
+import { libPackages } from "./libs.ts";
 import { automaticTypes, declarationsOf, unpackPnp } from "./pnp.ts";
 import type { ProjectView, ViewRequest } from "./protocol.ts";
 import { WorkspacePackage } from "./sources.ts";
@@ -20,6 +21,8 @@ const ownerOf = (installed: string): string => /^(.*)\/node_modules\//.exec(inst
 /** Works out what TypeScript 7 must be shown in place of the disk. It runs nothing and writes only in `dataFolder`. */
 class ViewBuilder {
   private readonly checkout: Checkout;
+  /** The compilers whose libraries are already shown. */
+  private readonly lenders = new Set<string>();
   private readonly view: ProjectView = {
     configs: {},
     redirects: {},
@@ -133,7 +136,9 @@ class ViewBuilder {
   private replaceLibs(compiler: string, folder: string): void {
     const { root } = this.checkout;
     const owner = ownerOf(compiler);
-    for (const [name, entries] of Object.entries(libPackages(realPath(compiler))))
+    if (this.lenders.has(compiler)) return;
+    this.lenders.add(compiler);
+    for (const [name, entries] of Object.entries(libPackages(realPath(compiler), this.request.dataFolder)))
       if (!this.checkout.installed(name, folder))
         this.redirect(join(isInside(owner, root) ? owner : root, "node_modules", name), entries);
   }
