@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { statOf } from "../../../../../common/disk.ts";
 import { isInside } from "../../../../../common/paths.ts";
-import { type Checkout, dependenciesOf, objectIn, stringsIn } from "./checkout.ts";
 import { isLegacy } from "./legacy.ts";
+import { dependenciesOf, objectIn, type ProjectFiles, stringsIn } from "./project-files.ts";
 import type { Compiler, ViewRequest } from "./protocol.ts";
 import type { TsConfig } from "./tsconfig.ts";
 
@@ -10,12 +10,12 @@ const BUNDLED_MAJOR = 7;
 /** The last version that takes all the removed options without complaint. */
 const LEGACY_VERSION = "5";
 
-function declaredVersion(checkout: Checkout, folder: string): string | undefined {
-  const folders = checkout.upFrom(folder);
-  const [range] = folders.flatMap((each) => stringsIn(dependenciesOf(checkout.manifest(each)).typescript));
+function declaredVersion(project: ProjectFiles, folder: string): string | undefined {
+  const folders = project.upFrom(folder);
+  const [range] = folders.flatMap((each) => stringsIn(dependenciesOf(project.manifest(each)).typescript));
   const catalogName = range?.match(/^catalog:(.*)/)?.[1];
   const inCatalog = (each: string): string[] => {
-    const { catalog, catalogs } = checkout.pnpmWorkspace(each);
+    const { catalog, catalogs } = project.pnpmWorkspace(each);
     return stringsIn(objectIn(objectIn(catalogs)[catalogName || "default"] ?? catalog).typescript);
   };
   return (catalogName === undefined ? range : folders.flatMap(inCatalog)[0])?.match(/(?<!\w)\d+(\.\d+)*/)?.[0];
@@ -23,17 +23,17 @@ function declaredVersion(checkout: Checkout, folder: string): string | undefined
 
 /** The compiler that the project runs in `folder`, and where it is installed. */
 export function compilerOf(
-  checkout: Checkout,
+  project: ProjectFiles,
   { root, dataFolder, trusted }: ViewRequest,
   folder: string,
   config: TsConfig,
 ): { compiler: Compiler; home?: string } {
-  const home = checkout.installed("typescript", folder);
-  const installed = home && stringsIn(checkout.manifest(home).version)[0];
+  const home = project.installed("typescript", folder);
+  const installed = home && stringsIn(project.manifest(home).version)[0];
   // One above the root is not covered by the project's trust.
   const isOwn = home && (isInside(home, root) || isInside(home, dataFolder));
   const version =
-    (isOwn && installed) || declaredVersion(checkout, folder) || installed || (isLegacy(config) && LEGACY_VERSION);
+    (isOwn && installed) || declaredVersion(project, folder) || installed || (isLegacy(config) && LEGACY_VERSION);
   if (!version || !(Number.parseInt(version, 10) < BUNDLED_MAJOR)) return { compiler: { kind: "bundled" } };
   const module = isOwn && join(home, "lib", "typescript.js");
   if (!module || !statOf(module)) return { compiler: { kind: "missing", version }, home };

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import type { JsonObject } from "../../../../../common/json.ts";
-import { objectIn, stringsIn } from "./checkout.ts";
+import { objectIn, stringsIn } from "./project-files.ts";
 import { absolute, type TsConfig } from "./tsconfig.ts";
 
 const WITHOUT_EXPORTS = ["node", "node10", "classic"];

@@ -2,7 +2,7 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { readSource } from "../../../../../code-tools/text.ts";
 import { listing } from "../../../../../common/disk.ts";
-import type { Entries } from "./exports.ts";
+import type { PackageEntries } from "./exports.ts";
 
 const OLD_ITERABLE = /(?<=\binterface (Async)?Iterable(Iterator)?)<T>/g;
 
@@ -17,9 +17,9 @@ function withModernIterables(file: string, scratch: string): string {
 }
 
 /** A compiler's `lib.*.d.ts` files as the packages, such as `@typescript/lib-dom`, that replace the built-in ones. */
-export function libPackages(compiler: string, scratch: string): Record<string, Entries> {
+export function libPackages(compiler: string, scratch: string): Record<string, PackageEntries> {
   const folder = join(compiler, "lib");
-  const packages: Record<string, Entries> = {};
+  const packages: Record<string, PackageEntries> = {};
   for (const { name: file } of listing(folder)) {
     const [name, ...parts] = /^lib\.(.+)\.d\.ts$/.exec(file)?.[1]?.split(".") ?? [];
     if (!name) continue;

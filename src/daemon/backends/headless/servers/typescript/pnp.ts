@@ -3,8 +3,8 @@ import { dirname, join, resolve } from "node:path";
 import { type Unzipped, unzipSync } from "fflate";
 import { isLink, statOf } from "../../../../../common/disk.ts";
 import { isInside } from "../../../../../common/paths.ts";
-import { type Checkout, dependenciesOf } from "./checkout.ts";
-import { type Entries, entriesOf, type ImportMode } from "./exports.ts";
+import { entriesOf, type ImportMode, type PackageEntries } from "./exports.ts";
+import { dependenciesOf, type ProjectFiles } from "./project-files.ts";
 import { readConfig } from "./tsconfig.ts";
 
 /** A version of the dependency's own name, another package under that name, or a peer that is missing. */
@@ -24,12 +24,12 @@ const PACKAGE_NAME = /^(@[\w.-]+\/)?\w[\w.-]*$/;
 const SCRIPT = /\.[cm]?js$/;
 
 /** The table is JSON in a string of `.pnp.cjs`, or in a file beside it. The script is never run. */
-function stateOf(checkout: Checkout, folder: string): PnpState {
+function stateOf(project: ProjectFiles, folder: string): PnpState {
   const inScript = (script: string): unknown => {
     const literal = /RAW_RUNTIME_STATE =\s*'(.*?[^\\])';\r?\n/s.exec(script)?.[1];
     return literal && JSON.parse(literal.replace(/\\\r?\n|\\(.)/g, "$1"));
   };
-  return { ...checkout.json(join(folder, ".pnp.data.json")), ...checkout.json(join(folder, ".pnp.cjs"), inScript) };
+  return { ...project.json(join(folder, ".pnp.data.json")), ...project.json(join(folder, ".pnp.cjs"), inScript) };
 }
 
 /** Yarn names a package once for each set of peers, as `__virtual__/HASH/LEVELS_UP/PATH`. */
@@ -64,10 +64,10 @@ function unpack(archive: string, into: string): boolean {
  * Lays the archives of a Yarn Plug'n'Play install out in `store`, each beside links to its dependencies. Returns where
  * each `FOLDER/node_modules/NAME` of the packages that are in no archive would lead.
  */
-export function unpackPnp(checkout: Checkout, folder: string, store: string): Map<string, string> {
+export function unpackPnp(project: ProjectFiles, folder: string, store: string): Map<string, string> {
   const homes = new Map<string, string>();
   const placed = new Map<string, { modules: string; dependencies: PnpPackage["packageDependencies"] }>();
-  for (const [name, versions] of stateOf(checkout, folder).packageRegistryData ?? []) {
+  for (const [name, versions] of stateOf(project, folder).packageRegistryData ?? []) {
     for (const [reference, { packageLocation, packageDependencies }] of versions) {
       const location = withoutVirtual(resolve(folder, packageLocation));
       const [, archive, inner = ""] = /^(.+\.zip)\/(.+)$/.exec(location) ?? [];
@@ -97,21 +97,21 @@ export function unpackPnp(checkout: Checkout, folder: string, store: string): Ma
 }
 
 /** A redirect has no conditions, so one kind of import must do for a whole package. */
-function modeOf(checkout: Checkout, folder: string): ImportMode {
-  const { module, moduleResolution = module } = readConfig(checkout, join(folder, "tsconfig.json")).options;
-  return /^node(1[68]|20|next)$/i.test(String(moduleResolution)) && checkout.manifest(folder).type !== "module"
+function modeOf(project: ProjectFiles, folder: string): ImportMode {
+  const { module, moduleResolution = module } = readConfig(project, join(folder, "tsconfig.json")).options;
+  return /^node(1[68]|20|next)$/i.test(String(moduleResolution)) && project.manifest(folder).type !== "module"
     ? "require"
     : "import";
 }
 
 /** An unpacked package's entries as the declarations that stand for them. */
-export function declarationsOf(checkout: Checkout, home: string, importer: string): Entries {
+export function declarationsOf(project: ProjectFiles, home: string, importer: string): PackageEntries {
   const declared = (file: string): string[] => {
     const stem = file.replace(/\.([cm]?)js$/, ".d.$1ts");
     return [stem, `${file}.d.ts`, join(file, "index.d.ts")].filter((each) => /\.[cm]?tsx?$/.test(each));
   };
   return Object.fromEntries(
-    Object.entries(entriesOf(home, checkout.manifest(home), modeOf(checkout, importer))).map(([subpath, targets]) => {
+    Object.entries(entriesOf(home, project.manifest(home), modeOf(project, importer))).map(([subpath, targets]) => {
       const files = [...targets.flatMap(declared), ...targets];
       return [subpath, subpath.includes("*") ? files : files.filter((file) => statOf(file)?.isFile())];
     }),
@@ -119,8 +119,8 @@ export function declarationsOf(checkout: Checkout, home: string, importer: strin
 }
 
 /** Under Yarn's loader, the `@types` that count by default are only those that a package itself depends on. */
-export function automaticTypes(checkout: Checkout, folder: string): string[] | undefined {
-  if (!checkout.upFrom(folder).some((each) => statOf(join(each, ".pnp.cjs")))) return undefined;
-  const names = Object.keys(dependenciesOf(checkout.manifest(checkout.packageAround(folder))));
+export function automaticTypes(project: ProjectFiles, folder: string): string[] | undefined {
+  if (!project.upFrom(folder).some((each) => statOf(join(each, ".pnp.cjs")))) return undefined;
+  const names = Object.keys(dependenciesOf(project.manifest(project.packageAround(folder))));
   return names.flatMap((name) => /^@types\/(.+)/.exec(name)?.[1] ?? []);
 }

@@ -1,7 +1,7 @@
 import { dirname, join, relative, resolve } from "node:path";
 import { isInside } from "../../../../../common/paths.ts";
-import { type Checkout, stringsIn } from "./checkout.ts";
-import { type Entries, entriesOf } from "./exports.ts";
+import { entriesOf, type PackageEntries } from "./exports.ts";
+import { type ProjectFiles, stringsIn } from "./project-files.ts";
 import { readConfig } from "./tsconfig.ts";
 
 const TYPESCRIPT = /(?<!\.d)\.[cm]?tsx?$/;
@@ -15,12 +15,12 @@ export class WorkspacePackage {
   private readonly builds: { readonly from: string; readonly to: string }[];
 
   constructor(
-    private readonly checkout: Checkout,
+    private readonly project: ProjectFiles,
     private readonly folder: string,
     configs: readonly string[],
   ) {
     this.builds = configs.flatMap((file) => {
-      const { options, json } = readConfig(checkout, file);
+      const { options, json } = readConfig(project, file);
       const included = stringsIn(json.include).map((glob) => resolve(folder, glob.replace(/\/?\*.*/, "")));
       const roots = options.rootDir ? stringsIn(options.rootDir) : [...included, join(folder, "src"), folder];
       return stringsIn([options.declarationDir, options.outDir]).flatMap((to) => roots.map((from) => ({ from, to })));
@@ -28,10 +28,10 @@ export class WorkspacePackage {
   }
 
   /** Its entries as sources. One that has none stays as it is. */
-  get entries(): Entries {
-    const declared = entriesOf(this.folder, this.checkout.manifest(this.folder));
+  get entries(): PackageEntries {
+    const declared = entriesOf(this.folder, this.project.manifest(this.folder));
     // With no `exports`, an import may name any built file.
-    const deep = this.checkout.manifest(this.folder).exports
+    const deep = this.project.manifest(this.folder).exports
       ? []
       : [...this.builds.map(({ to }) => to), ...this.mainFolder];
     for (const built of deep.filter((each) => each !== this.folder && isInside(each, this.folder)))
@@ -46,7 +46,7 @@ export class WorkspacePackage {
 
   /** Whether an import that follows its package.json would end in built files, and not in the sources. */
   get isBuilt(): boolean {
-    const manifest = this.checkout.manifest(this.folder);
+    const manifest = this.project.manifest(this.folder);
     return Object.entries(entriesOf(this.folder, manifest)).some(([subpath, targets]) => {
       const [source] = manifest.exports || subpath === "." ? this.sourcesOf(subpath, targets) : [];
       return source && source !== targets[0];
@@ -54,7 +54,7 @@ export class WorkspacePackage {
   }
 
   private get mainFolder(): string[] {
-    return stringsIn(this.checkout.manifest(this.folder).main).map((main) => dirname(join(this.folder, main)));
+    return stringsIn(this.project.manifest(this.folder).main).map((main) => dirname(join(this.folder, main)));
   }
 
   /** The surest first: what the package says, what its build says, and then what is usual. */
@@ -78,11 +78,11 @@ export class WorkspacePackage {
       ...targets,
       ...ending([...stems, ...compiled, ...bundled, ...usual], ENDINGS),
     ];
-    return [...new Set(candidates)].filter((file) => this.checkout.has(file));
+    return [...new Set(candidates)].filter((file) => this.project.has(file));
   }
 
   private mappedSource(stem: string): string[] {
-    const sources = stringsIn(this.checkout.json(`${stem}.d.ts.map`)?.sources);
+    const sources = stringsIn(this.project.json(`${stem}.d.ts.map`)?.sources);
     return sources.length === 1 ? sources.map((source) => resolve(dirname(stem), source)) : [];
   }
 }

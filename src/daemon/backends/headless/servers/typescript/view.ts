@@ -3,13 +3,13 @@ import { dirname, join } from "node:path";
 import { statOf } from "../../../../../common/disk.ts";
 import type { JsonObject } from "../../../../../common/json.ts";
 import { isInside, realPath } from "../../../../../common/paths.ts";
-import { Checkout, dependenciesOf, objectIn, stringsIn } from "./checkout.ts";
 import { compilerOf } from "./compilers.ts";
 import { denoConfigs } from "./deno.ts";
-import { type Entries, redirect } from "./exports.ts";
+import { type PackageEntries, redirect } from "./exports.ts";
 import { translatedOptions } from "./legacy.ts";
 import { libPackages } from "./libs.ts";
 import { automaticTypes, declarationsOf, unpackPnp } from "./pnp.ts";
+import { dependenciesOf, objectIn, ProjectFiles, stringsIn } from "./project-files.ts";
 import type { ProjectView, ViewRequest } from "./protocol.ts";
 import { WorkspacePackage } from "./sources.ts";
 import { loadableConfigs, type TsConfig } from "./tsconfig.ts";
@@ -20,7 +20,7 @@ const ownerOf = (installed: string): string => /^(.*)\/node_modules\//.exec(inst
 
 /** Works out what TypeScript 7 must be shown in place of the disk. It runs nothing and writes only in `dataFolder`. */
 class ViewBuilder {
-  private readonly checkout: Checkout;
+  private readonly project: ProjectFiles;
   /** The compilers whose libraries are already shown. */
   private readonly lenders = new Set<string>();
   private readonly view: ProjectView = {
@@ -34,57 +34,57 @@ class ViewBuilder {
   };
 
   constructor(private readonly request: ViewRequest) {
-    this.checkout = new Checkout(request.root, request.files);
+    this.project = new ProjectFiles(request.root, request.files);
   }
 
   build(): ProjectView {
-    const { checkout, view } = this;
+    const { project, view } = this;
     this.linkPackages();
-    const configs = loadableConfigs(checkout);
+    const configs = loadableConfigs(project);
     const withAliases = configs.filter(({ options }) => options.paths || options.baseUrl);
     for (const config of configs) this.translate(config, withAliases);
-    for (const [folder, config] of denoConfigs(checkout)) {
+    for (const [folder, config] of denoConfigs(project)) {
       view.configs[join(folder, "tsconfig.json")] = JSON.stringify(config);
       view.compilers[folder] = { kind: "deno" };
     }
-    for (const folder of checkout.packages) {
-      const { dependencies, devDependencies } = checkout.manifest(folder);
+    for (const folder of project.packages) {
+      const { dependencies, devDependencies } = project.manifest(folder);
       const names = Object.keys(dependenciesOf({ dependencies, devDependencies }));
-      view.uninstalled[folder] = names.filter((name) => name !== "typescript" && !checkout.installed(name, folder));
+      view.uninstalled[folder] = names.filter((name) => name !== "typescript" && !project.installed(name, folder));
     }
-    return { ...view, inputs: [...checkout.consulted] };
+    return { ...view, inputs: [...project.consulted] };
   }
 
   private linkPackages(): void {
-    const { checkout } = this;
-    const { packages } = checkout;
+    const { project } = this;
+    const { packages } = project;
     const store = join(this.request.dataFolder, "yarn");
     const links = new Map([
-      ...workspaceLinks(checkout),
-      ...checkout.named(/^yarn\.lock$/).flatMap((file) => [...unpackPnp(checkout, dirname(file), store)]),
+      ...workspaceLinks(project),
+      ...project.named(/^yarn\.lock$/).flatMap((file) => [...unpackPnp(project, dirname(file), store)]),
     ]);
-    for (const [path, home] of links) checkout.elsewhere.set(path, home);
-    const configs = checkout.named(/^tsconfig.*\.json$/);
+    for (const [path, home] of links) project.elsewhere.set(path, home);
+    const configs = project.named(/^tsconfig.*\.json$/);
     const own = new Map<string, WorkspacePackage>();
     for (const home of new Set(links.values())) {
       const builds = configs.filter((file) => dirname(file) === home);
-      if (packages.includes(home)) own.set(home, new WorkspacePackage(checkout, home, builds));
+      if (packages.includes(home)) own.set(home, new WorkspacePackage(project, home, builds));
     }
     this.view.linked.push(...own.keys());
     for (const [path, home] of links) {
       const sibling = own.get(home);
-      if (!sibling) this.redirect(path, declarationsOf(checkout, home, ownerOf(path)));
+      if (!sibling) this.redirect(path, declarationsOf(project, home, ownerOf(path)));
       else if (sibling.isBuilt || realPath(path) !== home) this.redirect(path, this.fenced(path, sibling.entries));
     }
   }
 
   /** An import that fails goes on to the folders above. It must end here, if those hold another checkout's package. */
-  private fenced(path: string, entries: Entries): Entries {
+  private fenced(path: string, entries: PackageEntries): PackageEntries {
     const { root, dataFolder } = this.request;
-    if (!this.checkout.installed(path.slice(`${ownerOf(path)}/node_modules/`.length), dirname(root))) return entries;
+    if (!this.project.installed(path.slice(`${ownerOf(path)}/node_modules/`.length), dirname(root))) return entries;
     const end = join(dataFolder, "not-built-in-this-checkout.d.ts");
     writeFileSync(end, "export {};\n");
-    const ended = Object.entries({ ".": [], "./*": [], ...entries }).map(([subpath, files]) => [
+    const ended = Object.entries<string[]>({ ".": [], "./*": [], ...entries }).map(([subpath, files]) => [
       subpath,
       subpath.includes("*") || !files.some((file) => statOf(file))
         ? [...files.filter((file) => file.includes("*")), end]
@@ -93,19 +93,19 @@ class ViewBuilder {
     return Object.fromEntries(ended);
   }
 
-  private redirect(path: string, entries: Entries): void {
+  private redirect(path: string, entries: PackageEntries): void {
     this.view.redirects[join(path, "package.json")] = redirect(path, entries);
   }
 
   private translate(config: TsConfig, withAliases: readonly TsConfig[]): void {
-    const { checkout, view } = this;
+    const { project, view } = this;
     const folder = dirname(config.file);
-    const { compiler, home } = compilerOf(checkout, this.request, folder, config);
+    const { compiler, home } = compilerOf(project, this.request, folder, config);
     view.compilers[folder] = compiler;
     const major = "version" in compiler ? Number.parseInt(compiler.version, 10) : undefined;
     const translated = major ? translatedOptions(config, major) : {};
     if (home && translated.libReplacement) this.replaceLibs(home, folder);
-    const types = translated.types && automaticTypes(checkout, folder);
+    const types = translated.types && automaticTypes(project, folder);
     const ofInstall = types ? { types } : {};
     const links = this.linksOf(config, withAliases);
     const write = (texts: Record<string, string>, options: JsonObject): void => {
@@ -120,7 +120,7 @@ class ViewBuilder {
   /** The `extends` and `references` that tie a config to the workspace's other packages, where its own do not. */
   private linksOf({ file, json, bases }: TsConfig, withAliases: readonly TsConfig[]): JsonObject {
     const isByName = stringsIn(json.extends).some((specifier) => !specifier.startsWith("."));
-    const isRedirected = (base: string): boolean => !isInside(ownerOf(base), this.checkout.root);
+    const isRedirected = (base: string): boolean => !isInside(ownerOf(base), this.project.root);
     // A sibling's sources resolve their imports by their own config only if it is referred to.
     const siblings = this.siblingsOf(dirname(file));
     const references = withAliases
@@ -134,24 +134,24 @@ class ViewBuilder {
 
   /** The standard library changes with each version, and its declarations are only data. */
   private replaceLibs(compiler: string, folder: string): void {
-    const { root } = this.checkout;
+    const { root } = this.project;
     const owner = ownerOf(compiler);
     if (this.lenders.has(compiler)) return;
     this.lenders.add(compiler);
     for (const [name, entries] of Object.entries(libPackages(realPath(compiler), this.request.dataFolder)))
-      if (!this.checkout.installed(name, folder))
+      if (!this.project.installed(name, folder))
         this.redirect(join(isInside(owner, root) ? owner : root, "node_modules", name), entries);
   }
 
   /** The project's packages that the package around `folder` depends on, directly or not. */
   private siblingsOf(folder: string): Set<string> {
-    const { checkout } = this;
-    const own = checkout.packageAround(folder);
+    const { project } = this;
+    const own = project.packageAround(folder);
     const found = new Set([own]);
     for (const each of found) {
-      for (const name of Object.keys(dependenciesOf(checkout.manifest(each)))) {
-        const home = checkout.installed(name, each);
-        if (home && checkout.has(join(home, "package.json"))) found.add(home);
+      for (const name of Object.keys(dependenciesOf(project.manifest(each)))) {
+        const home = project.installed(name, each);
+        if (home && project.has(join(home, "package.json"))) found.add(home);
       }
     }
     found.delete(own);

@@ -16,7 +16,7 @@ export const dependenciesOf = (manifest: JsonObject): JsonObject =>
   Object.assign({}, ...DEPENDENCY_FIELDS.map((field) => objectIn(manifest[field])));
 
 /** A project's files, read as data. It keeps a list of all that it was asked about. */
-export class Checkout {
+export class ProjectFiles {
   readonly consulted = new Set<string>();
   /** Where a package lies that belongs at `FOLDER/node_modules/NAME` and is not there. */
   readonly elsewhere = new Map<string, string>();
