@@ -15,7 +15,7 @@ import { canMean, hasShapeOf } from "./roles.ts";
 /** Past these, places count as possible without a question. An IDE answers one at a time, and a long line is minified. */
 const MAX_PROBES = { line: 200, server: 10_000, ide: 300 };
 
-type Verdict = "sure" | "possible" | "another";
+type Standing = "sure" | "possible" | "another";
 
 /** Every spelling of one symbol's name, decided. */
 export interface Account {
@@ -48,7 +48,7 @@ class Ledger {
   /** Those that no list or definition has settled. */
   private open: Spelling[] = [];
   private readonly definitions = new Map<Spelling, readonly Place[]>();
-  private readonly verdicts = new Map<Spelling, Verdict>();
+  private readonly verdicts = new Map<Spelling, Standing>();
   /** The keys of the places that a use of the symbol may resolve to. */
   private readonly own = new Set<string>();
   private served: ReadonlySet<string> = new Set();
@@ -117,7 +117,7 @@ class Ledger {
     const isAlone = await this.hasNoNamesake();
     await eachPaced(this.open, (each) => this.verdictOn(each, family, isAlone));
     const spellings = [...this.byKey.values()];
-    const having = (verdict: Verdict): Promise<Spelling[]> =>
+    const having = (verdict: Standing): Promise<Spelling[]> =>
       filterPaced(spellings, (each) => this.verdicts.get(each) === verdict);
     const users = await groupPaced(this.open, (each) => this.definitions.get(each)?.map(placeKey)[0] ?? "");
     const isLinkable = ({ role, declares }: Spelling): boolean =>
@@ -180,7 +180,7 @@ class Ledger {
     return (await filterPaced(this.open, isNamesake)).length === 0;
   }
 
-  private verdictOn(spelling: Spelling, family: Family, isAlone: boolean): Verdict {
+  private verdictOn(spelling: Spelling, family: Family, isAlone: boolean): Standing {
     const known = this.verdicts.get(spelling);
     if (known) return known;
     // Two places can resolve to each other.
@@ -190,12 +190,12 @@ class Ledger {
     return verdict;
   }
 
-  private judge(spelling: Spelling, family: Family, isAlone: boolean): Verdict {
+  private judge(spelling: Spelling, family: Family, isAlone: boolean): Standing {
     const { role, declares } = spelling;
     const { reach } = this;
     if (role === "literal") return "another";
     if (role === "string") return "possible";
-    const inherited = (from: Spelling | undefined): Verdict =>
+    const inherited = (from: Spelling | undefined): Standing =>
       from && canMean(from, reach, this.syntax) && from.role !== "shorthand"
         ? this.verdictOn(from, family, isAlone)
         : "another";
@@ -232,12 +232,12 @@ class Ledger {
   }
 
   /** For a name with nothing before it that no server resolves, as in a macro's body or in inactive code. */
-  private judgeBare(spelling: Spelling, family: Family, isAlone: boolean): Verdict {
+  private judgeBare(spelling: Spelling, family: Family, isAlone: boolean): Standing {
     const { file, range } = spelling;
     const { reach, syntax } = this;
     const inFile = this.byFile.get(file) ?? [];
     const binding = inFile.findLast(({ declares }) => declares?.scope && contains(declares.scope, range.start));
-    const follow = (from: Spelling): Verdict =>
+    const follow = (from: Spelling): Standing =>
       from !== spelling && canMean(from, reach, syntax) ? this.verdictOn(from, family, isAlone) : "another";
     if (binding) return follow(binding);
     if (reach === "local" || reach === "parameter") return "another";

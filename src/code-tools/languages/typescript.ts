@@ -2,6 +2,7 @@ import type { Node } from "web-tree-sitter";
 import type { DeclaredAt } from "../parser/classify.ts";
 import type { SyntaxPath } from "../parser/path.ts";
 import type { Declared, Role, Spelling } from "../parser/spelling.ts";
+import { components } from "./components.ts";
 import { bySlot, type Declaring, type Grammar, type Syntax, standAlike, stemsOf, words } from "./syntax.ts";
 
 const PATTERNS = words(
@@ -160,6 +161,7 @@ export const typescript: Syntax = {
   usedInTemplates: [".mdx", ".marko", ".gts", ".gjs", ".ejs", ".pug"],
   shebang: /^#!.*\b(node|nodejs|deno|bun|tsx|ts-node|zx)\b/,
   runsInPages: true,
+  components,
   grammar,
   name: /^#?[^#@?!']+$/,
   privatePrefix: "#",
