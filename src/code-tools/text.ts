@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { noteFailure, type OnUnreadable } from "../common/disk.ts";
-import { decode, encodingOf } from "./encodings.ts";
+import { decode } from "./encodings.ts";
 import type { Place, Position, Range } from "./provider.ts";
 
 export { decode };
@@ -30,8 +30,6 @@ export function readSource(file: string, onUnreadable?: OnUnreadable): Buffer | 
     return noteFailure(error, onUnreadable);
   }
 }
-
-export const hasByteOrderMark = (bytes: Buffer): boolean => encodingOf(bytes).mark.length > 0;
 
 /** Whether it is large, and its lines are far longer than anyone writes them. */
 export function isMinified(bytes: Buffer | undefined): boolean {
