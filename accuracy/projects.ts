@@ -22,8 +22,9 @@ export interface Units {
   files: string;
 }
 
+/** With `stripInternal`, an incremental run would not check the users of an internal member again. */
 const tsc = (program: string): string =>
-  `node_modules/.bin/${program} --noEmit --pretty false --skipLibCheck --incremental --tsBuildInfoFile $SCRATCH/tsc`;
+  `node_modules/.bin/${program} --noEmit --pretty false --skipLibCheck --stripInternal false --incremental --tsBuildInfoFile $SCRATCH/tsc`;
 
 const pytest = (paths: string): Pick<Project, "judge" | "tally"> => ({
   judge: `.venv/bin/python -B -m pytest -qx --tb=short --assert=plain -p no:cacheprovider ${paths}`,

@@ -53,7 +53,9 @@ async function sinceLastCommit(inquiry: Inquiry, input: DiagnosticsInput): Promi
   if (files.length === 0) return nothingChecked("0 changed source files");
   const older = await olderAmong(inquiry, found, changes);
   const changed = changes.filter(({ file }) => mentions.isSource(file)).length;
-  const scope = `new since the last commit, in the ${counted(files.length, "file")} that ${counted(changed, "changed source file")} can affect`;
+  const reach = `in the ${counted(files.length, "file")} that ${counted(changed, "changed source file")} can affect`;
+  if (!older) return report(inquiry, found, `${reach}, older ones included`, input);
+  const scope = `new since the last commit, ${reach}`;
   const rest = older.size > 0 ? ` (${older.size} older not shown; pass a file or a folder for them)` : "";
   return report(
     inquiry,
@@ -91,19 +93,19 @@ async function affectedBy(inquiry: Inquiry, changes: readonly Uncommitted[]): Pr
   return [...new Set([...plain, ...lists.flat()])];
 }
 
-/** Those that the last commit has too. */
+/** Those that the last commit has too, if that can be told. */
 async function olderAmong(
   inquiry: Inquiry,
   found: readonly Diagnostic[],
   changes: readonly Uncommitted[],
-): Promise<Set<Diagnostic>> {
+): Promise<Set<Diagnostic> | undefined> {
   const { mentions } = inquiry.workspace;
   const sources = changes.filter(({ file }) => mentions.isSource(file));
   const overlay: Overlay = Object.fromEntries(sources.map(({ file, committed }) => [file, committed]));
   const files = [...new Set(found.map(({ file }) => file))].filter((file) => overlay[file] !== null);
-  // A server cannot be shown an earlier manifest, so after a change to one, all that is found may be new.
-  if (files.length === 0 || sources.length < changes.length || !inquiry.provider.supports("diagnosticsWith"))
-    return new Set();
+  if (files.length === 0) return new Set();
+  // A server cannot be shown an earlier manifest.
+  if (sources.length < changes.length || !inquiry.provider.supports("diagnosticsWith")) return undefined;
   const before = await inquiry.ask("diagnosticsWith", { files, overlay });
   const earlierTexts = new Map(sources.map(({ file, committed }) => [file, new SourceText(committed ?? "")]));
   const sourceLine = ({ file, range }: Diagnostic, isEarlier: boolean): string | undefined =>

@@ -60,6 +60,7 @@ export async function findTargets(inquiry: Inquiry, input: SymbolInput): Promise
     declared,
   ];
   let targets = await fromDeclarations(inquiry, ranks.find(({ length }) => length > 0) ?? []);
+  if (targets.length === 0 && file && line !== undefined) targets = await declaredOn(inquiry, name, file, line);
   if (targets.length === 0)
     targets = await fromUses(inquiry, name, await spellingsOf(inquiry, name, wanted, file, line));
   if (targets.length > 0) return withoutTwins(inquiry, await distinct(targets));
@@ -76,8 +77,9 @@ export async function findTargets(inquiry: Inquiry, input: SymbolInput): Promise
 /** The one symbol that the agent means. */
 export async function findTarget(inquiry: Inquiry, input: SymbolInput): Promise<Target> {
   const targets = await findTargets(inquiry, input);
-  // A namesake in a language that was left out takes nothing from the answer about this one.
-  for (const reason of inquiry.skippedLanguages) if (targets.length === 1) inquiry.incomplete.delete(reason);
+  const [only] = targets.length === 1 ? targets : [];
+  if (only && inquiry.skippedLanguages.size > 0 && !(await isDeclaredAbroad(inquiry, only)))
+    for (const reason of inquiry.skippedLanguages) inquiry.incomplete.delete(reason);
   if (targets.length === 1) return targets[0] as Target;
   const lines = targets.slice(0, MAX_LISTED).map((target) => locationLine(inquiry, target));
   if (targets.length > MAX_LISTED) lines.push("(find_definition lists them all)");
@@ -88,6 +90,15 @@ export async function findTarget(inquiry: Inquiry, input: SymbolInput): Promise<
       next: "Pass the file and line of the one you mean, or name it as Container.name.",
     },
   );
+}
+
+/** A language that was left out matters only if it may declare the symbol that the agent meant. */
+async function isDeclaredAbroad(inquiry: Inquiry, { name, file }: Target): Promise<boolean> {
+  const { workspace } = inquiry;
+  const own = workspace.syntaxOf(file);
+  const files = await filterPaced(await workspace.mentions.of(name), (each) => workspace.syntaxOf(each) !== own);
+  const spellings = await mapPaced(files, (each) => inquiry.spellings(each, name));
+  return spellings.some((list) => list.some(({ declares }) => declares && !declares.scope));
 }
 
 async function declarationsNamed(
@@ -106,7 +117,11 @@ async function declarationsNamed(
   const named = await withOmitted(inquiry, served, name, file ? [file] : await inquiry.workspace.mentions.of(name));
   const inType = named.filter(({ containers }) => containers.at(-1) === wanted.at(-1) && wanted.length > 0);
   const fitting = await filterPaced(inType.length > 0 ? inType : named, (each) => liesIn(each, wanted));
-  return mapPaced(fitting, (each) => atName(inquiry, each));
+  return mapPaced(fitting, async (each) => {
+    const declaration = atName(inquiry, each);
+    const { reach, isUnserved } = (await inquiry.spellingAt(declaration, name))?.declares ?? {};
+    return { ...declaration, local: reach === "local" || (declaration.local && !isUnserved) };
+  });
 }
 
 /** One target for the declarations that must change together, and none for a place that only repeats another. */
@@ -213,6 +228,16 @@ async function origin(inquiry: Inquiry, name: string, place: Place, hops = MAX_H
 function isMember(declaration: Declaration, definition: Place, all: readonly Declaration[]): boolean {
   const other = all.find((each) => placeKey(each) === placeKey(definition));
   return declaration.containers.length > 0 && other?.containers.at(-1) === declaration.containers.at(-1);
+}
+
+/** What a line declares by its syntax alone, such as a parameter. */
+async function declaredOn(inquiry: Inquiry, name: string, file: string, line: number): Promise<Target[]> {
+  const onLine = await filterPaced(
+    await inquiry.spellings(file, name),
+    ({ range, declares, role }) => range.start.line === line && declares && role !== "pattern" && role !== "import",
+  );
+  const outer = onLine.filter(({ declares }) => declares?.reach !== "local");
+  return (outer.length > 0 ? outer : onLine).map((each) => ({ file, range: each.range, name, at: pointAt(each) }));
 }
 
 /** For a symbol that no outline has: a parameter, a library's, or one that the file only uses. */

@@ -25,7 +25,9 @@ export function namePath(spelling: string): string[] {
 }
 
 /** A variable inside a variable lies in a function that is assigned to it. */
-export function isLocalOf(outer: CodeSymbol, { kind }: CodeSymbol): boolean {
+export function isLocalOf(outer: CodeSymbol, { kind, range }: CodeSymbol): boolean {
+  // Servers list a prototype's members under its constructor function.
+  if (outer.extent && !contains(outer.extent, range.start)) return false;
   return (
     CALLABLE_KINDS.has(outer.kind) ||
     (VALUE_KINDS.has(kind) && (VALUE_KINDS.has(outer.kind) || outer.kind === "property"))

@@ -18,9 +18,10 @@ export function canMean(spelling: Spelling, reach: Reach | undefined, syntax: Sy
   return reach === "member" && (declares?.reach === "member" || syntax?.hasBareMembers === true);
 }
 
+export const siblingsOfAll = (members: Iterable<Spelling>): Set<string> =>
+  new Set([...members].flatMap(({ siblings }) => siblings ?? []));
+
 /** Whether a literal's other keys are mostly those of the type, so that it may be one of its values. */
-export function hasShapeOf({ siblings }: Spelling, members: readonly Spelling[]): boolean {
-  if (!siblings) return false;
-  const known = new Set(members.flatMap((each) => each.siblings ?? []));
-  return siblings.filter((name) => known.has(name)).length * 2 >= siblings.length;
+export function hasShapeOf({ siblings }: Spelling, known: ReadonlySet<string>): boolean {
+  return siblings !== undefined && siblings.filter((name) => known.has(name)).length * 2 >= siblings.length;
 }

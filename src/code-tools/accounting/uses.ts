@@ -27,7 +27,7 @@ export async function usesOf(inquiry: Inquiry, first: Target): Promise<Uses> {
     if (/[^\w$#\x80-\uffff]/.test(target.name)) continue;
     const found = await account(inquiry, target, listed);
     sure.push([...found.sure]);
-    possible.push([...found.possible]);
+    possible.push([...found.possible, ...found.computed.map((place): Spelling => ({ ...place, role: "string" }))]);
     calls.push(await filterPaced(found.sure, ({ isCall }) => isCall));
     for (const { file, range, alias } of found.sure) {
       const place = alias && { file, range: alias };

@@ -3,7 +3,7 @@ import { RigError } from "../../common/errors.ts";
 import { realPath } from "../../common/paths.ts";
 import type { Inquiry } from "../inquiry.ts";
 import { isError, newAmong } from "../new-diagnostics.ts";
-import type { Diagnostic, FileChange, Overlay } from "../provider.ts";
+import type { Diagnostic, FileChange, Overlay, Position } from "../provider.ts";
 import { counted } from "../render.ts";
 import { decode } from "../text.ts";
 import { eachPaced, mapPaced } from "../tree/pace.ts";
@@ -21,6 +21,8 @@ export class Proof {
     private readonly checker: Inquiry,
     /** Those that the edit can affect. */
     readonly files: readonly string[],
+    /** Those among them that spell the name. */
+    private readonly spelling: ReadonlySet<string>,
   ) {}
 
   /** For the edit's answer. */
@@ -44,8 +46,25 @@ export class Proof {
       const text = isLink(file) ? overlay[realPath(file)] : undefined;
       if (text !== undefined) overlay[file] = text;
     });
-    return this.unlessUnable(async () =>
-      this.fresh(await this.checker.ask("diagnosticsWith", { files: [...files], overlay })),
+    return this.unlessUnable(async () => this.fresh(await this.check(files, overlay)));
+  }
+
+  /** Has the compiler check untyped files too, by a directive on a line of its own. */
+  private async check(files: readonly string[], overlay: Overlay = {}): Promise<Diagnostic[]> {
+    const { workspace } = this.inquiry;
+    const directed: Overlay = {};
+    await eachPaced(files, async (file) => {
+      const { isUntyped, checkDirective } = workspace.syntaxOf(file) ?? {};
+      const text = isUntyped?.(file) && this.spelling.has(file) && (overlay[file] ?? this.inquiry.text(file)?.text);
+      if (text) directed[file] = `${checkDirective}\n${text.replace(/^#!/, "//")}`;
+    });
+    const texts = { ...overlay, ...directed };
+    const found = await (Object.keys(texts).length > 0
+      ? this.checker.ask("diagnosticsWith", { files: [...files], overlay: texts })
+      : this.checker.ask("diagnostics", { files: [...files] }));
+    const up = ({ line, character }: Position): Position => ({ line: Math.max(0, line - 1), character });
+    return mapPaced(found, (each) =>
+      directed[each.file] ? { ...each, range: { start: up(each.range.start), end: up(each.range.end) } } : each,
     );
   }
 
@@ -70,7 +89,7 @@ export class Proof {
     const errors = found.filter(isError);
     const files = [...new Set(errors.map(({ file }) => file))];
     const unknown = files.filter((file) => !this.earlier.has(file) && this.inquiry.workspace.tree.tracks(file));
-    const before = unknown.length > 0 ? await this.checker.ask("diagnostics", { files: unknown }) : [];
+    const before = unknown.length > 0 ? await this.check(unknown) : [];
     for (const file of unknown)
       this.earlier.set(
         file,

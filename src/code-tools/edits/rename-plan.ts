@@ -4,9 +4,9 @@ import type { Inquiry } from "../inquiry.ts";
 import type { Spelling } from "../parser/spelling.ts";
 import type { FileChange, Place, Point } from "../provider.ts";
 import type { Target } from "../resolve.ts";
-import { placeKey, pointAt } from "../symbols.ts";
+import { keysOf, placeKey, pointAt } from "../symbols.ts";
 import { comparePositions } from "../text.ts";
-import { eachPaced, filterPaced, groupPaced } from "../tree/pace.ts";
+import { eachPaced, filterPaced, groupPaced, mapPaced } from "../tree/pace.ts";
 import { editsIn, type PlacedEdit, withEdits } from "./changes.ts";
 import { conflict } from "./plan.ts";
 
@@ -71,8 +71,8 @@ export class RenamePlan {
         },
       );
     }
-    // gopls renames a method only from its interface, and clangd renames no macro.
-    if (refusal && own?.declares?.kind !== "macro") {
+    // gopls renames a method only from its interface.
+    if (refusal && !own?.declares?.isUnserved) {
       const others = family.members.filter((each) => placeKey(each) !== placeKey(target));
       let isTaken = false;
       for (const member of others) isTaken ||= !(await this.askFrom([pointAt(member)], own));
@@ -81,7 +81,20 @@ export class RenamePlan {
     if (isBinding && own) this.edits.set(placeKey(own), { ...own, newText: `${target.name}: ${this.newName}` });
     // Servers keep the exported name, though its importers resolve to the symbol and are renamed.
     for (const each of sure) if (each.isExport && each.role === "shorthand") this.edits.delete(placeKey(each));
-    await this.add(sure);
+    const behindKeys = await this.behindKeys(sure);
+    await this.add(await filterPaced(sure, (each) => !behindKeys.has(each)));
+  }
+
+  /** `{ total }` keeps its key, yet what is read from that key resolves to the symbol behind it. */
+  private async behindKeys(sure: readonly Spelling[]): Promise<Set<Spelling>> {
+    const { inquiry } = this;
+    const unlisted = await filterPaced(sure, (each) => !this.has(each) && each.role !== "shorthand");
+    if (unlisted.length === 0 || this.accounted.reach === "member") return new Set();
+    const keys = await filterPaced(sure, ({ role, isExport }) => role === "shorthand" && !isExport);
+    const readers = await keysOf((await mapPaced(keys, (key) => inquiry.ask("references", pointAt(key)))).flat());
+    const reads = unlisted.filter((each) => each.role !== "name" && readers.has(placeKey(each)));
+    const binding = new Set(reads.filter(({ role }) => role === "pattern").map(({ file }) => file));
+    return new Set([...reads, ...unlisted.filter(({ role, file }) => role === "name" && binding.has(file))]);
   }
 
   /** Takes in the provider's rename from each point, and from each re-export at which it stops. Returns its refusal. */

@@ -57,11 +57,13 @@ async function provedRename(
   dryRun: boolean,
 ): Promise<Omit<PlannedEdit, "summary">> {
   const { target, newName, accounted, moves } = plan;
-  const { spellings, possible, family } = accounted;
-  const doubts: Place[] = [...possible, ...family.unknownBases];
+  const { spellings, possible, family, computed } = accounted;
+  // These do not spell the name, so a decision only clears them.
+  const indirect = [...family.unknownBases, ...computed];
+  const doubts: Place[] = [...possible, ...indirect];
   await decisions.check(
     inquiry,
-    [...(await filterPaced(spellings, (each) => !plan.has(each))), ...family.unknownBases],
+    [...(await filterPaced(spellings, (each) => !plan.has(each))), ...indirect],
     target.name,
   );
   await plan.add(await filterPaced(spellings, (each) => decisions.namedFor(each) === "include"));
@@ -69,7 +71,8 @@ async function provedRename(
   await checkTags(inquiry, await filterPaced(spellings, (each) => plan.has(each)), newName);
   await refuseClashes(inquiry, await plan.changes(), newName);
 
-  const proof = new Proof(inquiry, await inquiry.checker(), await affectedBy(inquiry, plan));
+  const spelling = new Set(spellings.map(({ file }) => file));
+  const proof = new Proof(inquiry, await inquiry.checker(), await affectedBy(inquiry, plan), spelling);
   // An edit that cannot be written anyway is not worth the wait.
   const isProved = moves.size === 0 && (dryRun || inquiry.incomplete.size === 0);
   const errors = isProved

@@ -91,7 +91,7 @@ const grammar: Grammar = {
     const found = declared(path);
     // A macro holds to the end of the file, wherever it is defined.
     return /^preproc_(function_)?def\.name$/.test(path.slot())
-      ? { kind: "macro", level: 1, reach: "global", containers: [] }
+      ? { kind: "macro", level: 1, reach: "global", containers: [], isUnserved: true }
       : found;
   },
   inCode,

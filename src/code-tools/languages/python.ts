@@ -51,6 +51,10 @@ function inText(path: SyntaxPath, role: Role): Partial<Spelling> | undefined {
   const { text } = path.token;
   const isDocstring = path.types[2] === "expression_statement";
   const isPath = role === "prose" && /^[\w.:]+$/.test(text) && !/\.(py|txt|json|html|md|rst|toml|ya?ml)$/.test(text);
+  // As in `"{total}".format(**globals())`, where it is as good as a name in code.
+  const isPlaceholder = /(\{|%\()$/.test(path.before) && /^[})!:.[]/.test(path.after);
+  if (role === "prose" && isPlaceholder && /\b(globals|locals|vars)\(/.test(path.source.text))
+    return { role: "unparsed" };
   const isField = role === "prose" && /\{[\w.]*\.$/.test(path.before);
   return !isDocstring && (role === "literal" || isPath || isField) ? { role: "string" } : undefined;
 }
@@ -102,6 +106,11 @@ export const python: Syntax = {
   overrides: "bases",
   constructors: ["__init__", "__new__"],
   isStructural: true,
+  hasUnions: true,
+  buildsName: ({ isStart, before, after }, text) =>
+    (isStart
+      ? /["']$/.test(before) && /^(\{|%s|["']\s*\+)/.test(after)
+      : /(\}|%s|\+\s*["'])$/.test(before) && /^["']/.test(after)) && /\b(get|has)attr\b/.test(text),
   hasKeywordArguments: true,
   hasBareMembers: true,
   importNames: (file) => stemsOf(file, /^__init__$/),

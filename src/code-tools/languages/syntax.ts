@@ -47,6 +47,14 @@ export interface Syntax {
   readonly constructors?: readonly string[];
   /** A type fits by its members' names, so renaming one can break a file that never spells it. */
   readonly isStructural?: boolean;
+  /** A value can have one of several types, and a use of its member then means that of each. */
+  readonly hasUnions?: boolean;
+  /** Whether no compiler checks a file's names. */
+  readonly isUntyped?: (file: string) => boolean;
+  /** A first line that has the compiler check such a file after all. */
+  readonly checkDirective?: string;
+  /** Whether a part of a name stands in a string that code completes, and then looks up. */
+  readonly buildsName?: (part: NamePart, text: string) => boolean;
   /** Callers can name a parameter. */
   readonly hasKeywordArguments?: boolean;
   /** Members can be named with nothing before them. */
@@ -64,6 +72,13 @@ export interface Syntax {
   readonly headers?: RegExp;
   /** The most files that are checked to prove an edit, beside those that it changes. */
   readonly maxDependents?: number;
+}
+
+/** The start or the end of a name, with what stands around it on its line. */
+export interface NamePart {
+  readonly isStart: boolean;
+  readonly before: string;
+  readonly after: string;
 }
 
 /** How to read a tree-sitter grammar. A slot is `parent_type.field`. */

@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { escapeRegExp } from "../../common/escape-regexp.ts";
 import type { DeclaredAt } from "../parser/classify.ts";
 import type { SyntaxPath } from "../parser/path.ts";
 import type { Declared, Role, Spelling } from "../parser/spelling.ts";
@@ -12,6 +13,10 @@ const PARAMETERS = ["required_parameter", "optional_parameter"];
 const IN_MEMBER_LIST = words("object object_type interface_body class_body");
 /** Calls that take a member's name as a string. */
 const REFLECTS = /propert|reflect|hasOwn|spy|stub|mock|replace(Getter|Setter)|\b(pick|omit|pluck)|By$/i;
+const BINDS_THIS = words(
+  "function_declaration function_expression generator_function generator_function_declaration method_definition public_field_definition",
+);
+const IS_MODULE = /^\s*(import|export)\b|\bexports\b|\brequire\(/m;
 const STUB = /\.d\.[cm]?ts$/;
 const MAX_SIBLINGS = 200;
 
@@ -23,6 +28,29 @@ function exportedTo(path: SyntaxPath, level: number): string | undefined {
   return /^(module\.)?exports(\.[\w$]+)?$/.test(target) ? target : undefined;
 }
 
+const prototypeOwner = (object: string): string | undefined => /^([\w$]+)\.prototype$/.exec(object)?.[1];
+
+/** What the value at a level is assigned to, or is the value of. */
+const holderOf = (path: SyntaxPath, level: number): string =>
+  path.field(level + 1, "left") || path.field(level + 1, "name") || path.field(level + 1, "key");
+
+/** For `this.name`: its class, its constructor function, or the owner of the prototype that its function is on. */
+function receiverOf(path: SyntaxPath): string | undefined {
+  if (path.slot() !== "member_expression.property" || path.field(1, "object") !== "this") return undefined;
+  const level = path.levelOf(BINDS_THIS);
+  if (path.types[level + 1] === "class_body") return path.field(level + 2, "name") || undefined;
+  if (level < 0 || path.types[level] === "method_definition") return undefined;
+  const holder = path.types[level] === "function_declaration" ? path.field(level, "name") : holderOf(path, level);
+  return /^[A-Z][\w$]*$/.test(holder) ? holder : prototypeOwner(holder.replace(/\.[\w$]+$/, ""));
+}
+
+/** Whether it stands at the top of a module, and is not exported there. */
+function isPrivate(path: SyntaxPath): boolean {
+  const isOpen = path.levelOf(["export_statement", "ambient_declaration", "internal_module"]) >= 0;
+  // A template, and all who use a script or a declaration file, see each name in it.
+  return !isOpen && /(?<!\.d)\.[cm]?[jt]sx?$/.test(path.file) && IS_MODULE.test(path.source.text);
+}
+
 function declared(path: SyntaxPath): DeclaredAt | undefined {
   const slot = path.slot();
   if (PARAMETERS.includes(path.types[1] as string) && slot.endsWith(".pattern")) {
@@ -31,10 +59,15 @@ function declared(path: SyntaxPath): DeclaredAt | undefined {
       ? { kind: "property", level: 1, reach: "member", containers: [path.field(5, "name")] }
       : undefined;
   }
+  // In `a.run = function run() {}`, only the function's own body knows the second name.
+  if (slot === "function_expression.name" && new RegExp(`\\b${escapeRegExp(path.name)}$`).test(holderOf(path, 1)))
+    return { kind: "function", level: 0, reach: "local" };
   if (slot === "enum_body.name") return { kind: "member", level: 0 };
   if (slot === "member_expression.property" && path.slot(1) === "assignment_expression.left") {
-    const [, owner] = /^([\w$]+)\.prototype$/.exec(path.field(1, "object")) ?? [];
-    if (owner) return { kind: "method", level: 2, reach: "member", containers: [owner] };
+    const prototype = prototypeOwner(path.field(1, "object"));
+    const owner = prototype ?? (isUntyped(path.file) ? receiverOf(path) : undefined);
+    const kind = prototype ? "method" : "field";
+    if (owner) return { kind, level: 2, reach: "member", containers: [owner], isUnserved: true };
     return /^(module\.)?exports$/.test(path.field(1, "object"))
       ? { kind: "property", level: 2, reach: "global" }
       : undefined;
@@ -83,9 +116,12 @@ function inCode(path: SyntaxPath, role: Role, declares: Declared | undefined): P
   const value = path.field(role === "key" ? 1 : 2, role === "key" ? "value" : "right");
   const exported = path.nearest(["export_statement"]);
   const isMethodExport = declares?.kind === "method" && path.types[2] === "object" && exportedTo(path, 2);
+  const isOwnName = declares?.reach === "global" && role !== "qualified";
   return {
+    ...(isOwnName && { declares: { ...declares, isPrivate: isPrivate(path) } }),
     ...(path.slot() === "export_specifier.alias" && { declares: undefined }),
     ...(isMethodExport && declares && { declares: { ...declares, reach: "global" } }),
+    receiver: isUntyped(path.file) ? receiverOf(path) : undefined,
     alias: alias?.childCount === 0 ? path.rangeOf(alias) : undefined,
     siblings: role === "key" || role === "shorthand" || declares?.reach === "member" ? siblingsOf(path) : undefined,
     isExport:
@@ -148,9 +184,10 @@ const grammar: Grammar = {
 
 const moduleOf = (file: string): string => file.replace(/(\.d)?\.[cm]?[jt]sx?$/, "");
 
-/** Overloads, a constant and its type, and a module and its declaration file. */
+/** Overloads, a constant and its type, each assignment of a member, and a module and its declaration file. */
 function areTwins(a: Declaring, b: Declaring): boolean {
-  if (a.file === b.file) return standAlike(a, b) && a.declares.reach === "global";
+  if (a.file === b.file)
+    return standAlike(a, b) && (a.declares.reach === "global" || [a, b].every(({ declares }) => declares.isUnserved));
   return moduleOf(a.file) === moduleOf(b.file) && (STUB.test(a.file) || STUB.test(b.file)) && standAlike(a, b);
 }
 
@@ -173,12 +210,17 @@ export const typescript: Syntax = {
   serversAllowClashes: true,
   areTwins,
   isStructural: true,
+  hasUnions: true,
+  isUntyped,
+  checkDirective: "// @ts-check",
+  buildsName: ({ isStart, before, after }) =>
+    isStart
+      ? /\[\s*["'`]$/.test(before) && /^(\$\{|["']\s*\+)/.test(after)
+      : /(\}|\+\s*["'])$/.test(before) && /^["'`]\s*\]/.test(after),
   tombstone: (name) => `${name}?: never; `,
   // An index is imported as `.` or `..` too, and a script or an augmentation is seen everywhere.
   importNames: (file, text) =>
-    /^\s*(import|export)\b|\bexports\b/m.test(text) &&
-    !/\bdeclare (global|module)\b/.test(text) &&
-    !/\/index\.[^/]*$/.test(file)
+    IS_MODULE.test(text) && !/\bdeclare (global|module)\b/.test(text) && !/\/index\.[^/]*$/.test(file)
       ? stemsOf(file, /^$/)
       : undefined,
   maxDependents: 3000,

@@ -50,7 +50,7 @@ function previousToken(token: Node): string | undefined {
 }
 
 /** What a grammar's record finds by itself. The rest of a `Declared` follows from where it stands. */
-export interface DeclaredAt extends Partial<Pick<Declared, "reach" | "containers" | "marks" | "bases">> {
+export interface DeclaredAt extends Partial<Omit<Declared, "kind" | "extent" | "scope">> {
   readonly kind: string;
   /** The level of the declaration's own node. */
   readonly level: number;

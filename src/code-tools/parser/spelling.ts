@@ -39,6 +39,10 @@ export interface Declared {
   readonly scope?: Range;
   /** What the language's own rules must know of it, such as `static`. */
   readonly marks?: readonly string[];
+  /** No other file can name it, unless its own exports it further down. */
+  readonly isPrivate?: boolean;
+  /** Servers do not rename it, so all its places come from the accounting. */
+  readonly isUnserved?: boolean;
   /** For a class, where the names of its bases stand. */
   readonly bases?: readonly Position[];
 }
@@ -51,6 +55,8 @@ export interface Spelling extends Place {
   readonly siblings?: readonly string[];
   /** The name under which the symbol goes on from here, as in `import { a as b }`. It may be this very place. */
   readonly alias?: Range;
+  /** For a member of `this`, the type that `this` is by the syntax around it. */
+  readonly receiver?: string;
   readonly isCall?: boolean;
   /** In a macro's body or a documentation example: code that means nothing until it is expanded. */
   readonly isTemplate?: boolean;
