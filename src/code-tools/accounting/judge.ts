@@ -13,15 +13,20 @@ export type Standing = "sure" | "possible" | "another";
 export class Judge {
   private readonly standings = new Map<Spelling, Standing>();
   private known: ReadonlySet<string> | undefined;
+  private members: Spelling[] | undefined;
   private hasBlindReads: boolean | undefined;
 
   static async of(ledger: Ledger, family: Family): Promise<Judge> {
-    const { reach, byKey } = ledger;
+    const { reach, byKey, syntax } = ledger;
+    const kind = family.members[0]?.declares.kind;
+    // Where fields and methods are written apart, one is no namesake of the other.
+    const isAlike = ({ declares }: Spelling): boolean =>
+      declares?.reach === reach && (reach !== "member" || !syntax?.fitsMember || declares?.kind === kind);
     const isNamesake = (each: Spelling): boolean => {
-      if (each.declares) return each.declares.reach === reach;
+      if (each.declares) return isAlike(each);
       const [definition] = ledger.resolvedTo(each);
       const declared = definition && byKey.get(placeKey(definition));
-      return definition !== undefined && (!declared || declared.declares?.reach === reach);
+      return definition !== undefined && (!declared || isAlike(declared));
     };
     const exports = await filterPaced(ledger.sure, (each) => each.isExport || each.alias || each.role === "import");
     const isPrivate =
@@ -98,15 +103,15 @@ export class Judge {
     const { ledger, family } = this;
     const { reach, syntax } = ledger;
     const { role, declares, receiver } = spelling;
-    if (receiver && reach === "member") {
-      const isOwn = family.members.some(
-        (each) => each.file === spelling.file && each.declares.containers.at(-1) === receiver,
-      );
-      if (isOwn) return "sure";
-    }
+    const kind = reach === "member" && !declares && role !== "unparsed" && family.members[0]?.declares.kind;
+    if (kind && syntax?.fitsMember?.(spelling, kind) === false) return "another";
+    const owners = receiver && reach === "member" ? this.membersOf(receiver, spelling) : [];
+    if (owners.length > 0 && owners.every((each) => ledger.sure.has(each))) return "sure";
+    if (owners.length > 0 && !owners.some((each) => ledger.sure.has(each))) return "another";
     const isItsOwn = ledger.resolvedTo(spelling).length < (ledger.definitions.get(spelling)?.length ?? 0);
     if (role === "shorthand" && !this.isMember) return this.decideBare(spelling);
-    if (isItsOwn && (declares?.reach === "member" || !syntax?.grammar)) return "another";
+    const bindsAnew = declares ? declares.reach === "member" : role === "name" && !spelling.isTemplate;
+    if (isItsOwn && (bindsAnew || !syntax?.grammar)) return "another";
     if (role === "shorthand" || (role === "key" && isItsOwn && spelling.siblings))
       return this.isMember && this.mayBeValue(spelling) ? "possible" : "another";
     if (role === "pattern") return reach === "member" || reach === "global" ? "possible" : "another";
@@ -123,6 +128,20 @@ export class Judge {
     return isOnlyOne && role !== "unparsed" && role !== "key" && !(spelling.isInProject && reach === "member")
       ? "sure"
       : "possible";
+  }
+
+  /** The declarations of the name in the types of that name that a use can mean. */
+  private membersOf(type: string, use: Spelling): Spelling[] {
+    const { byKey, syntax } = this.ledger;
+    const { file } = use;
+    const fits = (kind: string): boolean => syntax?.fitsMember?.(use, kind) ?? true;
+    this.members ??= [...byKey.values()].filter(({ declares }) => declares?.reach === "member");
+    return this.members.filter(
+      (each) =>
+        each.declares?.containers.at(-1) === type &&
+        fits(each.declares.kind) &&
+        (each.file === file || syntax?.seesGlobal),
+    );
   }
 
   /** For a name with nothing before it that no server resolves, as in a macro's body or in inactive code. */

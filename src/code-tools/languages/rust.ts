@@ -4,6 +4,7 @@ import { bySlot, type Grammar, type Syntax, standAlike, words } from "./syntax.t
 
 const CONDITIONAL = "cfg";
 const OWN_PATH = /(\bcrate|\bself|\bsuper)(::\w+)*::$/;
+const STRUCT_CHARACTERS = 1000;
 const DOC_LINE = /^\s*\/\/[/!]/;
 
 /** Whether the item at a level, or one around it, has a `#[cfg]`. */
@@ -39,10 +40,18 @@ function inText(path: SyntaxPath, role: Role): Partial<Spelling> | undefined {
     fences.length % 2 === 1 && /^[\s,]*((rust|no_run|should_panic|edition\d+)[\s,]*)*$/.test(fences[0] as string);
   if (!isExample || code.includes("//") || code.split('"').length % 2 === 0) return undefined;
   const accessor = /(\.|::)$/.exec(code)?.[0];
-  return {
-    role: accessor === "." ? "member" : accessor ? "qualified" : /^:[^:]/.test(path.after) ? "key" : "name",
-    isTemplate: true,
-  };
+  const inCode = { isTemplate: true, isCall: /^(::<.*>)?\(/.test(path.after) };
+  if (accessor) return { ...inCode, role: accessor === "." ? "member" : "qualified" };
+  const receiver = structAround(path);
+  if (/^:[^:]/.test(path.after)) return { ...inCode, role: "key", receiver };
+  const isShorthand = receiver && /[{,](\s*\/\/[/!])?$/.test(path.before) && /^[,}]/.test(path.after);
+  return isShorthand ? { ...inCode, role: "shorthand", receiver } : { ...inCode, role: "name" };
+}
+
+/** The struct in whose braces a place in a doc test stands. */
+function structAround({ source: { text }, offset }: SyntaxPath): string | undefined {
+  const before = text.slice(Math.max(0, offset - STRUCT_CHARACTERS), offset).replace(/\{[^{}]*\}/g, "");
+  return /\b([A-Z]\w*) \{[^{}`]*$/.exec(before)?.[1];
 }
 
 const grammar: Grammar = {
@@ -95,7 +104,11 @@ export const rust: Syntax = {
   areTwins: (a, b) =>
     a.file === b.file && standAlike(a, b) && [a, b].every(({ declares }) => declares.marks?.includes(CONDITIONAL)),
   overrides: "implementations",
-  // A variant that was imported.
   hasBareMembers: true,
+  fitsMember({ role, isCall }, kind) {
+    if (kind === "field") return !isCall && role !== "name" && role !== "qualified" && role !== "import";
+    // Only a variant can be imported.
+    return role === "qualified" || (kind === "member" ? role !== "member" : role === "member" && isCall === true);
+  },
   seesGlobal: () => true,
 };

@@ -59,6 +59,8 @@ export interface Syntax {
   readonly hasKeywordArguments?: boolean;
   /** Members can be named with nothing before them. */
   readonly hasBareMembers?: boolean;
+  /** Whether a use that no server resolves is written as one of a member of this kind must be. */
+  readonly fitsMember?: (use: Spelling, kind: string) => boolean;
   /** Whether a bare name in one file can mean a global of another. Set where the name alone then decides which. */
   readonly seesGlobal?: (file: string, declaration: Declaring) => boolean;
   /** Code to put before a property so that the compiler faults every value that still brings its old name. */

@@ -11,13 +11,15 @@ const VALUE_KINDS = ["variable", "constant"];
 /** What the name at the end of `path` is. */
 export function classify(path: SyntaxPath, grammar: Grammar): Omit<Spelling, "file" | "range"> {
   const general = generalRole(path, grammar);
+  const receiver = /(\w+)::$/.exec(path.before)?.[1];
   if (general === "comment" || general === "prose" || general === "literal")
-    return { role: general, ...grammar.inText?.(path, general) };
+    return { role: general, receiver, ...grammar.inText?.(path, general) };
   const declared = grammar.declared?.(path) ?? declaredByTable(path, grammar);
   const declares = declared ? complete(path, grammar, declared) : undefined;
   return {
     role: general,
     declares,
+    receiver,
     isCall: !declares && CALL.test(path.after),
     ...grammar.inCode?.(path, general, declares),
   };
