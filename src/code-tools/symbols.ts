@@ -94,6 +94,8 @@ export const pointAt = ({ file, range }: Place): Point => ({ file, position: ran
 
 export const placeKey = ({ file, range: { start } }: Place): string => `${file}:${start.line}:${start.character}`;
 
+export const lineKey = ({ file, range }: Place): string => `${file}:${range.start.line}`;
+
 export function comparePlaces(a: Place, b: Place): number {
   return a.file === b.file ? comparePositions(a.range.start, b.range.start) : a.file < b.file ? -1 : 1;
 }

@@ -19,8 +19,8 @@ export interface Account {
   /** Those that mean the symbol, whether or not the provider listed them. */
   readonly sure: readonly Spelling[];
   readonly possible: readonly Spelling[];
-  /** Those that mean something else, or are plain strings, but that a compiler's error could yet tie to it. */
-  readonly linkable: readonly Spelling[];
+  /** Those that mean something else or are plain strings, though a compiler's error could yet tie them to it. */
+  readonly others: readonly Spelling[];
   /** Strings that spell a part of the name, and from which it may be built. */
   readonly computed: readonly Place[];
   /** A place, with the undecided places that resolve to it. */
@@ -39,15 +39,13 @@ export async function account(inquiry: Inquiry, target: Target, listed: readonly
   const decided = await groupPaced(ledger.open, (each) => judge.standingOf(each));
   const having = (standing: Standing): Spelling[] => decided.get(standing) ?? [];
   const users = await groupPaced(ledger.open, (each) => ledger.definitions.get(each)?.map(placeKey)[0] ?? "");
-  const isLinkable = ({ role, declares }: Spelling): boolean =>
-    role === "literal" || (declares ? declares.reach === reach : role === "key" || role === "shorthand");
   return {
     reach,
     family,
     spellings: [...ledger.byKey.values()],
     sure: [...ledger.sure, ...having("sure")],
     possible: having("possible"),
-    linkable: having("another").filter(isLinkable),
+    others: having("another"),
     computed: reach === "member" ? await computedNames(inquiry, target) : [],
     groupOf: (place) => [...new Set([place, ...(users.get(placeKey(place)) ?? [])])],
   };

@@ -3,11 +3,9 @@ import { RigError } from "../../common/errors.ts";
 import type { Inquiry } from "../inquiry.ts";
 import type { CallEdge, CodeSymbol, Place } from "../provider.ts";
 import type { Target } from "../resolve.ts";
-import { CALLABLE_KINDS, enclosing } from "../symbols.ts";
+import { CALLABLE_KINDS, enclosing, lineKey } from "../symbols.ts";
 import { eachPaced, filterPaced } from "../tree/pace.ts";
 import { usesOf } from "./uses.ts";
-
-const lineKey = ({ file, range }: Place): string => `${file}:${range.start.line}`;
 
 /** The provider's calls to a function, and each other use of it that is a call by its syntax. */
 export async function callsTo(inquiry: Inquiry, target: Target): Promise<{ edges: CallEdge[]; possible: Place[] }> {

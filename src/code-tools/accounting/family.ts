@@ -1,9 +1,11 @@
 import { RigError } from "../../common/errors.ts";
 import type { Inquiry } from "../inquiry.ts";
 import type { Declaring } from "../languages/syntax.ts";
-import type { Place } from "../provider.ts";
+import type { Spelling } from "../parser/spelling.ts";
+import type { Place, Point } from "../provider.ts";
 import type { Target } from "../resolve.ts";
 import { placeKey, pointAt } from "../symbols.ts";
+import { contains } from "../text.ts";
 import { eachPaced, mapPaced } from "../tree/pace.ts";
 import { overriddenBy } from "./bases.ts";
 
@@ -21,11 +23,12 @@ export interface Family {
 /** Grows the `known` declarations by those `others` of the same name that are their twins, overrides or implementations. */
 export async function familyOf(
   inquiry: Inquiry,
-  { name, at }: Target,
+  { name, at }: Pick<Target, "name" | "at">,
   known: readonly Declaring[],
   others: readonly Declaring[],
 ): Promise<Family> {
   const syntax = inquiry.workspace.syntaxOf(at.file);
+  const overriding = syntax?.hasKeywordArguments ? await inOverrides(inquiry, at, known, others) : [];
   const isOverridable = ({ declares }: Declaring): boolean =>
     declares.reach === "member" &&
     (syntax?.overrides === "bases" || declares.kind === "method") &&
@@ -44,7 +47,7 @@ export async function familyOf(
     ...(links.get(each)?.related ?? []).filter(({ file }) => inquiry.workspace.tree.tracks(file)).map(placeKey),
   ];
 
-  const members = new Set(known);
+  const members = new Set([...known, ...overriding]);
   const keys = new Set<string>();
   await eachPaced(members, (member) => {
     for (const key of keysOf(member)) keys.add(key);
@@ -62,6 +65,28 @@ export async function familyOf(
     inLibraries: own.flatMap(({ related }) => related).filter(({ file }) => !inquiry.workspace.tree.tracks(file)),
     unknownBases: own.flatMap(({ unknownBases = [] }) => unknownBases),
   };
+}
+
+/** A caller may name a method's parameter, so each override must call it the same. */
+async function inOverrides(
+  inquiry: Inquiry,
+  at: Point,
+  known: readonly Declaring[],
+  others: readonly Declaring[],
+): Promise<Declaring[]> {
+  const name = known.find(({ declares }) => declares.reach === "parameter")?.declares.containers.at(-1);
+  const alike = others.filter(({ declares }) => declares.reach === "parameter" && declares.containers.at(-1) === name);
+  if (!name || alike.length === 0) return [];
+  const holds = (method: Spelling, { file, range }: Declaring): boolean =>
+    method.file === file && method.declares?.reach === "member" && contains(method.declares.extent, range.start);
+  const methodsOf = async (parameters: readonly Declaring[]): Promise<Declaring[]> => {
+    const found = await mapPaced(parameters, async (each) =>
+      (await inquiry.spellings(each.file, name)).filter((method) => holds(method, each)),
+    );
+    return found.flat() as Declaring[];
+  };
+  const { members } = await familyOf(inquiry, { name, at }, await methodsOf(known), await methodsOf(alike));
+  return alike.filter((parameter) => members.some((method) => holds(method, parameter)));
 }
 
 export interface MethodLinks {

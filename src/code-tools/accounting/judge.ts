@@ -1,7 +1,7 @@
 import type { Spelling } from "../parser/spelling.ts";
 import type { Place } from "../provider.ts";
 import { placeKey } from "../symbols.ts";
-import { contains } from "../text.ts";
+import { contains, hasWord } from "../text.ts";
 import { filterPaced } from "../tree/pace.ts";
 import type { Family } from "./family.ts";
 import type { Ledger } from "./ledger.ts";
@@ -24,7 +24,7 @@ export class Judge {
       declares?.reach === reach && (reach !== "member" || !syntax?.fitsMember || declares?.kind === kind);
     const isNamesake = (each: Spelling): boolean => {
       if (each.declares) return isAlike(each);
-      const [definition] = ledger.resolvedTo(each);
+      const [definition] = each.isTemplate ? [] : ledger.resolvedTo(each);
       const declared = definition && byKey.get(placeKey(definition));
       return definition !== undefined && (!declared || isAlike(declared));
     };
@@ -77,7 +77,8 @@ export class Judge {
       return "another";
     // With no types, nothing ties a string to the key that it is later used as.
     if (role === "literal") return syntax?.isUntyped?.(file) && this.isMember ? "possible" : "another";
-    if (role === "string") return "possible";
+    if (role === "string") return reach !== "parameter" || this.mayPassByName(file) ? "possible" : "another";
+    if (ledger.isGuess(spelling)) return this.decideUnresolved(spelling);
     const binding = ledger.bindingOf(spelling);
     if (binding && ledger.leadsHome(spelling)) return this.follow(binding);
     const [definition] = ledger.resolvedTo(spelling);
@@ -86,6 +87,16 @@ export class Judge {
     const declared = ledger.byKey.get(placeKey(definition));
     const isFollowed = declared && !declares && declared.role !== "shorthand";
     return isFollowed && !(reach === "member" && declared.role === "pattern") ? this.follow(declared) : "another";
+  }
+
+  /** A string names a parameter only near its function: as a key of what is spread into a call, or in a decorator. */
+  private mayPassByName(file: string): boolean {
+    const { inquiry, syntax } = this.ledger;
+    const text = inquiry.text(file)?.text ?? "";
+    return this.family.members.some(({ file: own, declares: { containers } }) => {
+      const callee = containers.findLast((name) => !syntax?.constructors?.includes(name)) ?? "";
+      return file === own || (text.includes("**") && hasWord(text, callee));
+    });
   }
 
   /** A keyword argument that lands in `**options` may be passed on to anything. */
@@ -154,9 +165,9 @@ export class Judge {
     if (binding) return follow(binding);
     if (reach === "local" || reach === "parameter") return "another";
     const source = inFile.find((each) => each.role === "import" || each.declares?.reach === "global");
-    const isInert = definitions.get(spelling)?.length === 0 || !served.has(file);
+    const isInert = definitions.get(spelling)?.length === 0 || spelling.isTemplate || !served.has(file);
     if (source && (isInert || spelling.role === "shorthand") && follow(source) !== "sure") return follow(source);
-    if (reach === "member") return syntax?.hasBareMembers ? "possible" : "another";
+    if (reach === "member") return syntax?.hasBareMembers?.(file) ? "possible" : "another";
     const sees = syntax?.seesGlobal && this.family.members.some((member) => syntax.seesGlobal?.(file, member));
     if (syntax?.seesGlobal && !sees && !spelling.isTemplate) return "another";
     return (sees && this.isAlone) || (source?.declares && follow(source) === "sure") ? "sure" : "possible";

@@ -6,7 +6,7 @@ import { isCode, type Reach, type Spelling } from "../parser/spelling.ts";
 import { type FindDefinition, probe } from "../probe.ts";
 import type { Place } from "../provider.ts";
 import type { Target } from "../resolve.ts";
-import { keysOf, placeKey, pointAt } from "../symbols.ts";
+import { keysOf, lineKey, placeKey, pointAt } from "../symbols.ts";
 import { contains } from "../text.ts";
 import { eachPaced, filterPaced, groupPaced } from "../tree/pace.ts";
 import { canMean } from "./roles.ts";
@@ -74,7 +74,10 @@ export class Ledger {
   async acceptResolved(): Promise<void> {
     for (let before = -1; before !== this.open.length; ) {
       before = this.open.length;
-      await eachPaced(this.open, (each) => this.leadsHome(each) && !this.bindingOf(each) && this.accept(each));
+      await eachPaced(
+        this.open,
+        (each) => this.leadsHome(each) && !this.bindingOf(each) && !this.isGuess(each) && this.accept(each),
+      );
       this.open = await filterPaced(this.open, (each) => !this.sure.has(each));
     }
   }
@@ -105,6 +108,13 @@ export class Ledger {
 
   leadsHome(spelling: Spelling): boolean {
     return this.resolvedTo(spelling).some((place) => this.own.has(placeKey(place)));
+  }
+
+  /** Where the compiler sees no code, as in a macro's body, clangd offers all that is declared by that name. */
+  isGuess(spelling: Spelling): boolean {
+    if (this.syntax?.hasUnions) return false;
+    const isOwn = (place: Place): boolean => this.own.has(placeKey(place));
+    return spelling.isTemplate === true || (this.leadsHome(spelling) && !this.resolvedTo(spelling).every(isOwn));
   }
 
   /** The nearer declaration that a name stands for, where servers lead on to the function that it holds. */
@@ -140,7 +150,7 @@ export class Ledger {
       spellings,
       (each) => isCode(each) && this.served.has(each.file) && !this.definitions.has(each),
     );
-    const byLine = await groupPaced(inCode, ({ file, range }) => `${file}:${range.start.line}`);
+    const byLine = await groupPaced(inCode, lineKey);
     const askable = [...byLine.values()].flatMap((places) => places.slice(0, MAX_PROBES.line));
     const definition: FindDefinition = (point) =>
       inquiry.definitionOrNothing(point).catch((error) => {

@@ -15,7 +15,7 @@ export function canMean(spelling: Spelling, reach: Reach | undefined, syntax: Sy
   if (!reach || role === "unparsed" || spelling.isExport || ROLES[reach].includes(role)) return true;
   if (reach === "parameter") return syntax?.hasKeywordArguments === true && (role === "key" || role === "string");
   if (reach === "global") return declares?.reach === "global" || (role === "key" && spelling.alias !== undefined);
-  return reach === "member" && (declares?.reach === "member" || syntax?.hasBareMembers === true);
+  return reach === "member" && (declares?.reach === "member" || syntax?.hasBareMembers?.(spelling.file) === true);
 }
 
 export const siblingsOfAll = (members: Iterable<Spelling>): Set<string> =>

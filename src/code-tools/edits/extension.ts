@@ -1,6 +1,7 @@
 import type { Inquiry } from "../inquiry.ts";
-import type { Spelling } from "../parser/spelling.ts";
-import type { Diagnostic } from "../provider.ts";
+import { isCode, type Spelling } from "../parser/spelling.ts";
+import type { Diagnostic, Place } from "../provider.ts";
+import { lineKey } from "../symbols.ts";
 import { hasWord } from "../text.ts";
 import type { PlacedEdit } from "./changes.ts";
 import type { Proof } from "./proof.ts";
@@ -20,9 +21,8 @@ export async function extendUntilSound(
   proof: Proof,
   mayAdd: (place: Spelling) => boolean,
 ): Promise<Diagnostic[]> {
-  const { possible, linkable, family } = plan.accounted;
-  const candidates = [...possible, ...linkable].filter(mayAdd);
-  const search = new ExtensionSearch(inquiry, plan, proof, candidates);
+  const { possible, family } = plan.accounted;
+  const search = new ExtensionSearch(inquiry, plan, proof, mayAdd);
   let errors = await search.mend([]);
   const { tombstone } = inquiry.workspace.syntaxOf(plan.target.file) ?? {};
   const hasLooseKeys = possible.some((each) => each.siblings && mayAdd(each) && !plan.has(each));
@@ -41,6 +41,19 @@ export async function extendUntilSound(
   return errors;
 }
 
+/** Those of these places in macros that the compiler shows to mean something else, since renaming one too brings an error. */
+export async function disproved(plan: RenamePlan, proof: Proof, places: readonly Place[]): Promise<Set<Place>> {
+  const inMacros = plan.accounted.possible.filter((each) => each.isTemplate && places.includes(each));
+  const shown = new Set<Place>();
+  if (places.length > MAX_FRUITLESS_TRIALS || inMacros.length < places.length) return shown;
+  for (const place of inMacros) {
+    // One that stays in doubt stops the rename anyway.
+    if ((await proof.errorsWith(await plan.changes([place]))).length === 0) break;
+    shown.add(place);
+  }
+  return shown;
+}
+
 class ExtensionSearch {
   added = 0;
   private trials = 0;
@@ -49,7 +62,7 @@ class ExtensionSearch {
     private readonly inquiry: Inquiry,
     private readonly plan: RenamePlan,
     private readonly proof: Proof,
-    private readonly candidates: readonly Spelling[],
+    private readonly mayAdd: (place: Spelling) => boolean,
   ) {}
 
   async mend(extra: readonly PlacedEdit[]): Promise<Diagnostic[]> {
@@ -72,7 +85,7 @@ class ExtensionSearch {
       errors.length > 0 && fruitless < MAX_FRUITLESS_TRIALS && this.trials < MAX_TRIALS;
       this.trials++
     ) {
-      const open = this.candidates.filter((each) => !plan.has(each) && !tried.has(each));
+      const open = this.candidatesFor(errors).filter((each) => !plan.has(each) && !tried.has(each));
       const distances = new Map(open.map((each) => [each, this.distance(each, errors)]));
       const [nearest] = open.sort((a, b) => (distances.get(a) as number) - (distances.get(b) as number));
       if (!nearest) return;
@@ -82,12 +95,10 @@ class ExtensionSearch {
       const group = batch.flatMap(plan.accounted.groupOf);
       const files = [...new Set(errors.map(({ file }) => file))];
       const left = await proof.errorsWith(await plan.changes(group, extra), files);
-      const linesOf = (list: readonly Diagnostic[]): string[] =>
-        list.map(({ file, range }) => `${file}:${range.start.line}`);
-      const remaining = new Set(linesOf(left));
+      const remaining = new Set(left.map(lineKey));
       const mended =
         batch.length > 1
-          ? batch.filter((each) => !remaining.has(`${each.file}:${each.range.start.line}`))
+          ? batch.filter((each) => !remaining.has(lineKey(each)))
           : left.length < errors.length
             ? batch
             : [];
@@ -99,6 +110,16 @@ class ExtensionSearch {
       this.added += mended.length;
       errors = left;
     }
+  }
+
+  /** A mere use of something else counts only on the line of an error. */
+  private candidatesFor(errors: readonly Diagnostic[]): Spelling[] {
+    const { possible, others, spellings, reach } = this.plan.accounted;
+    const lines = new Set(errors.map(lineKey));
+    const canLink = ({ role, declares }: Spelling): boolean =>
+      role === "literal" || (declares ? declares.reach === reach : role === "key" || role === "shorthand");
+    const onLines = spellings.filter((each) => isCode(each) && lines.has(lineKey(each)));
+    return [...new Set([...possible, ...others.filter(canLink), ...onLines])].filter(this.mayAdd);
   }
 
   /** 0 for the spot of an error; then its line, a type that its message names, its file, and anywhere. */

@@ -7,7 +7,7 @@ import type { Target } from "../resolve.ts";
 import { keysOf, placeKey, pointAt } from "../symbols.ts";
 import { comparePositions } from "../text.ts";
 import { eachPaced, filterPaced, groupPaced, mapPaced } from "../tree/pace.ts";
-import { editsIn, type PlacedEdit, withEdits } from "./changes.ts";
+import { editsIn, narrowed, type PlacedEdit, withEdits } from "./changes.ts";
 import { conflict } from "./plan.ts";
 
 /** The edits of one rename: the provider's, and one for each further place that means the symbol. */
@@ -114,7 +114,11 @@ export class RenamePlan {
           : new RigError("unsupported", `${name} cannot be renamed here.`, { next: "Make this change by hand." });
       }
       if (index === 0) this.steps = changes.filter(({ kind }) => kind !== "edit");
-      await eachPaced(editsIn(changes), (edit) => {
+      const edits = await mapPaced(editsIn(changes), (edit) => {
+        const text = inquiry.text(edit.file);
+        return text ? narrowed(edit, text, name, newName) : edit;
+      });
+      await eachPaced(edits.flat(), (edit) => {
         this.checkReplaces(edit);
         if (this.has(edit)) return;
         // The old name would stay as an alias, for the files behind it.

@@ -11,7 +11,7 @@ import { filterPaced, mapPaced } from "../tree/pace.ts";
 import { applyEdit, type PlannedEdit, performEdit } from "./apply.ts";
 import { refuseClashes } from "./clashes.ts";
 import { type DecisionInput, Decisions } from "./decisions.ts";
-import { extendUntilSound } from "./extension.ts";
+import { disproved, extendUntilSound } from "./extension.ts";
 import { checkIdentifier, checkNewName, checkTags } from "./new-name.ts";
 import { writablePath } from "./plan.ts";
 import { Proof } from "./proof.ts";
@@ -78,7 +78,9 @@ async function provedRename(
   const errors = isProved
     ? await extendUntilSound(inquiry, plan, proof, (place) => decisions.namedFor(place) !== "exclude")
     : [];
-  const undecided = await distinct(doubts.filter((each) => !plan.has(each) && !decisions.on(each)));
+  const open = await distinct(doubts.filter((each) => !plan.has(each) && !decisions.on(each)));
+  const cleared = isProved && errors.length === 0 ? await disproved(plan, proof, open) : new Set<Place>();
+  const undecided = open.filter((each) => !cleared.has(each));
   const findings = (found: readonly Diagnostic[]): string[] => [
     ...listed("Possible", undecided, MAX_LISTED.places, (place) => locationLine(inquiry, place)),
     ...listed("New errors", found, MAX_LISTED.errors, (each) => diagnosticLine(inquiry, each)),
@@ -101,7 +103,7 @@ async function provedRename(
     }
   }
   const checked = (found: readonly Diagnostic[], verdict: string): string =>
-    [`Checked: ${tally(plan)} ${verdict}`, ...findings(found)].join("\n");
+    [`Checked: ${tally(plan, cleared)} ${verdict}`, ...findings(found)].join("\n");
   const changes = await plan.changes();
   if (isProved || dryRun)
     return {
@@ -134,9 +136,9 @@ async function affectedBy(inquiry: Inquiry, plan: RenamePlan): Promise<string[]>
 }
 
 /** What became of the spellings that were not renamed. */
-function tally(plan: RenamePlan): string {
+function tally(plan: RenamePlan, cleared: ReadonlySet<Place>): string {
   const left = plan.accounted.spellings.filter((each) => !plan.has(each));
-  const possible = new Set<Spelling>(plan.accounted.possible);
+  const possible = new Set(plan.accounted.possible.filter((each) => !cleared.has(each)));
   const count = (fits: (each: Spelling) => boolean, what: string): string[] => {
     const { length } = left.filter(fits);
     return length > 0 ? [`${length} ${what}`] : [];

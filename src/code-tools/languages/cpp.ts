@@ -120,7 +120,7 @@ export const cpp: Syntax = {
   name: PLAIN_NAME,
   areTwins,
   overrides: "implementations",
-  hasBareMembers: true,
+  hasBareMembers: (file) => !file.endsWith(".c"),
   seesGlobal: (file, declaration) =>
     file === declaration.file || HEADERS.test(declaration.file) || !declaration.declares.marks?.includes(STATIC),
   importNames: (file) => [basename(file)],

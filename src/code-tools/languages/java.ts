@@ -41,7 +41,7 @@ export const java: Syntax = {
   name: PLAIN_NAME,
   areTwins: (a, b, name) => a.file === b.file && areTypeAndConstructor(a, b, name),
   overrides: "implementations",
-  hasBareMembers: true,
+  hasBareMembers: () => true,
   importNames: (file) => stemsOf(file, /^$/),
   maxDependents: 300,
 };

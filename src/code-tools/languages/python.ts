@@ -112,7 +112,7 @@ export const python: Syntax = {
       ? /["']$/.test(before) && /^(\{|%s|["']\s*\+)/.test(after)
       : /(\}|%s|\+\s*["'])$/.test(before) && /^["']/.test(after)) && /\b(get|has)attr\b/.test(text),
   hasKeywordArguments: true,
-  hasBareMembers: true,
+  hasBareMembers: () => true,
   importNames: (file) => stemsOf(file, /^__init__$/),
   // `from . import name` spells no module.
   foldersArePackages: true,

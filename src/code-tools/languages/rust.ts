@@ -5,6 +5,7 @@ import { bySlot, type Grammar, type Syntax, standAlike, words } from "./syntax.t
 const CONDITIONAL = "cfg";
 const OWN_PATH = /(\bcrate|\bself|\bsuper)(::\w+)*::$/;
 const STRUCT_CHARACTERS = 1000;
+const BRACES = /\{[^{}]*\}/;
 const DOC_LINE = /^\s*\/\/[/!]/;
 
 /** Whether the item at a level, or one around it, has a `#[cfg]`. */
@@ -43,14 +44,15 @@ function inText(path: SyntaxPath, role: Role): Partial<Spelling> | undefined {
   const inCode = { isTemplate: true, isCall: /^(::<.*>)?\(/.test(path.after) };
   if (accessor) return { ...inCode, role: accessor === "." ? "member" : "qualified" };
   const receiver = structAround(path);
-  if (/^:[^:]/.test(path.after)) return { ...inCode, role: "key", receiver };
+  if (/^:[^:]/.test(path.after)) return receiver ? { ...inCode, role: "key", receiver } : undefined;
   const isShorthand = receiver && /[{,](\s*\/\/[/!])?$/.test(path.before) && /^[,}]/.test(path.after);
   return isShorthand ? { ...inCode, role: "shorthand", receiver } : { ...inCode, role: "name" };
 }
 
 /** The struct in whose braces a place in a doc test stands. */
 function structAround({ source: { text }, offset }: SyntaxPath): string | undefined {
-  const before = text.slice(Math.max(0, offset - STRUCT_CHARACTERS), offset).replace(/\{[^{}]*\}/g, "");
+  let before = text.slice(Math.max(0, offset - STRUCT_CHARACTERS), offset);
+  while (BRACES.test(before)) before = before.replace(BRACES, "");
   return /\b([A-Z]\w*) \{[^{}`]*$/.exec(before)?.[1];
 }
 
@@ -104,7 +106,7 @@ export const rust: Syntax = {
   areTwins: (a, b) =>
     a.file === b.file && standAlike(a, b) && [a, b].every(({ declares }) => declares.marks?.includes(CONDITIONAL)),
   overrides: "implementations",
-  hasBareMembers: true,
+  hasBareMembers: () => true,
   fitsMember({ role, isCall }, kind) {
     if (kind === "field") return !isCall && role !== "name" && role !== "qualified" && role !== "import";
     // Only a variant can be imported.

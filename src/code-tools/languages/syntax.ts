@@ -57,8 +57,8 @@ export interface Syntax {
   readonly buildsName?: (part: NamePart, text: string) => boolean;
   /** Callers can name a parameter. */
   readonly hasKeywordArguments?: boolean;
-  /** Members can be named with nothing before them. */
-  readonly hasBareMembers?: boolean;
+  /** Whether a file can name a member with nothing before it. */
+  readonly hasBareMembers?: (file: string) => boolean;
   /** Whether a use that no server resolves is written as one of a member of this kind must be. */
   readonly fitsMember?: (use: Spelling, kind: string) => boolean;
   /** Whether a bare name in one file can mean a global of another. Set where the name alone then decides which. */

@@ -96,7 +96,10 @@ export class Documents {
     this.forgetFindings();
     for (const file of this.spec.closesOnChange ? this.files : []) this.close(file);
     for (const file of earlier) this.reload(file);
-    for (const file of Object.keys(overlay)) if (!this.ensureOpen(file)) this.reload(file);
+    // A file that is opened before its header would be built with the disk's.
+    const isHeader = (file: string): number => Number(this.spec.syntax.headers?.test(file) ?? false);
+    for (const file of Object.keys(overlay).sort((a, b) => isHeader(b) - isHeader(a)))
+      if (!this.ensureOpen(file)) this.reload(file);
   }
 
   /** A server cannot be told that a file on the disk does not exist, so it gets an empty one. */

@@ -77,7 +77,16 @@ export async function references(lookup: ServerLookup, point: Point): Promise<Pl
 
 export async function rename(lookup: ServerLookup, { newName, ...point }: Params<"rename">): Promise<FileChange[]> {
   await lookup.loadCandidates(point);
-  return toChanges(await lookup.request("textDocument/rename", { ...positionAt(point), newName }));
+  const edit = lookup.request<lsp.WorkspaceEdit | null>("textDocument/rename", { ...positionAt(point), newName });
+  return toChanges(
+    await edit.catch((cause) => {
+      if (!(cause instanceof RigError) || !lookup.server.spec.libraryError?.test(cause.message)) throw cause;
+      throw new RigError("outside_project", "That overrides a member in a library. Nothing was changed.", {
+        next: "Keep the name, since the library calls it by this one.",
+        cause,
+      });
+    }),
+  );
 }
 
 export async function implementations(

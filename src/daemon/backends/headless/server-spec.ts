@@ -158,6 +158,8 @@ export interface ServerSpec {
   readonly isBuilt?: (server: ServerHandle, uri: string) => Promise<boolean>;
   /** Matches its error for a place with no symbol, where other servers find nothing. */
   readonly noSymbolError?: RegExp;
+  /** Matches its refusal to rename what overrides a library's member. */
+  readonly libraryError?: RegExp;
   /** Matches its commands that only compute an edit. Any other could run tests or write files behind rig's back. */
   readonly editingCommands?: RegExp;
   /** Why answers for this project may be partial, or wrong for want of a build's settings. */

@@ -109,6 +109,7 @@ export const java: ServerSpec = {
   hasSources: async (server) => (await sourcePaths(server)).length > 0,
   isBuilt: async (server, uri) => (await sourcePaths(server)).some(({ path }) => isInside(fileOf(uri), path)),
   loadsAll: true,
+  libraryError: /is binary/,
   maxOpen: 100,
   opensChanged: true,
   settle: (server) => server.request("java/buildProjects", { identifiers: [], isFullBuild: false }),
