@@ -130,6 +130,11 @@ export class Inquiry {
     return this.texts.get(file);
   }
 
+  /** As `text`, and behind a share also a library's that its server has named. None of that may be shown. */
+  textToJudge(file: string): SourceText | undefined {
+    return this.shows(file) || isInside(file, this.workspace.root) ? this.text(file) : SourceText.of(file);
+  }
+
   label(file: string): string {
     return this.workspace.label(file);
   }

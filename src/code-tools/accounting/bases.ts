@@ -1,21 +1,17 @@
-import { isInside } from "../../common/paths.ts";
 import type { Inquiry } from "../inquiry.ts";
 import type { Declaring } from "../languages/syntax.ts";
 import type { Spelling } from "../parser/spelling.ts";
 import { spellingsIn } from "../parser/spellings.ts";
 import type { Place } from "../provider.ts";
 import { placeKey } from "../symbols.ts";
-import { contains, SourceText } from "../text.ts";
+import { contains } from "../text.ts";
 import type { MethodLinks } from "./family.ts";
 
 /** The members of that name in the ancestors of a member's class. */
 export async function overriddenBy(inquiry: Inquiry, member: Declaring, name: string): Promise<MethodLinks> {
   const { workspace } = inquiry;
-  // Behind a share too, where the server can have named only a library, and none of this text is shown.
-  const textOf = (file: string): SourceText | undefined =>
-    isInside(file, workspace.root) ? inquiry.text(file) : SourceText.of(file);
   const spellings = async (file: string, word: string): Promise<Spelling[]> => {
-    const text = workspace.tree.tracks(file) ? undefined : textOf(file);
+    const text = workspace.tree.tracks(file) ? undefined : inquiry.textToJudge(file);
     return text ? spellingsIn(file, text, word, workspace.syntaxOf(file)) : inquiry.spellings(file, word);
   };
   const owner = (await spellings(member.file, member.declares.containers.at(-1) ?? "")).findLast(
@@ -29,7 +25,7 @@ export async function overriddenBy(inquiry: Inquiry, member: Declaring, name: st
       if (definitions.length === 0 && workspace.tree.tracks(file))
         unknownBases.push({ file, range: { start: position, end: position } });
       for (const definition of definitions) {
-        const word = textOf(definition.file)?.wordAt(definition.range.start) ?? "";
+        const word = inquiry.textToJudge(definition.file)?.wordAt(definition.range.start) ?? "";
         const base = (await spellings(definition.file, word)).find((each) => placeKey(each) === placeKey(definition));
         const extent = base?.declares?.bases && base.declares.extent;
         if (!base || !extent) continue;

@@ -1,3 +1,4 @@
+import type { Declaring } from "../languages/syntax.ts";
 import type { Spelling } from "../parser/spelling.ts";
 import type { Place } from "../provider.ts";
 import { placeKey } from "../symbols.ts";
@@ -13,7 +14,7 @@ export type Standing = "sure" | "possible" | "another";
 export class Judge {
   private readonly standings = new Map<Spelling, Standing>();
   private known: ReadonlySet<string> | undefined;
-  private members: Spelling[] | undefined;
+  private declarations: Declaring[] | undefined;
   private hasBlindReads: boolean | undefined;
 
   static async of(ledger: Ledger, family: Family): Promise<Judge> {
@@ -77,12 +78,14 @@ export class Judge {
       return "another";
     // With no types, nothing ties a string to the key that it is later used as.
     if (role === "literal") return syntax?.isUntyped?.(file) && this.isMember ? "possible" : "another";
+    if (role === "string" && spelling.receiver)
+      return reach === "member" ? (this.byReceiver(spelling) ?? "possible") : "another";
     if (role === "string") return reach !== "parameter" || this.mayPassByName(file) ? "possible" : "another";
     if (ledger.isGuess(spelling)) return this.decideUnresolved(spelling);
     const binding = ledger.bindingOf(spelling);
     if (binding && ledger.leadsHome(spelling)) return this.follow(binding);
-    const [definition] = ledger.resolvedTo(spelling);
-    if (!definition || this.isCatchAll(spelling, definition)) return this.decideUnresolved(spelling);
+    const definition = ledger.resolvedTo(spelling).find((place) => this.namesIt(spelling, place));
+    if (!definition) return this.decideUnresolved(spelling);
     // An import that does not resolve is all that its uses resolve to.
     const declared = ledger.byKey.get(placeKey(definition));
     const isFollowed = declared && !declares && declared.role !== "shorthand";
@@ -99,11 +102,13 @@ export class Judge {
     });
   }
 
-  /** A keyword argument that lands in `**options` may be passed on to anything. */
-  private isCatchAll({ role }: Spelling, { file, range }: Place): boolean {
-    const { inquiry, syntax, target } = this.ledger;
-    const text = role === "key" && syntax?.hasKeywordArguments ? inquiry.text(file) : undefined;
-    return text !== undefined && text.wordAt(range.start) !== target.name;
+  /** A member that resolves to another name, such as `**options` or an index signature, may still be the symbol. */
+  private namesIt({ role }: Spelling, { file, range }: Place): boolean {
+    const { inquiry, target } = this.ledger;
+    const isModule = range.start.line === 0 && range.start.character === 0;
+    if (isModule || !["key", "member", "qualified"].includes(role)) return true;
+    const text = inquiry.textToJudge(file);
+    return !text || text.wordAt(range.start) === target.name || text.firstOccurrence(target.name, range) !== undefined;
   }
 
   private follow(from: Spelling): Standing {
@@ -113,12 +118,11 @@ export class Judge {
   private decideUnresolved(spelling: Spelling): Standing {
     const { ledger, family } = this;
     const { reach, syntax } = ledger;
-    const { role, declares, receiver } = spelling;
+    const { role, declares } = spelling;
     const kind = reach === "member" && !declares && role !== "unparsed" && family.members[0]?.declares.kind;
     if (kind && syntax?.fitsMember?.(spelling, kind) === false) return "another";
-    const owners = receiver && reach === "member" ? this.membersOf(receiver, spelling) : [];
-    if (owners.length > 0 && owners.every((each) => ledger.sure.has(each))) return "sure";
-    if (owners.length > 0 && !owners.some((each) => ledger.sure.has(each))) return "another";
+    const owned = this.byReceiver(spelling);
+    if (owned) return owned;
     const isItsOwn = ledger.resolvedTo(spelling).length < (ledger.definitions.get(spelling)?.length ?? 0);
     if (role === "shorthand" && !this.isMember) return this.decideBare(spelling);
     const bindsAnew = declares ? declares.reach === "member" : role === "name" && !spelling.isTemplate;
@@ -141,18 +145,23 @@ export class Judge {
       : "possible";
   }
 
-  /** The declarations of the name in the types of that name that a use can mean. */
-  private membersOf(type: string, use: Spelling): Spelling[] {
-    const { byKey, syntax } = this.ledger;
-    const { file } = use;
-    const fits = (kind: string): boolean => syntax?.fitsMember?.(use, kind) ?? true;
-    this.members ??= [...byKey.values()].filter(({ declares }) => declares?.reach === "member");
-    return this.members.filter(
-      (each) =>
-        each.declares?.containers.at(-1) === type &&
-        fits(each.declares.kind) &&
-        (each.file === file || syntax?.seesGlobal),
+  /** Goes by the declarations of the name in the type, or the function, that the syntax names. */
+  private byReceiver(use: Spelling): Standing | undefined {
+    const { byKey, syntax, reach, sure } = this.ledger;
+    if (!use.receiver || (reach !== "member" && reach !== "parameter")) return undefined;
+    // The callee may be a library's function of the same name, so an argument is never sure.
+    const isArgument = use.role === "key" && syntax?.hasKeywordArguments;
+    this.declarations ??= [...byKey.values()].filter(({ declares }) => declares) as Declaring[];
+    const owners = this.declarations.filter(
+      ({ file, declares }) =>
+        declares.reach === (isArgument ? "parameter" : "member") &&
+        declares.containers.at(-1) === use.receiver &&
+        syntax?.fitsMember?.(use, declares.kind) !== false &&
+        (file === use.file || syntax?.seesGlobal || isArgument),
     );
+    if (owners.length === 0) return undefined;
+    if (!owners.some((each) => sure.has(each))) return "another";
+    return !isArgument && owners.every((each) => sure.has(each)) ? "sure" : undefined;
   }
 
   /** For a name with nothing before it that no server resolves, as in a macro's body or in inactive code. */

@@ -112,7 +112,7 @@ export class Ledger {
 
   /** Where the compiler sees no code, as in a macro's body, clangd offers all that is declared by that name. */
   isGuess(spelling: Spelling): boolean {
-    if (this.syntax?.hasUnions) return false;
+    if (this.syntax?.hasUnions) return spelling.isTemplate === true;
     const isOwn = (place: Place): boolean => this.own.has(placeKey(place));
     return spelling.isTemplate === true || (this.leadsHome(spelling) && !this.resolvedTo(spelling).every(isOwn));
   }

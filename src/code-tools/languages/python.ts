@@ -10,6 +10,7 @@ const BINDERS = words("assignment.left for_statement.left for_in_clause.left nam
 const PARAMETERS = words(
   "parameters. lambda_parameters. typed_parameter. default_parameter.name typed_default_parameter.name",
 );
+const READS_SCOPE = /\b(globals|locals|vars)\(\)/;
 const FIXTURE = "fixture";
 const TAKES_FIXTURES = "takes fixtures";
 
@@ -52,9 +53,15 @@ function inText(path: SyntaxPath, role: Role): Partial<Spelling> | undefined {
   const isDocstring = path.types[2] === "expression_statement";
   const isPath = role === "prose" && /^[\w.:]+$/.test(text) && !/\.(py|txt|json|html|md|rst|toml|ya?ml)$/.test(text);
   // As in `"{total}".format(**globals())`, where it is as good as a name in code.
-  const isPlaceholder = /(\{|%\()$/.test(path.before) && /^[})!:.[]/.test(path.after);
-  if (role === "prose" && isPlaceholder && /\b(globals|locals|vars)\(/.test(path.source.text))
-    return { role: "unparsed" };
+  const isPlaceholder = role === "prose" && /(\{|%\()$/.test(path.before) && /^[})!:.[]/.test(path.after);
+  if (isPlaceholder && READS_SCOPE.test(path.source.text)) {
+    const statement = path.nodes[path.types.findIndex((type) => type.endsWith("_statement"))];
+    return READS_SCOPE.test(statement?.text ?? "") ? { role: "name", isTemplate: true } : { role: "unparsed" };
+  }
+  const isOwnMember =
+    /attr(__)?\(self, ["']$/.test(path.before) || path.field(path.levelOf(["assignment"]), "left") === "__slots__";
+  if (role === "literal" && isOwnMember)
+    return { role: "string", receiver: path.field(path.levelOf(["class_definition"]), "name") };
   const isField = role === "prose" && /\{[\w.]*\.$/.test(path.before);
   return !isDocstring && (role === "literal" || isPath || isField) ? { role: "string" } : undefined;
 }
@@ -68,7 +75,8 @@ const grammar: Grammar = {
   functions: ["function_definition", "lambda"],
   types: ["class_definition"],
   declared,
-  inCode(path) {
+  inCode(path, role) {
+    if (role === "key") return { receiver: /\w+$/.exec(path.field(3, "function"))?.[0] };
     const alias = path.slot(1) === "aliased_import.name" && path.nodes[2]?.childForFieldName("alias");
     return alias ? { alias: path.rangeOf(alias) } : undefined;
   },

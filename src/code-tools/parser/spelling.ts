@@ -55,7 +55,7 @@ export interface Spelling extends Place {
   readonly siblings?: readonly string[];
   /** The name under which the symbol goes on from here, as in `import { a as b }`. It may be this very place. */
   readonly alias?: Range;
-  /** The type that it is a member of by the syntax around it, as in `Cart::total` or `this.total`. */
+  /** The type that it is a member of by the syntax around it, as in `Cart::total` or `this.total`. For a keyword argument, the callee. */
   readonly receiver?: string;
   readonly isCall?: boolean;
   /** In a macro's body or a documentation example: code that means nothing until it is expanded. */

@@ -13,6 +13,8 @@ import { anchorsOf, load, outlineOf } from "./loading.ts";
 import type { LanguageServer } from "./server.ts";
 import type { ServerHandle } from "./server-spec.ts";
 
+const CALL_LINES = 20;
+
 const pointKey = ({ file, position }: Point): string => `${file}:${position.line}:${position.character}`;
 
 /** One question put to one language server. It gathers the reasons why the answer may be partial. */
@@ -40,10 +42,18 @@ export class ServerLookup {
       if (error instanceof RigError && this.server.spec.noSymbolError?.test(error.message)) return null;
       throw error;
     });
-    const places = await toPlaces(await found);
+    const places = (await toPlaces(await found)).filter((place) => !this.surrounds(point, place));
     if (this.incomplete.length === 0 && this.workspace.tree.tracks(point.file)) definitions.set(key, places);
     return places;
   };
+
+  private surrounds({ file, position }: Point, definition: Place): boolean {
+    const text = this.server.spec.definesSurroundings && this.text(file);
+    const word = text && this.text(definition.file)?.wordAt(definition.range.start);
+    if (!word || word === text.wordAt(position)) return false;
+    const before = text.document.getText({ start: { line: position.line - CALL_LINES, character: 0 }, end: position });
+    return /^__\w+__$/.test(word) || before.includes(`${word}(`);
+  }
 
   /** A request that is cancelled with the call. */
   request<Result>(method: string, params: unknown): Promise<Result> {

@@ -158,6 +158,8 @@ export interface ServerSpec {
   readonly isBuilt?: (server: ServerHandle, uri: string) => Promise<boolean>;
   /** Matches its error for a place with no symbol, where other servers find nothing. */
   readonly noSymbolError?: RegExp;
+  /** For a name that it cannot resolve, it gives the definition of the call or the operator around it. */
+  readonly definesSurroundings?: boolean;
   /** Matches its refusal to rename what overrides a library's member. */
   readonly libraryError?: RegExp;
   /** Matches its commands that only compute an edit. Any other could run tests or write files behind rig's back. */

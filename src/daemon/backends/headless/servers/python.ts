@@ -31,6 +31,7 @@ export const python: ServerSpec = {
   isLoaded: (method, { message }) =>
     (method === "window/logMessage" && /^(Found \d+|No) source files?/.test(String(message))) || undefined,
   editingCommands: /^(based)?pyright\.organizeimports$/,
+  definesSurroundings: true,
   maxOpen: 500,
   opensChanged: true,
   pullsDiagnostics: true,
