@@ -44,7 +44,7 @@ async function componentDiagnostics(
     await eachPaced(report?.items ?? [], ({ range, severity, code, message }) => {
       const fits = ({ reports, ignoredCodes }: SpanMapping): boolean =>
         reports && !ignoredCodes?.includes(Number(code));
-      const span = module.loose(range, fits);
+      const span = module.loose(range, fits) ?? module.wrapped(range, fits);
       if (span) items.set(JSON.stringify([span, message]), { range: rangeIn(source, span), severity, code, message });
     });
   }

@@ -70,6 +70,13 @@ export class MappedModule {
     return start === undefined || end === undefined ? undefined : [start, Math.max(start, end)];
   }
 
+  /** The source's first name inside a wrapper that was generated within one of its expressions, as for a callee. */
+  wrapped(range: Range, fits: (mapping: SpanMapping) => boolean): Span | undefined {
+    const span = spanIn(this.generated, range);
+    if (!this.around("generated", span).some(fits)) return undefined;
+    return unpack(this.module.mappings, "generated", (start, end) => covers(span, [start, end])).find(fits)?.source;
+  }
+
   /** The places at which the component writes `name` in another spelling, as `item-count` for `itemCount`. */
   respellingsOf(name: string): Span[] {
     const { mappings, text } = this.module;
