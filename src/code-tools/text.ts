@@ -52,6 +52,8 @@ export function* wordOffsets(text: string, name: string): Generator<number> {
 
 export const hasWord = (text: string, name: string): boolean => !wordOffsets(text, name).next().done;
 
+export const hyphenate = (name: string): string => name.replace(/\B[A-Z]/g, "-$&").toLowerCase();
+
 export const comparePositions = (a: Position, b: Position): number => a.line - b.line || a.character - b.character;
 
 export function contains({ start, end }: Range, position: Position): boolean {

@@ -18,11 +18,12 @@ async function open(project, symbol) {
   return { workspace, all, declaration: all.find(({ name }) => name === symbol) };
 }
 
-test.each(["immer", "mux"])("no random rename in %s is wrong", async (name) => {
+test.each(["immer", "mux", "h11"])("no random rename or broken signature in %s is wrong", async (name) => {
   const outcomes = [];
-  const plan = { seed: "ci", renames: RENAMES, signatures: 0, contestants: ["rig"] };
+  const signatures = name === "h11" ? 0 : 1;
+  const plan = { seed: "ci", renames: RENAMES, signatures, contestants: ["rig"] };
   for await (const outcome of trial(projectNamed(name), plan)) outcomes.push(outcome);
-  expect(outcomes).toHaveLength(RENAMES);
+  expect(outcomes).toHaveLength(RENAMES + signatures);
   expect(outcomes.filter((outcome) => verdictOf(outcome) === "wrong")).toEqual([]);
   expect(outcomes.map(verdictOf)).toContain("right");
 });

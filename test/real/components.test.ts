@@ -79,6 +79,9 @@ test("a kebab-case attribute that may fall through to the prop stops its rename"
   expect(
     await agent.text("rename_symbol", { symbol: "itemCount", file: "Card.vue", line: 2, new_name: "rows" }),
   ).toMatch(/^Error \[unsupported\]: "item-count" at \S+App.vue:4 may mean itemCount/);
+  expect(await agent.text("find_references", { symbol: "itemCount", file: "Card.vue", line: 2 })).toMatch(
+    /^INCOMPLETE: .*\nPossible:\nApp\.vue:4:/s,
+  );
   expect(read("Card.vue")).toBe(VUE_CARD);
 });
 

@@ -6,6 +6,7 @@ import type { Target } from "../resolve.ts";
 import { distinct, keysOf, placeKey, pointAt } from "../symbols.ts";
 import { filterPaced } from "../tree/pace.ts";
 import { account } from "./account.ts";
+import { hyphenatedUses } from "./hyphenated.ts";
 
 export interface Uses {
   /** Sorted. Some may spell another name, as behind an alias. */
@@ -27,7 +28,8 @@ export async function usesOf(inquiry: Inquiry, first: Target): Promise<Uses> {
     if (/[^\w$#\x80-\uffff]/.test(target.name)) continue;
     const found = await account(inquiry, target, listed);
     sure.push([...found.sure]);
-    possible.push([...found.possible, ...found.computed.map((place): Spelling => ({ ...place, role: "string" }))]);
+    const indirect = [...found.computed, ...(found.reach === "local" ? [] : await hyphenatedUses(inquiry, target))];
+    possible.push([...found.possible, ...indirect.map((place): Spelling => ({ ...place, role: "string" }))]);
     calls.push(await filterPaced(found.sure, ({ isCall }) => isCall));
     for (const { file, range, alias } of found.sure) {
       const place = alias && { file, range: alias };

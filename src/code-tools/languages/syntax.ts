@@ -27,6 +27,8 @@ export interface Syntax {
   readonly runsInPages?: boolean;
   /** By extension, for files that mix it with markup: the same text, with all that is not its code blanked. */
   readonly components?: Readonly<Record<string, (text: string) => Promise<string>>>;
+  /** Extensions of those whose markup may write `itemCount` as `item-count`. */
+  readonly hyphenatesIn?: readonly string[];
   readonly grammar?: Grammar;
 
   /** Which of the marks that some languages allow, as in `valid?`, a name may have. Absent allows all. */

@@ -199,6 +199,7 @@ export const typescript: Syntax = {
   shebang: /^#!.*\b(node|nodejs|deno|bun|tsx|ts-node|zx)\b/,
   runsInPages: true,
   components,
+  hyphenatesIn: [".vue"],
   grammar,
   name: /^#?[^#@?!']+$/,
   privatePrefix: "#",

@@ -1,6 +1,7 @@
 import type * as lsp from "vscode-languageserver-protocol";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Place } from "../../../../code-tools/provider.ts";
+import { hyphenate } from "../../../../code-tools/text.ts";
 import { eachPaced, groupPaced } from "../../../../code-tools/tree/pace.ts";
 import { RigError } from "../../../../common/errors.ts";
 import { fileOf, type Locations, toChanges, toPlaces, uriOf } from "../convert.ts";
@@ -12,7 +13,6 @@ type Edit = lsp.Location & lsp.TextEdit;
 
 const camelize = (name: string): string => name.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
 const capitalize = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1);
-const hyphenate = (name: string): string => name.replace(/\B[A-Z]/g, "-$&").toLowerCase();
 
 /** The new name in the manner in which the template wrote the old one, if there is such a way. */
 function respelled(written: string, old: string, newName: string): string | undefined {
