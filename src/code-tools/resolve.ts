@@ -87,7 +87,7 @@ export async function findTarget(inquiry: Inquiry, input: SymbolInput): Promise<
     "ambiguous_symbol",
     [`${targets.length} symbols are named ${input.symbol}:`, ...lines].join("\n"),
     {
-      next: "Pass the file and line of the one you mean, or name it as Container.name.",
+      next: `Pass the file and line of the one you mean${namePath(input.symbol).length > 1 ? "" : ", or name it as Container.name"}.`,
     },
   );
 }

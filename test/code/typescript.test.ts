@@ -254,3 +254,15 @@ test("a share gets the older settings too, but none from a config outside it", a
   expect(await errors(await box.agent({ args: ["--socket", socket] }))).toEqual([]);
   expect(await errors(await box.agent({ cwd: root }))).toEqual(["main.ts:2"]);
 });
+
+test("a file in two configs is checked by the nearer, whichever was loaded first", async () => {
+  const { agent } = await project({
+    "tsconfig.json": config(MODERN),
+    "main.ts": "export const one = 1;\n",
+    "loose/tsconfig.json": config({ ...MODERN, strict: false }),
+    "loose/a.ts": "export const same = (value) => value;\n",
+    "loose/b.ts": "export const same = (value) => value;\n",
+  });
+  expect(await agent.text("diagnostics", { file: "main.ts" })).toMatch(/^0 errors/);
+  expect(await agent.text("diagnostics", { file: "." })).toMatch(/^0 errors/);
+});

@@ -127,12 +127,12 @@ int sum(struct Token *t, struct Node *n, int kind) { return OF_TOKEN(t) + OF_NOD
   expect(read("a.c")).toBe(source("fresh"));
 });
 
-test("Java: an overload between two uses keeps its name, and a library's override is refused", async () => {
+test("Java: an overload between two uses and a library's namesake keep their name, and a library's override is refused", async () => {
   const source = (name) => `package shop;
 
 public class Printer {
   void all() { ${name}(1); print(); }
-  void print() {}
+  void print() { System.out.print(1); }
   void ${name}(int width) {}
   public String toString() { return ""; }
 }

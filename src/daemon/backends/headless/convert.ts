@@ -15,8 +15,8 @@ const NOWHERE = { start: { line: 0, character: 0 }, end: { line: 0, character: 0
 
 export const uriOf = (file: string): string => pathToFileURL(file).href;
 
-/** A class inside a jar has no path, and stays an address. */
-export const fileOf = (uri: string): string => (uri.startsWith("file:") ? fileURLToPath(uri) : uri);
+/** A class inside a jar has no path, and stays an address, without its long query. */
+export const fileOf = (uri: string): string => (uri.startsWith("file:") ? fileURLToPath(uri) : uri.replace(/\?.*/, ""));
 
 export const documentAt = (file: string): { textDocument: { uri: string } } => ({ textDocument: { uri: uriOf(file) } });
 

@@ -38,7 +38,7 @@ function optionsFor(
     autobuild: { enabled: false },
     configuration: { maven: { globalSettings: maven?.settings } },
     symbols: { includeSourceMethodDeclarations: true },
-    references: { includeAccessors: false },
+    references: { includeAccessors: false, includeDecompiledSources: false },
     ...(!hasBuild && { project: { sourcePaths: sourceRoots(context, loose) } }),
   };
   return { settings: { java }, triggerFiles: loose.slice(0, 1).map(uriOf) };
@@ -85,7 +85,8 @@ export const java: ServerSpec = {
         ...["-data", join(dataFolder, "data"), "-configuration", join(dataFolder, "configuration")],
       ],
       env: condaVariables(executable),
-      initializationOptions: options,
+      // Otherwise what a library declares has no definition, and is taken for unresolved.
+      initializationOptions: { ...options, extendedClientCapabilities: { classFileContentsSupport: true } },
       settings: options.settings,
       libraries: [
         ...["plugins", "features", "config_linux", "config_mac"].map((name) =>

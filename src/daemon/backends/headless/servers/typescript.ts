@@ -1,9 +1,12 @@
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { typescript as syntax } from "../../../../code-tools/languages/typescript.ts";
 import { RigError } from "../../../../common/errors.ts";
 import { inPackage, removedInstall } from "../../../../common/package.ts";
+import { selfAndAncestors } from "../../../../common/paths.ts";
 import { withComponents } from "../components/layer.ts";
+import { fileOf } from "../convert.ts";
 import type { ServerSpec } from "../server-spec.ts";
 import { installationOf } from "../toolchain.ts";
 import { configOf, helperScript, TypeScriptCompanion } from "./typescript/companion.ts";
@@ -56,6 +59,11 @@ export const typescript: ServerSpec = {
   answersWhenReady: true,
   maxOpen: 5000,
   // A file for which it has no answer is opened.
-  projectOf: (server, uri) => configOf(uri, server),
+  async projectOf(server, uri) {
+    const config = await configOf(uri, server);
+    // It names an outer project that has the file for as long as the file's own is not loaded.
+    const nearest = [...selfAndAncestors(dirname(fileOf(uri)))].find((each) => existsSync(join(each, "tsconfig.json")));
+    return config && `${config} ${nearest}`;
+  },
   pullsDiagnostics: true,
 };

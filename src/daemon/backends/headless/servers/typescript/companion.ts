@@ -7,7 +7,7 @@ import { documentAt, fileOf, uriOf } from "../../convert.ts";
 import { type ServerProcess, startProcess } from "../../process.ts";
 import type { Companion, ServerHandle } from "../../server-spec.ts";
 import type { OwnCheck, ProjectView, ViewRequest } from "./protocol.ts";
-import { checkerName, compilerFor, doubtsAbout, mayShare } from "./verdicts.ts";
+import { checkerName, compilerFor, doubtsAbout, lackingFor, mayShare } from "./verdicts.ts";
 
 const DELETED = 3;
 const EMPTY_CONFIG = '{ "files": [] }';
@@ -69,7 +69,7 @@ export class TypeScriptCompanion implements Companion {
   async doubts(files: readonly string[], found: readonly Diagnostic[]): Promise<string[]> {
     const view = await this.view;
     const failing = new Set(found.filter(({ severity }) => severity === "error").map(({ file }) => file));
-    const doubts = new Set<string>();
+    const doubts = new Set(lackingFor(view, failing));
     await eachPaced(files, (file) => {
       for (const doubt of doubtsAbout(view, this.server.context.root, file, failing.has(file))) doubts.add(doubt);
     });

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { statOf } from "../../../../../common/disk.ts";
+import { checkoutAt } from "../../../../../common/git.ts";
 import { isInside } from "../../../../../common/paths.ts";
 import { isLegacy } from "./legacy.ts";
 import { dependenciesOf, objectIn, type ProjectFiles, stringsIn } from "./project-files.ts";
@@ -30,8 +31,10 @@ export function compilerOf(
 ): { compiler: Compiler; home?: string } {
   const home = project.installed("typescript", folder);
   const installed = home && stringsIn(project.manifest(home).version)[0];
-  // One above the root is not covered by the project's trust.
-  const isOwn = home && (isInside(home, root) || isInside(home, dataFolder));
+  // One above the root is not covered by the project's trust, unless a worktree finds it in its main checkout.
+  const checkout = checkoutAt(root);
+  const owners = [root, dataFolder, ...(checkout?.kind === "worktree" ? [checkout.main] : [])];
+  const isOwn = home && owners.some((owner) => isInside(home, owner));
   const version =
     (isOwn && installed) || declaredVersion(project, folder) || installed || (isLegacy(config) && LEGACY_VERSION);
   if (!version || !(Number.parseInt(version, 10) < BUNDLED_MAJOR)) return { compiler: { kind: "bundled" } };

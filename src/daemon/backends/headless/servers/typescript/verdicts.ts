@@ -35,6 +35,12 @@ export function checkerName(compiler: Compiler): string {
   return `tsc 7 in place of ${compiler.kind === "deno" ? "Deno" : `the project's ${compiler.version}`}`;
 }
 
+/** Why the errors in these files may be none once all is installed. */
+export function lackingFor(view: ProjectView, files: Iterable<string>): string[] {
+  const names = new Set([...files].flatMap((file) => nearest(view.uninstalled, file) ?? []));
+  return names.size > 0 ? [`Errors may come from dependencies that are not installed: ${someOf([...names])}.`] : [];
+}
+
 /** Why what was found in a file may not be the project's own verdict. */
 export function doubtsAbout(view: ProjectView, root: string, file: string, hasErrors: boolean): string[] {
   const compiler = compilerFor(view, file);
@@ -42,11 +48,7 @@ export function doubtsAbout(view: ProjectView, root: string, file: string, hasEr
     return [
       "This is a Deno project, so only syntax, imported names and argument counts were checked. Run `deno check`.",
     ];
-  if (!hasErrors) return [];
-  const uninstalled = nearest(view.uninstalled, file) ?? [];
-  if (uninstalled.length > 0)
-    return [`Errors may come from dependencies that are not installed: ${someOf(uninstalled)}.`];
-  if (compiler.kind === "bundled" || compiler.kind === "own") return [];
+  if (!hasErrors || compiler.kind === "bundled" || compiler.kind === "own") return [];
   const cause =
     compiler.kind === "missing"
       ? "is not installed in the project"
