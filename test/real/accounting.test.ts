@@ -95,7 +95,8 @@ macro_rules! read {
 }
 impl Seat {
     pub fn row(&self) -> u8 {
-        match Some(read!(self)) {
+        let Seat { ${field === "row" ? "" : `${field}: `}ref row } = *self;
+        match Some(read!(self) + row) {
             Some(row) => row,
             None => 0,
         }

@@ -139,17 +139,17 @@ export class RenamePlan {
       const isExact = ({ range }: Place): boolean => inquiry.text(file)?.document.getText(range) === name;
       const others = await filterPaced(edits, (edit) => !isExact(edit));
       await eachPaced(edits, (edit) => isExact(edit) && places.push(edit));
-      for (const spelling of others.length > 0 ? await inquiry.spellings(file, name) : []) {
-        const { start, end } = spelling.range;
-        if (
-          !others.some(
-            ({ range }) => comparePositions(range.start, end) <= 0 && comparePositions(start, range.end) <= 0,
-          )
-        )
-          continue;
-        places.push(spelling);
-        this.taken.add(placeKey(spelling));
-      }
+      const spellings = others.length > 0 ? await inquiry.spellings(file, name) : [];
+      await eachPaced(others, ({ range: { start, end } }) => {
+        const from = spellings.filter(({ range }) => comparePositions(start, range.end) <= 0);
+        const touched = from.filter(({ range }) => comparePositions(range.start, end) <= 0);
+        // A key that is inserted may stand apart from its name, as before `ref total`.
+        const next = from.slice(0, 1).filter(({ range, role }) => role === "pattern" && range.start.line === end.line);
+        for (const spelling of touched.length > 0 ? touched : next) {
+          places.push(spelling);
+          this.taken.add(placeKey(spelling));
+        }
+      });
     });
     return places;
   }
