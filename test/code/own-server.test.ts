@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { rigctlAtTerminal } from "../support/pty.ts";
 import { until } from "../support/until.ts";
+import { possibleIn } from "./project.ts";
 import { RENAME, toyProject } from "./toy.ts";
 
 test("a language from the config starts only in a trusted folder", async () => {
@@ -24,12 +25,15 @@ test("an edit that cannot be made whole leaves every file as it was", async () =
     [move("b.toy", "c.toy"), /^Error \[conflict\]: b\.toy would be moved onto c\.toy/],
     [move("b.toy", "c.toy/under-a-file.toy"), /^Error \[invalid_file\].*could not be written.*Nothing was changed/],
   ]) {
-    script({ documentChanges: [edit("a.toy"), second] });
+    script({ documentChanges: [edit("a.toy"), edit("b.toy"), second] });
     expect(await agent.text("rename_symbol", RENAME)).toMatch(expected);
     expect(box.git(root, "status", "--short")).toBe("");
   }
   script({ documentChanges: [edit("a.toy"), move("a.toy", "deep/new.toy")] });
-  expect(await agent.text("rename_symbol", RENAME)).toContain("1 file changed\n--- a/a.toy\n+++ b/deep/new.toy\n");
+  expect(possibleIn(await agent.text("rename_symbol", RENAME))).toEqual(["b.toy:1"]);
+  expect(await agent.text("rename_symbol", { ...RENAME, exclude: ["b.toy:1"] })).toContain(
+    "1 file changed\n--- a/a.toy\n+++ b/deep/new.toy\n",
+  );
   expect([existsSync(join(root, "a.toy")), box.read(root, "deep/new.toy")]).toEqual([false, "new\n"]);
 });
 
@@ -63,14 +67,25 @@ test.for([
   await until("the server has the cancel", () => box.read(root, "cancelled") === method);
 });
 
-test("a cancelled edit gives up the project's turn, though its server never answers", async () => {
-  const { box, root, agent, script, edit } = await toyProject();
-  script({ hangsOn: "textDocument/rename" });
-  const { id } = agent.send("tools/call", { name: "rename_symbol", arguments: RENAME });
-  await until("the server has the request", () => box.read(root, "hanging"));
-  script({ documentChanges: [edit("a.toy")] });
-  agent.notify("notifications/cancelled", { requestId: id });
-  expect(await agent.text("rename_symbol", { ...RENAME, line: 1 })).toMatch(/^Renamed old to new: 1 file/);
+test.for(["textDocument/rename", "textDocument/diagnostic"])(
+  "a cancelled edit gives up its turn, though its server never answers %s",
+  async (method) => {
+    const { box, root, agent, script, edit } = await toyProject();
+    script({ hangsOn: method, documentChanges: [edit("a.toy"), edit("b.toy")] });
+    const { id } = agent.send("tools/call", { name: "rename_symbol", arguments: RENAME });
+    await until("the server has the request", () => box.read(root, "hanging"));
+    script({ documentChanges: [edit("a.toy"), edit("b.toy")] });
+    agent.notify("notifications/cancelled", { requestId: id });
+    expect(await agent.text("rename_symbol", { ...RENAME, line: 1 })).toMatch(/^Renamed old to new: 2 files/);
+  },
+);
+
+test("a server that reports no diagnostics neither holds a rename up nor vouches for it", async () => {
+  const { agent, script, edit } = await toyProject();
+  script({ isSilent: true, documentChanges: [edit("a.toy"), edit("b.toy")] });
+  expect(await agent.text("rename_symbol", RENAME)).toMatch(
+    /^Renamed old to new: 2 files.*\nChecked: no old is left\. No compiler checked it: node has reported no diagnostics/s,
+  );
 });
 
 test("a server that asks for a setting gets false, 0 and an empty string as they are", async () => {

@@ -22,6 +22,12 @@ export async function shop(files = {}, options = {}, box = sandbox(options)) {
   return { box, root, agent, users };
 }
 
+/** The `file:line` of each possible place in an answer that owns up to them, or else the answer itself. */
+export function possibleIn(answer) {
+  const [, list] = /^(?:INCOMPLETE|Error \[unsupported\]): .*?\nPossible:\n(.*)/s.exec(answer) ?? [];
+  return list ? [...new Set(list.match(/^\S+?:\d+(?=:\d+: )/gm))] : answer;
+}
+
 export function serverPids(box) {
   return processesWithHome(box.home).flatMap(({ pid, command }) => (command.endsWith("--lsp --stdio") ? [pid] : []));
 }

@@ -8,7 +8,7 @@ const script = () => JSON.parse(readFileSync("script.json", "utf8"));
 const range = { start: { line: 0, character: 0 }, end: { line: 0, character: 3 } };
 
 connection.onRequest(async (method, _params, token) => {
-  const { asks, hangsOn, exitsOn, loadsForever, writes = {}, documentChanges } = script();
+  const { asks, hangsOn, exitsOn, loadsForever, isSilent, writes = {}, documentChanges } = script();
   if (method === hangsOn) {
     writeFileSync("hanging", method);
     token.onCancellationRequested(() => writeFileSync("cancelled", method));
@@ -20,7 +20,7 @@ connection.onRequest(async (method, _params, token) => {
   }
   if (method === "initialize") {
     if (loadsForever) await connection.sendRequest("window/workDoneProgress/create", { token: "loading" });
-    return { capabilities: { documentSymbolProvider: true } };
+    return { capabilities: { documentSymbolProvider: true, diagnosticProvider: isSilent ? undefined : {} } };
   }
   if (method === "textDocument/documentSymbol") return [{ name: "old", kind: 12, range, selectionRange: range }];
   if (method === "textDocument/hover")

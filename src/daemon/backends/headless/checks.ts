@@ -5,6 +5,7 @@ import { extensionOf } from "../../../code-tools/languages/index.ts";
 import type { Diagnostic, FileChange, Overlay, Params, Place } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
 import { mapPaced } from "../../../code-tools/tree/pace.ts";
+import { abortable } from "../../../common/async.ts";
 import { RigError } from "../../../common/errors.ts";
 import { documentAt, toChanges, toDiagnostic, uriOf } from "./convert.ts";
 import type { ServerLookup } from "./lookup.ts";
@@ -14,6 +15,7 @@ import type { ReviewResult, ServerSpec } from "./server-spec.ts";
 /** A server that only publishes may follow a quick first pass with a full one. */
 const SECOND_PASS_MS = 1000;
 const MAX_PUBLISH_WAIT_MS = 30_000;
+const FIRST_PUBLISH_WAIT_MS = 5000;
 
 export async function diagnostics(lookup: ServerLookup, files: readonly string[]): Promise<Diagnostic[]> {
   const { server } = lookup;
@@ -94,13 +96,28 @@ export async function diagnosticsWith(
   const overlay = Object.fromEntries(
     Object.entries(all).filter(([file]) => spec.syntax.extensions.includes(extensionOf(file))),
   );
-  try {
+  const check = async (): Promise<Diagnostic[]> => {
     documents.show(overlay);
     await lookup.open(Object.keys(overlay));
-    return await diagnostics(lookup, files);
+    await requireChecker(lookup, files);
+    return diagnostics(lookup, files);
+  };
+  try {
+    return await abortable(check(), lookup.signal);
   } finally {
     documents.show({});
   }
+}
+
+/** Nothing in LSP says whether a server publishes at all, and each round of a proof would wait for it in vain. */
+async function requireChecker(lookup: ServerLookup, files: readonly string[]): Promise<void> {
+  const { server } = lookup;
+  if (pulls(server) || !mayLag(server.spec)) return;
+  await lookup.open(files.slice(0, 1));
+  if (await server.until(() => server.hasPublished, FIRST_PUBLISH_WAIT_MS)) return;
+  throw new RigError("unsupported", `${server.name} has reported no diagnostics.`, {
+    next: "Run the project's own compiler.",
+  });
 }
 
 async function compile(lookup: ServerLookup, files: readonly string[], overlay?: Overlay): Promise<Diagnostic[]> {

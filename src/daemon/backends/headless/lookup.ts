@@ -43,6 +43,8 @@ export class ServerLookup {
       throw error;
     });
     const places = (await toPlaces(await found)).filter((place) => !this.surrounds(point, place));
+    // A cancelled question no longer holds the server, which may have been shown other texts since.
+    this.signal.throwIfAborted();
     if (this.incomplete.length === 0 && this.workspace.tree.tracks(point.file)) definitions.set(key, places);
     return places;
   };

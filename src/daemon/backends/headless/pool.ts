@@ -12,7 +12,7 @@ import type { ConfiguredServer } from "./table.ts";
 export interface UseOptions {
   /** The answer depends on generated code too. */
   readonly checksCode?: boolean;
-  /** No other question may run meanwhile. */
+  /** No other question may run meanwhile. The work must end by itself when it is cancelled. */
   readonly alone?: boolean;
 }
 
@@ -54,7 +54,8 @@ export class ServerPool {
         const working = slot.access[alone ? "alone" : "shared"](async () => {
           if (checksCode) await slot.noteGenerated();
           await slot.sync();
-          return work(server);
+          // A cancelled question that the server never answers must not keep the others out.
+          return alone ? work(server) : abortable(work(server), context.signal);
         });
         // A server may take its time over a cancel, and an edit would hold the project's turn meanwhile.
         return await abortable(working, context.signal);

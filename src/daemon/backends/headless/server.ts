@@ -61,6 +61,8 @@ export class LanguageServer implements ServerHandle {
   /** How it ended, once it has. */
   exitCause: string | undefined;
   trouble: ProjectTrouble = {};
+  /** Whether it has ever sent diagnostics unasked. */
+  hasPublished = false;
   private readonly link: ServerLink;
   private loaded: boolean;
   private readonly stamp: string;
@@ -263,6 +265,7 @@ export class LanguageServer implements ServerHandle {
     this.loaded = this.spec.isLoaded?.(method, params) ?? this.loaded;
     if (!this.trouble.fatal) this.trouble = this.spec.troubleIn?.(method, params) ?? this.trouble;
     if (method === "textDocument/publishDiagnostics") {
+      this.hasPublished = true;
       const { uri, version, diagnostics } = params as unknown as lsp.PublishDiagnosticsParams;
       const document = this.documents.get(fileOf(uri));
       if (document && (version ?? document.version) === document.version) document.published = diagnostics;
