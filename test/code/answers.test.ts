@@ -128,9 +128,17 @@ test("an answer says which languages it left out, but only if they spell the nam
 
 test("a use in a file that the server cannot read makes a search incomplete and stops a rename", async () => {
   const { box, root, agent, users } = await shop({ "bin/run": `#!/usr/bin/env node\n${user("../greet")}` });
-  expect(await users({ file: "greet.ts" })).toMatch(/^INCOMPLETE: greet may also be used in bin\/run/);
+  expect(await users({ file: "greet.ts" })).toBe(`INCOMPLETE: 2 more places may mean greet, listed under "Possible".
+1 reference to greet in 1 file, and 2 possible
+greet.ts:1:17: export function greet(): number {
+Possible:
+bin/run:2:10: import { greet } from "../greet";
+bin/run:3:21: export const used = greet();
+Answered by headless (tsc).`);
   const rename = { symbol: "greet", file: "greet.ts", new_name: "hello" };
-  expect(await agent.text("rename_symbol", rename)).toMatch(/^Error \[unsupported\]: The edit could be partial/);
+  expect(await agent.text("rename_symbol", rename)).toMatch(
+    /^Error \[unsupported\]: 2 more places may mean greet\. Nothing was changed\.\nPossible:\nbin\/run:2:10: .*\nbin\/run:3:21: /,
+  );
   expect(await agent.text("rename_symbol", { ...rename, dry_run: true })).toMatch(
     /^INCOMPLETE.*\+export function hello/s,
   );
@@ -143,7 +151,9 @@ test("bare diagnostics checks what git shows as changed, and a folder checks all
   expect(await agent.text("diagnostics")).toMatch(/^Nothing was checked: there are 0 changed source files/);
   box.files(root, { "new dir/é.ts": broken, "staged.ts": broken, "notes.md": "x" });
   box.git(root, "add", "staged.ts");
-  expect(await agent.text("diagnostics")).toBe(`2 errors and 0 warnings in 2 changed source files
+  expect(
+    await agent.text("diagnostics"),
+  ).toBe(`2 errors and 0 warnings new since the last commit, in the 2 files that 2 changed source files can affect
 new dir/é.ts:1:14: error: Type 'string' is not assignable to type 'number'. [2322]
 staged.ts:1:14: error: Type 'string' is not assignable to type 'number'. [2322]
 Answered by headless (tsc).`);

@@ -7,11 +7,13 @@ import { GREET, serverPids, TSCONFIG, user } from "./project.ts";
 
 const BY_IDE = /\nAnswered by WebStorm [^\n]*$/;
 const BY_HEADLESS = /\nAnswered by headless \(tsc\)\.$/;
+const IN_IDE = { symbol: "greet", new_name: "hello", project_name: "shop:webstorm" };
+const NO_SERVER = { languages: { typescript: { command: "no-such-server" } } };
 // The double takes every whole word for a use, so the module has another name.
 const USER = user("./lib");
 
-async function openShop(options = {}, files = {}) {
-  const box = sandbox();
+async function openShop(options = {}, files = {}, config = {}) {
+  const box = sandbox({ config });
   const root = box.repository("shop", { "tsconfig.json": TSCONFIG, "lib.ts": GREET, "a.ts": USER, ...files });
   const ide = await startIde(box, { product: "webstorm", projects: [root], ...options });
   const agent = await box.agent({ cwd: root });
@@ -32,10 +34,14 @@ test("with the index plugin the IDE answers as headless would, and no language s
     /\nDocumentation of greet\nAnswered by WebStorm/,
   );
   box.files(root, { "b.ts": "// ERROR: planted\n// WARNING: odd\n" });
-  expect(await agent.text("diagnostics")).toMatch(
-    /^1 error and 1 warning in 1 changed source file\nb\.ts:1:4: error: planted\nb\.ts:2:4: warning: odd\nAnswered by WebStorm/,
-  );
+  for (const input of [{ file: "b.ts" }, { project_name: "shop:webstorm" }]) {
+    expect(await agent.text("diagnostics", input)).toMatch(
+      /^1 error and 1 warning .*\nb\.ts:1:4: error: planted\nb\.ts:2:4: warning: odd\nAnswered by WebStorm/,
+    );
+  }
   expect(serverPids(box)).toEqual([]);
+  // Only a language server can tell what is new since the last commit.
+  expect(await agent.text("diagnostics")).toMatch(BY_HEADLESS);
   for (const [index, [tool, input]] of questions.entries()) {
     const headless = await agent.text(tool, { ...input, project_name: "shop:headless" });
     expect(answers[index]).toMatch(BY_IDE);
@@ -44,11 +50,12 @@ test("with the index plugin the IDE answers as headless would, and no language s
 });
 
 test.for([{ version: "2025.3" }, { version: "2026.2" }, { version: "2026.2", index: true }])(
-  "the IDE renames and formats, and rig returns the diff: %o",
+  "the IDE formats, renames when it is pinned, and rig returns the diff: %o",
   async (options) => {
     const { box, root, agent } = await openShop(options, { "messy.ts": "export {};   \n" });
-    const answer = await agent.text("rename_symbol", { symbol: "greet", new_name: "hello" });
+    const answer = await agent.text("rename_symbol", IN_IDE);
     expect(answer).toMatch(/^Renamed greet to hello: 2 files changed\n--- a\/a\.ts.*\+export function hello/s);
+    expect(answer).toContain("\nChecked: the IDE wrote this itself, and no compiler checked it.\n");
     expect(answer).toMatch(BY_IDE);
     expect(await agent.text("format_file", { file: "messy.ts" })).toMatch(/\n\+export \{\};\nAnswered by WebStorm/);
     expect(serverPids(box)).toEqual([]);
@@ -56,6 +63,8 @@ test.for([{ version: "2025.3" }, { version: "2026.2" }, { version: "2026.2", ind
       BY_HEADLESS,
     );
     expect(box.read(root, "a.ts")).toContain("hello()");
+    expect(await agent.text("rename_symbol", { symbol: "hello", new_name: "other" })).toMatch(BY_HEADLESS);
+    expect(box.read(root, "a.ts")).toContain("other()");
   },
 );
 
@@ -112,6 +121,7 @@ test("while the IDE indexes, its answers say so and it is given no edit", async 
   await ide.set({ indexing: [root] });
   expect(await agent.text("diagnostics", { file: "a.ts" })).toMatch(/^INCOMPLETE: .*still indexing/);
   expect(await agent.text("find_references", { symbol: "greet" })).toMatch(/^INCOMPLETE: .*still indexing/);
+  expect(await agent.text("rename_symbol", IN_IDE)).toMatch(/^Error \[tool_unavailable\]/);
   expect(await agent.text("rename_symbol", { symbol: "greet", new_name: "hello" })).toMatch(BY_HEADLESS);
   expect(ide.calls("ide_refactor_rename")).toEqual([]);
 });
@@ -133,12 +143,16 @@ test.for([
   ],
 ])("the IDE is not asked for a rename to %s", async ([, new_name, files, refusal]) => {
   const { box, root, ide, agent } = await openShop({}, files);
-  expect(await agent.text("rename_symbol", { symbol: files["b.tsx"] ? "View" : "greet", new_name })).toMatch(refusal);
+  const rename = { symbol: files["b.tsx"] ? "View" : "greet", new_name };
+  expect(await agent.text("rename_symbol", rename)).toMatch(refusal);
+  expect(await agent.text("rename_symbol", { ...IN_IDE, ...rename })).toMatch(
+    /^Error \[(invalid_arguments|tool_unavailable)\]/,
+  );
   expect([ide.calls("rename_refactoring"), box.git(root, "status", "--short")]).toEqual([[], ""]);
 });
 
-test("an edit that the IDE fails or loses is not made again by headless", async () => {
-  const { box, root, ide, agent } = await openShop();
+test("with no language server the IDE renames, and an edit that it fails or loses is not passed on", async () => {
+  const { box, root, ide, agent } = await openShop({}, {}, NO_SERVER);
   const rename = () => agent.text("rename_symbol", { symbol: "greet", new_name: "hello" });
   await ide.script("rename_refactoring", { reply: { applied: false } });
   expect(await rename()).toMatch(/^Error \[backend_error\]: WebStorm .* did not finish the edit/);
@@ -159,13 +173,14 @@ test("a buffer with unsaved changes in the IDE stops an edit, whoever would make
       /^Error \[unsaved_changes\].*a\.ts/,
     );
   }
+  expect(await agent.text("rename_symbol", IN_IDE)).toMatch(/^Error \[tool_unavailable\]/);
   expect(box.git(root, "status", "--short")).toBe("");
 });
 
 test("an IDE that cannot list its open files stops an edit", async () => {
   const { box, root, ide, agent } = await openShop();
   await ide.script("get_all_open_file_paths", { result: { content: [{ type: "text", text: "no" }], isError: true } });
-  for (const project_name of ["shop", "shop:headless"]) {
+  for (const project_name of ["shop", "shop:webstorm", "shop:headless"]) {
     expect(await agent.text("rename_symbol", { symbol: "greet", new_name: "hello", project_name })).toMatch(
       /^Error \[backend_unavailable\]: WebStorm .* could not say which files have unsaved changes/,
     );
@@ -186,5 +201,6 @@ test("the IDE is given no edit of a read-only file", async () => {
   const { box, root, agent } = await openShop();
   chmodSync(join(root, "a.ts"), 0o444);
   expect(await agent.text("rename_symbol", { symbol: "greet", new_name: "hello" })).toMatch(/a\.ts .* read-only/);
+  expect(await agent.text("rename_symbol", IN_IDE)).toMatch(/^Error \[tool_unavailable\]/);
   expect(box.git(root, "status", "--short")).toBe("");
 });

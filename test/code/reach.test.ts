@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execaNode } from "execa";
 import { expect, test } from "vitest";
-import { shop, TSCONFIG } from "./project.ts";
+import { possibleIn, shop, TSCONFIG } from "./project.ts";
 
 /** The `file:line` of each item of a complete answer, or the answer itself. */
 async function lines(agent, tool, input) {
@@ -67,7 +67,7 @@ test("a constant and its type are one symbol, as are an import and its shorthand
 });
 
 test("an import that does not resolve, and a member of an untyped value, are owned up to", async () => {
-  const { agent } = await shop({
+  const { box, root, agent } = await shop({
     "a.ts": 'import {\n  greet,\n} from "@shop/greet";\ngreet();\n',
     "b.ts": 'import { total } from "elsewhere";\ntotal();\n',
     "cart.js":
@@ -75,10 +75,12 @@ test("an import that does not resolve, and a member of an untyped value, are own
   });
   const references = (input) => lines(agent, "find_references", input);
   const greet = { symbol: "greet", file: "greet.ts" };
-  expect(await references(greet)).toMatch(/^INCOMPLETE: tsc cannot tell what greet means at a\.ts:2\./);
+  expect(possibleIn(await references(greet))).toEqual(["a.ts:2", "a.ts:4"]);
   expect(await agent.text("rename_symbol", { ...greet, new_name: "hi" })).toMatch(/^Error \[unsupported\]/);
-  expect(await references({ symbol: "Cart.add" })).toMatch(/^INCOMPLETE: .* cart\.js:5\./);
+  expect(possibleIn(await references({ symbol: "Cart.add" }))).toEqual(["cart.js:5"]);
   expect(await agent.text("rename_symbol", { symbol: "Cart.add", new_name: "put" })).toMatch(/^Error \[unsupported\]/);
+  expect(possibleIn(await references({ symbol: "total", file: "cart.js" }))).toEqual(["b.ts:1", "b.ts:2"]);
+  box.files(root, { "node_modules/elsewhere/index.d.ts": "export function total(): void;\n", "package.json": "{}" });
   expect(await references({ symbol: "total", file: "cart.js" })).toBe("cart.js:4");
 });
 
@@ -100,7 +102,8 @@ test("scripts without an extension, and scripts in pages, are owned up to if the
     "handler.html": '<script src="greet.js"></script><a onclick="greet()">',
   })) {
     box.files("shop", { [file]: text });
-    expect(await users()).toContain(`INCOMPLETE: greet may also be used in ${file},`);
+    const line = text.split("\n").findIndex((each) => /greet[ ,(]/.test(each)) + 1;
+    expect(possibleIn(await users())).toEqual([`${file}:${line}`]);
     expect(await agent.text("rename_symbol", { symbol: "greet", new_name: "hi" })).toMatch(/^Error \[unsupported\]/);
     box.files("shop", { [file]: "" });
   }
@@ -156,7 +159,7 @@ test("a minified line that spells a name 20,000 times is owned up to, and holds 
     "vendor.min.js": bundle.join(""),
   });
   expect(await agent.text("find_references", { symbol: "Host.greet" })).toMatch(
-    /^INCOMPLETE: greet is too common[^\n]*\n2 references to Host\.greet in 1 file\n/,
+    /^INCOMPLETE: 20000 more places may mean .*\n2 references to Host\.greet in 1 file, and 20000 possible.*\na\.ts:2:3: .*\na\.ts:4:12: .*\nPossible:\nvendor\.min\.js:1:27: /,
   );
 });
 

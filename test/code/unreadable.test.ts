@@ -53,7 +53,7 @@ test("what is ignored, or is no source code, may be unreadable", async () => {
 test("a script that cannot be read may use any symbol", async () => {
   const { root, users } = await lockedShop({ run: "#!/usr/bin/env node\n" });
   chmodSync(join(root, "run"), 0o111);
-  expect(await users()).toMatch(/^INCOMPLETE: greet may also be used in run/);
+  expect(await users()).toMatch(/^INCOMPLETE: run \(EACCES\) could not be read/);
 });
 
 test("a project that cannot be read is an error, also for doctor", async () => {

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { possibleIn } from "../code/project.ts";
 import { CODE_PROJECTS, createCodeProject, locationsIn } from "../support/code-scenario.ts";
 import { inTestTools } from "../support/package.ts";
 import { isAlive, processesWithHome } from "../support/processes.ts";
@@ -90,12 +91,15 @@ test("Python: a field assigned twice is one symbol, and a deleted module is an e
   expect(await agent.text("diagnostics", { file: "main.py" })).toMatch(/^1 error.*could not be resolved/s);
 });
 
-test("C: a changed header reaches its users, and without a compilation database the answer says so", async () => {
+test("C: a changed header reaches its users, and without a compilation database diagnostics says so", async () => {
   const { box, root, agent, uses } = await open({
     "size.h": "int size(void);\n",
     "main.c": '#include "size.h"\nint main(void) { return size(); }\n',
   });
-  expect(await uses("size")).toMatch(/^INCOMPLETE: The project has no compile_commands\.json.*\n2 references/);
+  expect(await uses("size")).toEqual(["main.c", "size.h"]);
+  expect(await agent.text("diagnostics", { file: "main.c" })).toMatch(
+    /^INCOMPLETE: The project has no compile_commands\.json.*\n0 errors/,
+  );
   const database = [{ directory: root, file: "main.c", arguments: ["cc", "-c", "main.c"] }];
   box.files(root, { ".gitignore": "build\n", "build/compile_commands.json": JSON.stringify(database) });
   expect(await uses("size")).toEqual(["main.c", "size.h"]);
@@ -106,7 +110,7 @@ test("C: a changed header reaches its users, and without a compilation database 
   expect(box.git(root, "status", "--short")).toBe(" M size.h\n?? .gitignore\n");
 });
 
-test("Rust: a trait's method is not its implementation, a module's file is renamed, and a stray file is owned up to", async () => {
+test("Rust: a trait's method is not its implementation, a module's file is renamed, and a stray file is searched", async () => {
   const { box, root, agent, uses } = await open(CODE_PROJECTS.rust.files, { trusted: true });
   expect(await agent.text("find_implementations", { symbol: "Shape.area" })).toMatch(
     /^1 implementation.*\nsrc\/shape\.rs:8:8/,
@@ -114,7 +118,12 @@ test("Rust: a trait's method is not its implementation, a module's file is renam
   expect(await agent.text("rename_symbol", { symbol: "greeting", new_name: "words" })).toContain("+++ b/src/words.rs");
   expect(await agent.text("diagnostics")).toMatch(/^0 errors/);
   box.files(root, { "src/stray.rs": 'fn stray() { crate::words::greet(""); }\n' });
-  expect(await uses("greet")).toMatch(/^INCOMPLETE: src\/stray\.rs is in no build/);
+  expect(await uses("greet")).toEqual(
+    [...CODE_PROJECTS.rust.uses.map((file) => file.replace("greeting", "words")), "src/stray.rs"].sort(),
+  );
+  expect(await agent.text("diagnostics", { file: "src/stray.rs" })).toMatch(
+    /^INCOMPLETE: src\/stray\.rs is in no build/,
+  );
   box.files(root, { "Cargo.toml": `${CODE_PROJECTS.rust.files["Cargo.toml"]}[dependencies]\nunfetched = "1"\n` });
   expect(await uses("greet")).toMatch(/^INCOMPLETE: rust-analyzer reports: Failed to read Cargo metadata/);
 });
@@ -134,7 +143,10 @@ test("Java without a build file: overloads are told apart, and a class is rename
   expect(await agent.text("diagnostics")).toMatch(/^0 errors/);
   expect(box.git(root, "status", "--short")).not.toMatch(/\.project|\.classpath|bin/);
   box.files(root, { "scripts/Loose.java": 'class Loose { String a = shop.Words.greet(""); }\n' });
-  expect(await uses("greet", { file: "src/shop/Words.java" })).toMatch(
+  expect(await uses("greet", { file: "src/shop/Words.java" })).toEqual(
+    ["scripts/Loose.java", ...CODE_PROJECTS.java.uses.map((file) => file.replace("Greeting", "Words"))].sort(),
+  );
+  expect(await agent.text("diagnostics", { file: "scripts/Loose.java" })).toMatch(
     /^INCOMPLETE: scripts\/Loose\.java is in no build/,
   );
 });
@@ -189,9 +201,9 @@ test.each(["pyright", "basedpyright"])("%s follows aliases, and renames override
     { python },
   );
   expect(await agent.text("call_hierarchy", { symbol: "greet" })).toMatch(/^1 call to greet\nmiddle\.py:3:1/);
-  expect(await uses("distant")).toMatch(/^INCOMPLETE: .* at inner\/tests\/test_far\.py:1\./);
+  expect(possibleIn(await uses("distant"))).toEqual(["inner/tests/test_far.py:1"]);
   expect(await uses("Base.work")).toEqual(["base.py", "leaf.py", "leaf.py"]);
-  expect(await uses("outer")).toMatch(/^INCOMPLETE: outer may also be used in bin\/tool,/);
+  expect(possibleIn(await uses("outer"))).toEqual(["bin/tool:3"]);
   expect(await agent.text("rename_symbol", { symbol: "Base.work", new_name: "toil" })).toMatch(/^Renamed/);
   expect(await uses("Leaf.toil")).toEqual(expect.arrayContaining(["leaf.py"]));
   expect(await agent.text("rename_symbol", { symbol: "label", new_name: "title" })).toContain("show(title=title)");

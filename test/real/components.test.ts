@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { shop } from "../code/project.ts";
 import { inTestTools } from "../support/package.ts";
+import { trust } from "./code-tools.ts";
 
 const PACKAGES = ["vue@3.5.13", "svelte@5.20.0", "astro@5.3.0"];
 const FRAMEWORKS = inTestTools("frameworks", PACKAGES.join("+"));
@@ -16,16 +17,24 @@ beforeAll(() => {
   execFileSync("npm", ["install", "--ignore-scripts", "--omit=optional", "--silent", ...PACKAGES], { cwd: FRAMEWORKS });
 }, 300_000);
 
-async function app(files, config = {}) {
+async function app(files, config = {}, trusted = true) {
   const tsconfig = JSON.stringify({ compilerOptions: OPTIONS, ...config });
   const { box, root, agent } = await shop({ "tsconfig.json": tsconfig, ".gitignore": "node_modules\n", ...files });
   symlinkSync(join(FRAMEWORKS, "node_modules"), join(root, "node_modules"));
-  const rename = async (symbol, file, line, new_name) =>
-    expect(await agent.text("rename_symbol", { symbol, file, line, new_name })).toMatch(/^Renamed/);
+  if (trusted) await trust(box, root);
+  const rename = async (symbol, file, line, new_name, exclude = []) =>
+    expect(await agent.text("rename_symbol", { symbol, file, line, new_name, exclude })).toMatch(
+      /^Renamed.*\nChecked: .* finds no new error/s,
+    );
   /** Each error as `file:line:column code`. */
   const errors = async () => {
     const answer = await agent.text("diagnostics", { file: "." });
-    expect(answer).toMatch(/^\d+ errors? /);
+    // The frameworks bring TypeScript 5 along.
+    expect(answer).toMatch(
+      trusted
+        ? /^\d+ errors? .*the project's tsc 5/s
+        : /^INCOMPLETE: These errors are TypeScript 7's[^\n]*\n\d+ errors? /,
+    );
     return [...answer.matchAll(/^(\S+:\d+:\d+): error: /gm)].map(([, place]) => place);
   };
   return { agent, rename, errors, read: (file) => box.read(root, file) };
@@ -48,7 +57,8 @@ test("Vue's kebab-case tags and props, and its shorthands, are renamed in their 
     "Other.vue": vue(`import Card from "./Card.vue";\nconst itemCount = 1;`, "<Card :item-count />"),
   });
   await rename("itemCount", "App.vue", 3, "total");
-  await rename("itemCount", "Card.vue", 2, "rowCount");
+  // The literal has the very shape of the props, so it is in doubt.
+  await rename("itemCount", "Card.vue", 2, "rowCount", ["App.vue:5:81"]);
   await rename("MyCard", "App.vue", 2, "OurCard");
   expect(read("App.vue")).toBe(
     vue(
@@ -138,30 +148,34 @@ test("Astro's props, shorthands and browser scripts are renamed", async () => {
   expect(await errors()).toEqual([]);
 });
 
-test("wrong and missing props, unknown names and broken markup are reported where they stand", async () => {
-  const { errors } = await app({
-    "Card.vue": VUE_CARD,
-    "A.vue": vue(
-      `import Card from "./Card.vue";`,
-      `\n<Card item-count="a" other />\n<Card />\n{{ nothing }}\n<!-- @vue-ignore -->\n<Card />`,
-    ),
-    "Broken.vue": vue("", "<p>"),
-    "Card.svelte": svelte("let { count }: { count: number } = $props();", "{count}"),
-    "A.svelte": svelte(`import Card from "./Card.svelte";`, `<Card count="a" />\n<Card />\n{nothing}`),
-    "Broken.svelte": "<p>\n{#if}",
-    "Card.astro": ASTRO_CARD,
-    "A.astro": astro(
-      `import Card from "./Card.astro";\nimport Code from "astro/components/Code.astro";\nif (!Code) return;`,
-      `<Card count="a" />\n<Card />\n{nothing}`,
-    ),
-  });
-  expect(await errors()).toEqual([
-    ...["A.astro:6:7", "A.astro:7:2", "A.astro:8:2"],
-    ...["A.svelte:4:7", "A.svelte:5:2", "A.svelte:6:2"],
-    ...["A.vue:5:7", "A.vue:6:2", "A.vue:7:4"],
-    ...["Broken.svelte:2:5", "Broken.vue:4:11"],
-  ]);
-});
+test.for([true, false])(
+  "wrong props, unknown names and broken markup are reported where they stand; trusted: %s",
+  async (trusted) => {
+    const files = {
+      "Card.vue": VUE_CARD,
+      "A.vue": vue(
+        `import Card from "./Card.vue";`,
+        `\n<Card item-count="a" other />\n<Card />\n{{ nothing }}\n<!-- @vue-ignore -->\n<Card />`,
+      ),
+      "Broken.vue": vue("", "<p>"),
+      "Card.svelte": svelte("let { count }: { count: number } = $props();", "{count}"),
+      "A.svelte": svelte(`import Card from "./Card.svelte";`, `<Card count="a" />\n<Card />\n{nothing}`),
+      "Broken.svelte": "<p>\n{#if}",
+      "Card.astro": ASTRO_CARD,
+      "A.astro": astro(
+        `import Card from "./Card.astro";\nimport Code from "astro/components/Code.astro";\nif (!Code) return;`,
+        `<Card count="a" />\n<Card />\n{nothing}`,
+      ),
+    };
+    const { errors } = await app(files, {}, trusted);
+    expect(await errors()).toEqual([
+      ...["A.astro:6:7", "A.astro:7:2", "A.astro:8:2"],
+      ...["A.svelte:4:7", "A.svelte:5:2", "A.svelte:6:2"],
+      ...["A.vue:5:7", "A.vue:6:2", "A.vue:7:4"],
+      ...["Broken.svelte:2:5", "Broken.vue:4:11"],
+    ]);
+  },
+);
 
 test("the project's vueCompilerOptions hold", async () => {
   const files = {

@@ -258,9 +258,12 @@ describe("through a share", () => {
   test("rig writes a code tool's edit itself, since an IDE would also change files outside", async () => {
     const { box, ide, host, agent } = await sharedShop();
     box.files("shop", { "tsconfig.json": "{}", "a.ts": "export function one() {}\n" });
-    await host.call("rename_symbol", { project_name: "shop", symbol: "one", new_name: "two" });
+    await host.call("rename_symbol", { project_name: "shop:goland", symbol: "one", new_name: "two" });
     expect(ide.calls("rename_refactoring")).toHaveLength(1);
     expect(await agent.text("rename_symbol", { symbol: "two", new_name: "three" })).toContain("+export function three");
+    expect(
+      await agent.text("rename_symbol", { project_name: "shop:goland", symbol: "three", new_name: "four" }),
+    ).toMatch(/^Error \[tool_unavailable\]/);
     expect(ide.calls("rename_refactoring")).toHaveLength(1);
   });
 
