@@ -27,7 +27,8 @@ const CHILDREN = {
   async "a run of cargo"(box) {
     const node = `exec '${process.execPath}'`;
     addProgram(box, "rust-analyzer", `[ "$1" = --version ] || ${node} '${doubleScript("language-server")}'`);
-    addProgram(box, "cargo", `${node} '${doubleScript("stubborn")}'`);
+    // `cargo tree` belongs to the server's start, which all calls share.
+    addProgram(box, "cargo", `[ "$1" = tree ] || ${node} '${doubleScript("stubborn")}'`);
     box.configure({ languageServerWaitMs: 3000 });
     const root = box.repository("shop", { "Cargo.toml": "", "a.rs": "old\n", "script.json": "{}" });
     await trust(box, root);

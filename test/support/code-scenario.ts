@@ -26,10 +26,10 @@ export function createCodeProject(box, project, folder = "shop") {
  * `without` names the tools that this backend lacks.
  */
 export async function runCodeScenario({ box, agent, root, project, answeredBy, without = [] }) {
-  const ask = async (tool, input = {}) => {
+  const ask = async (tool, input = {}, by = answeredBy) => {
     const answer = await agent.text(tool, input);
     expect(answer).not.toMatch(/^(Error|INCOMPLETE)/);
-    expect(answer.split("\n").at(-1)).toMatch(answeredBy);
+    expect(answer.split("\n").at(-1)).toMatch(by);
     return answer;
   };
   const lineOf = (file, line) => box.read(root, file).split("\n")[line - 1];
@@ -76,8 +76,14 @@ export async function runCodeScenario({ box, agent, root, project, answeredBy, w
 
   const [brokenFile, brokenText] = project.broken;
   box.files(root, { [brokenFile]: brokenText });
-  const errors = locationsIn(await ask("diagnostics")).filter(({ source }) => source.startsWith("error"));
-  expect(errors[0]).toMatchObject({ file: brokenFile, line: markedLine(brokenText, "PLANTED") });
+  // Only a language server can tell what is new since the last commit.
+  for (const answer of [
+    await ask("diagnostics", { file: brokenFile }),
+    await ask("diagnostics", {}, /^Answered by headless/),
+  ]) {
+    const errors = locationsIn(answer).filter(({ source }) => source.startsWith("error"));
+    expect(errors[0], answer).toMatchObject({ file: brokenFile, line: markedLine(brokenText, "PLANTED") });
+  }
   restore();
   expect(await ask("diagnostics", { file: brokenFile })).toMatch(/^0 errors/);
 
@@ -105,7 +111,9 @@ export async function runCodeScenario({ box, agent, root, project, answeredBy, w
   const rename = { symbol: "greet", file: emoji.file, line: emoji.line, new_name: "welcome" };
   await ask("rename_symbol", { ...rename, dry_run: true });
   expect(box.git(root, "diff")).toBe("");
-  expect(await ask("rename_symbol", rename)).toContain(`+${lineOf(emoji.file, emoji.line)}`);
+  const renamed = await ask("rename_symbol", rename);
+  expect(renamed).toContain(`+${lineOf(emoji.file, emoji.line)}`);
+  expect(renamed).toMatch(/^Checked: .* finds no new error in \d+ files?\.$/m);
   expect(lineOf(emoji.file, emoji.line)).toMatch(/"😀😀 greet".*welcome\("a"\)/);
   await expectUses("welcome", project.uses);
   const [command, ...args] = project.compile;

@@ -1,5 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
+import { possibleIn } from "../../code/project.ts";
 import { CODE_PROJECTS, createCodeProject, locationsIn, runCodeScenario } from "../../support/code-scenario.ts";
 import { ideBackends } from "../../support/jetbrains.ts";
 import { until } from "../../support/until.ts";
@@ -86,10 +87,11 @@ export function codeTests(world) {
       "own.scss": "// Not the theme's $brand\n$brand: blue;\nb { color: $brand; }\n",
     });
     const references = () => agent.text("find_references", { symbol: "$brand", file: "theme.scss" });
-    expect(await references()).not.toContain("own.scss");
+    // With no grammar, rig cannot know a comment.
+    expect(possibleIn(await references())).toEqual(["own.scss:1"]);
     desk.files("shop", { "page.scss": '@import "theme";\np { color: $brand; }\n' });
     const answer = await references();
-    expect(answer).toMatch(/^INCOMPLETE: .*may have missed \$brand at page\.scss:2\./);
+    expect(possibleIn(answer)).toEqual(["own.scss:1", "page.scss:2"]);
     expect(answer).toContain("theme.scss:2:12");
   });
 
