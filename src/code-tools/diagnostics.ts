@@ -4,12 +4,12 @@ import { dependentsOf } from "./dependents.ts";
 import { type Uncommitted, uncommittedIn } from "./git.ts";
 import { Declined, type Inquiry } from "./inquiry.ts";
 import { extensionOf } from "./languages/index.ts";
-import type { Syntax } from "./languages/syntax.ts";
+import { type Syntax, stemsOf } from "./languages/syntax.ts";
 import { isError, newAmong } from "./new-diagnostics.ts";
 import type { Diagnostic, Overlay } from "./provider.ts";
 import { counted, diagnosticLine, type Page, paged } from "./render.ts";
 import { comparePlaces } from "./symbols.ts";
-import { MAX_SOURCE_BYTES, SourceText } from "./text.ts";
+import { hasWord, MAX_SOURCE_BYTES, SourceText } from "./text.ts";
 import { eachPaced, filterPaced, mapPaced } from "./tree/pace.ts";
 import { unreadableAmong } from "./tree/unreadable.ts";
 
@@ -99,7 +99,7 @@ async function olderAmong(
   found: readonly Diagnostic[],
   changes: readonly Uncommitted[],
 ): Promise<Set<Diagnostic> | undefined> {
-  const { mentions } = inquiry.workspace;
+  const { mentions, tree } = inquiry.workspace;
   const sources = changes.filter(({ file }) => mentions.isSource(file));
   const overlay: Overlay = Object.fromEntries(sources.map(({ file, committed }) => [file, committed]));
   const files = [...new Set(found.map(({ file }) => file))].filter((file) => overlay[file] !== null);
@@ -117,7 +117,11 @@ async function olderAmong(
       byMessage,
     ]),
   );
-  return new Set(found.filter((each) => !fresh.has(each)));
+  // Some servers resolve no import to a file that is not on the disk, so they fault it in the last commit too.
+  const gone = sources.flatMap(({ file }) => (tree.tracks(file) ? [] : stemsOf(file, /^(index|__init__)$/)));
+  const namesGone = (each: Diagnostic): boolean =>
+    isError(each) && gone.some((name) => hasWord(`${each.message} ${sourceLine(each, false)}`, name));
+  return new Set(await filterPaced(found, (each) => !fresh.has(each) && !namesGone(each)));
 }
 
 async function check(inquiry: Inquiry, files: readonly string[], under: string): Promise<Diagnostic[]> {

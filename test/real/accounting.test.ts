@@ -67,6 +67,17 @@ test("Python: slots, placeholders and the parameters of overrides are renamed al
   await runs("python3", "-B", "main.py");
 });
 
+test("Python: an alias in a function stays in it, and a deleted module's users have new errors", async () => {
+  const { agent, possible, runs } = await open({
+    "pkg/__init__.py": "",
+    "pkg/keys.py": "def press(): pass\n",
+    "pkg/use.py": "def run():\n    from .keys import press as f\n    f()\nletter = 'f'\n",
+  });
+  expect(await possible("press")).toEqual([]);
+  await runs("rm", "pkg/keys.py");
+  expect(await agent.text("diagnostics")).toMatch(/^1 error .*\npkg\/use\.py:2:/);
+});
+
 test("Go: an interface's method is renamed from its implementation, and a function with its twin", async () => {
   const { rename, runs, read } = await open({
     ...CODE_PROJECTS.go.files,
@@ -126,6 +137,20 @@ int sum(struct Token *t, struct Node *n, int kind) { return OF_TOKEN(t) + OF_NOD
   }));
   expect(await rename("kind", { file: "a.c", line: 1 })).toMatch(/^Renamed/);
   expect(read("a.c")).toBe(source("fresh"));
+});
+
+test("C: what is declared in code that is switched off is renamed with its twin", async () => {
+  const source = (name, parameter) => `#ifdef _MSC_VER
+static int CDECL ${name}(int ${parameter}) { return ${parameter} * 2; }
+#else
+static int ${name}(int size) { return size + size; }
+#endif
+int four(void) { return ${name}(2); }
+`;
+  const { rename, read } = await open({ "compile_flags.txt": "-std=c11\n", "a.c": source("twice", "size") });
+  expect(await rename("size", { file: "a.c", line: 2, new_name: "count" })).toMatch(/^Renamed/);
+  expect(await rename("twice", { file: "a.c", line: 2 })).toMatch(/^Renamed/);
+  expect(read("a.c")).toBe(source("fresh", "count"));
 });
 
 test("Java: an overload between two uses and a library's namesake keep their name, and a library's override is refused", async () => {

@@ -110,7 +110,7 @@ export class Ledger {
     return this.resolvedTo(spelling).some((place) => this.own.has(placeKey(place)));
   }
 
-  /** Where the compiler sees no code, as in a macro's body, clangd offers all that is declared by that name. */
+  /** Whether its definitions decide nothing: it stands in a macro's body, or a server offers several that it may mean. */
   isGuess(spelling: Spelling): boolean {
     if (this.syntax?.hasUnions) return spelling.isTemplate === true;
     const isOwn = (place: Place): boolean => this.own.has(placeKey(place));

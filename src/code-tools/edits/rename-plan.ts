@@ -72,7 +72,7 @@ export class RenamePlan {
       );
     }
     // gopls renames a method only from its interface.
-    if (refusal && !own?.declares?.isUnserved) {
+    if (refusal && !(await this.isUnserved(own))) {
       const others = family.members.filter((each) => placeKey(each) !== placeKey(target));
       let isTaken = false;
       for (const member of others) isTaken ||= !(await this.askFrom([pointAt(member)], own));
@@ -83,6 +83,18 @@ export class RenamePlan {
     for (const each of sure) if (each.isExport && each.role === "shorthand") this.edits.delete(placeKey(each));
     const behindKeys = await this.behindKeys(sure);
     await this.add(await filterPaced(sure, (each) => !behindKeys.has(each)));
+  }
+
+  /** Whether it is of a kind that servers do not rename, or lies in code that is switched off. */
+  private async isUnserved(own: Spelling | undefined): Promise<boolean> {
+    if (!own?.declares) return false;
+    if (own.declares.isUnserved) return true;
+    // A server lists even an unused symbol's declaration, if it knows it.
+    const known = await this.inquiry.ask("references", pointAt(own)).catch((error) => {
+      if (error instanceof RigError && error.code === "not_found") return [];
+      throw error;
+    });
+    return known.length === 0;
   }
 
   /** `{ total }` keeps its key, yet what is read from that key resolves to the symbol behind it. */

@@ -44,7 +44,10 @@ function declared(path: SyntaxPath): DeclaredAt | false | undefined {
     found !== "parameter" &&
     wrappers.find((type) => type.endsWith("_declarator")) === "function_declarator";
   const owners = wrappers.flatMap((type, at) =>
-    type === "qualified_identifier" ? path.field(at + 1, "scope").replace(/<.*/s, "") : [],
+    // The parser makes up a `::` after a macro that it does not know, as in `void CDECL run()`.
+    type === "qualified_identifier" && !path.nodes[at + 1]?.children.some(({ isMissing }) => isMissing)
+      ? path.field(at + 1, "scope").replace(/<.*/s, "")
+      : [],
   );
   const isStatic = path.nodes[level + 1]?.children.some(
     ({ type, text }) => type === "storage_class_specifier" && text === STATIC,

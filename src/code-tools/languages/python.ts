@@ -24,6 +24,8 @@ function declared(path: SyntaxPath): DeclaredAt | undefined {
   const slot = path.slot();
   if (slot === "function_definition.name")
     return { kind: "function", level: 1, marks: isFixture(path, 1) ? [FIXTURE] : [] };
+  if (slot === "aliased_import.alias" && path.levelOf(["function_definition"]) >= 0)
+    return { kind: "variable", level: 1 };
   if (slot === "class_definition.name") {
     const listed = path.nodes[1]?.childForFieldName("superclasses")?.namedChildren ?? [];
     const bases = listed.flatMap((base) => {

@@ -8,6 +8,7 @@ import { mapPaced } from "../../../code-tools/tree/pace.ts";
 import { abortable } from "../../../common/async.ts";
 import { RigError } from "../../../common/errors.ts";
 import { documentAt, toChanges, toDiagnostic, uriOf } from "./convert.ts";
+import { load } from "./loading.ts";
 import type { ServerLookup } from "./lookup.ts";
 import type { LanguageServer } from "./server.ts";
 import type { ReviewResult, ServerSpec } from "./server-spec.ts";
@@ -106,6 +107,9 @@ export async function diagnosticsWith(
     return await abortable(check(), lookup.signal);
   } finally {
     documents.show({});
+    // Until it has read the disk's texts again, the next question could be answered from the overlay.
+    const reopened = Object.keys(overlay).filter((file) => documents.get(file));
+    if (!lookup.signal.aborted) await load(lookup.server, reopened, lookup.signal);
   }
 }
 

@@ -38,6 +38,7 @@ export class ServerLookup {
     const known = definitions.get(key);
     if (known) return known;
     await this.reach([point.file]);
+    if ((await this.server.spec.hasSymbolAt?.(this.handle, positionAt(point))) === false) return [];
     const found = this.request<Locations>("textDocument/definition", positionAt(point)).catch((error) => {
       if (error instanceof RigError && this.server.spec.noSymbolError?.test(error.message)) return null;
       throw error;

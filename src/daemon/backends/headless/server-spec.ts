@@ -158,6 +158,8 @@ export interface ServerSpec {
   readonly isBuilt?: (server: ServerHandle, uri: string) => Promise<boolean>;
   /** Matches its error for a place with no symbol, where other servers find nothing. */
   readonly noSymbolError?: RegExp;
+  /** Whether its compiler has a symbol at a place, for a server that otherwise guesses a definition by the spelling. */
+  readonly hasSymbolAt?: (server: ServerHandle, at: lsp.TextDocumentPositionParams) => Promise<boolean>;
   /** For a name that it cannot resolve, it gives the definition of the call or the operator around it. */
   readonly definesSurroundings?: boolean;
   /** Matches its refusal to rename what overrides a library's member. */

@@ -68,6 +68,7 @@ export const cpp: ServerSpec = {
   maxOpen: 50,
   opensChanged: true,
   closesOnChange: true,
+  hasSymbolAt: async (server, at) => (await server.request<unknown[]>("textDocument/symbolInfo", at)).length > 0,
   review: reviewHeaders,
   editingCommands: /^clangd\.apply(Fix|Tweak)$/,
   caveat(context) {
