@@ -107,7 +107,7 @@ function timeTools(copies: number): Promise<{ lines: number; times: Map<string, 
     const file = `zod0/${DEFINITION}`;
     const symbol = { symbol: SYMBOL, file };
     const unimported = "zod0/v4/core/unimported.ts";
-    box.files(root, { [unimported]: `export const all = ${SYMBOL}({});\n` });
+    box.files(root, { [unimported]: "export const all = prefixIssues(0, []);\n" });
     const action = { file: unimported, line: 1 };
     const agent = await box.agent({ cwd: root });
     const call = async (tool: string, input: object, expected = /^(?!Error|INCOMPLETE)/): Promise<string> => {

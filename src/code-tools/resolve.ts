@@ -1,7 +1,7 @@
 import { RigError } from "../common/errors.ts";
 import { escapeRegExp } from "../common/escape-regexp.ts";
 import { Declined, type Inquiry } from "./inquiry.ts";
-import type { Declaring } from "./languages/syntax.ts";
+import { type Declaring, words } from "./languages/syntax.ts";
 import { withOmitted } from "./omitted.ts";
 import type { Spelling } from "./parser/spelling.ts";
 import { type FindDefinition, probe } from "./probe.ts";
@@ -13,6 +13,7 @@ import { eachPaced, filterPaced, mapPaced } from "./tree/pace.ts";
 
 /** Outlines list imports and shorthand properties under these kinds, though they only stand for another symbol. */
 const MAY_BE_ALIAS = new Set(["variable", "constant", "property", "module", "symbol"]);
+const DECLARING_WORDS = words("function class const interface type def func fn struct");
 const MAX_PROBED_FILES = 60;
 const PROBES_PER_FILE = 5;
 const MAX_PROBES = 300;
@@ -109,12 +110,17 @@ async function declarationsNamed(
 ): Promise<Declaration[]> {
   const { provider } = inquiry;
   if (!provider.supports("symbols") && !provider.supports("outline")) return [];
-  const symbols =
+  const [symbols] = await Promise.all([
     file && provider.supports("outline")
-      ? await inquiry.ask("outline", { file })
-      : await inquiry.ask("symbols", { query: name, exact: true, container: wanted.at(-1) });
+      ? inquiry.ask("outline", { file })
+      : inquiry.ask("symbols", { query: name, exact: true, container: wanted.at(-1) }),
+    parseAhead(inquiry, name, file),
+  ]);
   const served = (await declarationsIn(symbols, (each) => each === name)).filter((each) => !file || each.file === file);
-  const named = await withOmitted(inquiry, served, name, file ? [file] : await inquiry.workspace.mentions.of(name));
+  // What a server lists outranks the rest, so no other file need be parsed.
+  const isSettled = !file && wanted.length === 0 && served.some(({ local }) => !local);
+  const files = file ? [file] : isSettled ? [] : await inquiry.workspace.mentions.of(name);
+  const named = await withOmitted(inquiry, served, name, files);
   const inType = named.filter(({ containers }) => containers.at(-1) === wanted.at(-1) && wanted.length > 0);
   const fitting = await filterPaced(inType.length > 0 ? inType : named, (each) => liesIn(each, wanted));
   return mapPaced(fitting, async (each) => {
@@ -122,6 +128,15 @@ async function declarationsNamed(
     const { reach, isUnserved } = (await inquiry.spellingAt(declaration, name))?.declares ?? {};
     return { ...declaration, local: reach === "local" || (declaration.local && !isUnserved) };
   });
+}
+
+/** Parses the file that seems to declare the name while the server loads, since both are slow the first time. */
+async function parseAhead(inquiry: Inquiry, name: string, file: string | undefined): Promise<void> {
+  const { mentions } = inquiry.workspace;
+  const declares = (each: string): unknown =>
+    DECLARING_WORDS.some((word) => mentions.bytesOf(each)?.includes(`${word} ${name}`));
+  const likely = file ?? (await mentions.of(name)).slice(0, MAX_PROBED_FILES).find(declares);
+  if (likely) await inquiry.spellings(likely, name);
 }
 
 /** One target for the declarations that must change together, and none for a place that only repeats another. */

@@ -27,11 +27,16 @@ export interface Account {
   groupOf(place: Spelling): Spelling[];
 }
 
-/** Takes a provider's list as evidence, and decides each other place that spells the name. */
-export async function account(inquiry: Inquiry, target: Target, listed: readonly Place[]): Promise<Account> {
+/** Takes a provider's list as evidence, and decides each other place that spells the name. Unless `isWhole`, the account may lack listed ones. */
+export async function account(
+  inquiry: Inquiry,
+  target: Target,
+  listed: readonly Place[],
+  { isWhole = true } = {},
+): Promise<Account> {
   const reach = (await inquiry.spellingAt(target, target.name))?.declares?.reach;
   const ledger = new Ledger(inquiry, target, reach);
-  await ledger.collect(listed);
+  await ledger.collect(listed, isWhole);
   await ledger.acceptResolved();
   await ledger.acceptUnions();
   const family = await acceptFamily(ledger);

@@ -17,7 +17,7 @@ export async function callsTo(inquiry: Inquiry, target: Target): Promise<{ edges
   });
   const edges = listed instanceof RigError ? [] : [...listed];
   const canAccount = provider.supports("references") && provider.supports("outline");
-  const uses = canAccount ? await usesOf(inquiry, target) : { calls: [], possible: [] };
+  const uses = canAccount ? await usesOf(inquiry, target, { withCalls: true }) : { calls: [], possible: [] };
   // A server's range for a call may begin anywhere in it.
   const lines = new Set(edges.flatMap(({ sites }) => sites.map(lineKey)));
   await eachPaced(uses.calls, async (site) => {

@@ -14,6 +14,9 @@ import { canMean } from "./roles.ts";
 /** Past these, places count as possible without a question. An IDE answers one at a time, and a long line is minified. */
 const MAX_PROBES = { line: 200, server: 10_000, ide: 300 };
 
+/** What follows a call, a member's owner, or a name in an import that makes no alias. */
+const PLAIN_USE = /^([(.<]|(,[\w\s,]*)?\s*\} from )/;
+
 /** The spellings of a symbol's name, where each resolves to, and which are known to mean the symbol. */
 export class Ledger {
   readonly syntax: Syntax | undefined;
@@ -38,7 +41,8 @@ export class Ledger {
     this.syntax = inquiry.workspace.syntaxOf(target.at.file);
   }
 
-  async collect(listed: readonly Place[]): Promise<void> {
+  /** Unless `isWhole`, files whose every spelling is listed are parsed only if some other place is in question. */
+  async collect(listed: readonly Place[], isWhole: boolean): Promise<void> {
     const { inquiry, target, reach, syntax } = this;
     // A fixture's parameter is local by its syntax only.
     const isLocal = reach === "local" || (reach === "parameter" && !syntax?.hasKeywordArguments);
@@ -46,20 +50,38 @@ export class Ledger {
       ? { files: [target.file], unserved: [] }
       : await candidateFiles(inquiry, target);
     this.served = new Set(files);
+    const keys = await keysOf([target, ...listed]);
+    this.own.add(placeKey(target));
     const add = (spellings: readonly Spelling[]): Promise<void> =>
-      eachPaced(spellings, (spelling) => this.byKey.set(placeKey(spelling), spelling));
-    await eachPaced(files, async (file) => add(await inquiry.spellings(file, target.name)));
+      eachPaced(spellings, (spelling) => {
+        this.byKey.set(placeKey(spelling), spelling);
+        if (keys.has(placeKey(spelling))) this.accept(spelling);
+        else if (canMean(spelling, reach, syntax)) this.open.push(spelling);
+      });
+    const parse = (some: Iterable<string>): Promise<void> =>
+      eachPaced(some, async (file) => add(await inquiry.spellings(file, target.name)));
+    const plain = new Set(
+      isWhole || reach !== "global" ? [] : await filterPaced(files, (file) => this.isPlain(file, keys)),
+    );
+    await parse(files.filter((file) => !plain.has(file)));
     await add(unserved);
+    if (this.open.length > 0) await parse(plain);
     this.byFile = await groupPaced(this.byKey.values(), ({ file }) => file);
     const patterns = await filterPaced(this.byKey.values(), ({ role }) => role === "pattern");
     this.patterns = await groupPaced(patterns, ({ file }) => file);
-    const keys = await keysOf([target, ...listed]);
-    this.own.add(placeKey(target));
-    await eachPaced(this.byKey, ([key, spelling]) => {
-      if (keys.has(key)) this.accept(spelling);
-      else if (canMean(spelling, reach, syntax)) this.open.push(spelling);
-    });
     await this.resolve(this.open);
+  }
+
+  /** Whether each spelling in another file is listed, and none can pass the symbol on under another name. */
+  private async isPlain(file: string, listed: ReadonlySet<string>): Promise<boolean> {
+    const { inquiry, target } = this;
+    const text = file === target.file ? undefined : inquiry.text(file);
+    if (!text) return false;
+    const notable = await filterPaced(
+      text.occurrences(target.name),
+      (range) => !listed.has(placeKey({ file, range })) || !PLAIN_USE.test(text.after(range.end)),
+    );
+    return notable.length === 0;
   }
 
   accept(spelling: Spelling): void {

@@ -12,12 +12,12 @@ export interface Uses {
   /** Sorted. Some may spell another name, as behind an alias. */
   readonly sure: Place[];
   readonly possible: Spelling[];
-  /** Those of the sure ones that are calls by their syntax. */
+  /** Those of the sure ones that are calls by their syntax. Whole only `withCalls`. */
   readonly calls: Spelling[];
 }
 
 /** Every use of a symbol, under its own name and under each that it is passed on by. */
-export async function usesOf(inquiry: Inquiry, first: Target): Promise<Uses> {
+export async function usesOf(inquiry: Inquiry, first: Target, { withCalls = false } = {}): Promise<Uses> {
   const [sure, possible, calls]: [Place[][], Spelling[][], Spelling[][]] = [[], [], []];
   const targets = new Map([[placeKey(first), first]]);
   for (const target of targets.values()) {
@@ -26,7 +26,7 @@ export async function usesOf(inquiry: Inquiry, first: Target): Promise<Uses> {
     sure.push(listed);
     // An operator is used without being spelt.
     if (/[^\w$#\x80-\uffff]/.test(target.name)) continue;
-    const found = await account(inquiry, target, listed);
+    const found = await account(inquiry, target, listed, { isWhole: withCalls });
     sure.push([...found.sure]);
     const indirect = [...found.computed, ...(found.reach === "local" ? [] : await hyphenatedUses(inquiry, target))];
     possible.push([...found.possible, ...indirect.map((place): Spelling => ({ ...place, role: "string" }))]);

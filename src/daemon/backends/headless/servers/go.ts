@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { execa } from "execa";
 import { go as syntax } from "../../../../code-tools/languages/go.ts";
 import { basicEnvironment, type Environment } from "../../../../common/environment.ts";
 import { selfAndAncestors } from "../../../../common/paths.ts";
@@ -22,6 +21,7 @@ function buildOf(file: string, text: string): string {
 }
 
 async function goEnvironment({ path }: ServerContext): Promise<Environment> {
+  const { execa } = await import("execa");
   const options = { cwd: "/", env: { ...basicEnvironment(), PATH: path }, extendEnv: false };
   const names = ["GOROOT", "GOMODCACHE", "GOFLAGS", "GOOS", "GOARCH", "CGO_ENABLED"];
   return JSON.parse((await execa("go", ["env", "-json", ...names], options)).stdout);

@@ -12,6 +12,15 @@ import { checkerName, compilerFor, doubtsAbout, lackingFor, mayShare } from "./v
 const DELETED = 3;
 const EMPTY_CONFIG = '{ "files": [] }';
 
+/** Up to these, a survey takes a few milliseconds, and far less than the start of a process. */
+const SMALL = { files: 10_000, configs: 12 };
+
+/** Yarn's archives take long to unpack. */
+const isSmall = (files: readonly string[]): boolean =>
+  files.length <= SMALL.files &&
+  files.filter((file) => /\/(package|[jt]sconfig[^/]*)\.json$/.test(file)).length <= SMALL.configs &&
+  !files.some((file) => file.endsWith("/yarn.lock"));
+
 export const helperScript = (): string => inPackage("dist", "rig-typescript.cjs");
 
 export const configOf = (uri: string, server: Pick<ServerHandle, "request">): Promise<string | undefined> =>
@@ -82,18 +91,17 @@ export class TypeScriptCompanion implements Companion {
     const config = compiler.kind === "own" && (await configOf(uriOf(file), this.server));
     if (!config) return undefined;
     const check: OwnCheck = { file, config, module: compiler.module };
-    return (await (await this.helper)?.connection.sendRequest<lsp.Diagnostic[] | null>("check", check)) ?? undefined;
+    return (await this.askHelper<lsp.Diagnostic[] | null>("check", check)) ?? undefined;
   }
 
   private async survey(): Promise<ProjectView> {
-    const { context, wrap, env } = this.server;
-    const { root, trusted, dataFolder } = context;
-    this.helper ??= startProcess(wrap([process.execPath, helperScript()]), root, env).then((helper) => {
-      helper.connection.listen();
-      return helper;
-    });
+    const { root, trusted, dataFolder, isConfined } = this.server.context;
     const request: ViewRequest = { root, trusted, dataFolder, files: [...this.files] };
-    const view = await (await this.helper).connection.sendRequest<ProjectView>("view", request).catch((cause) => {
+    const isQuick = !isConfined && isSmall(request.files);
+    const surveying = isQuick
+      ? import("./view.ts").then(({ viewOf }) => viewOf(request))
+      : this.askHelper<ProjectView>("view", request);
+    const view = await surveying.catch((cause) => {
       throw new RigError(
         "backend_unavailable",
         `The project's TypeScript setup could not be read: ${messageOf(cause)}`,
@@ -105,7 +113,18 @@ export class TypeScriptCompanion implements Companion {
     });
     this.inputs = new Set(view.inputs);
     if (!Object.values(view.compilers).some(({ kind }) => kind === "own")) this.stopHelper();
+    // The helper answers in turn, so a check finds this done, or the helper gone.
+    else if (isQuick) this.askHelper("view", request).catch(() => {});
     return view;
+  }
+
+  private async askHelper<Result>(method: string, params: object): Promise<Result> {
+    const { context, wrap, env } = this.server;
+    this.helper ??= startProcess(wrap([process.execPath, helperScript()]), context.root, env).then((helper) => {
+      helper.connection.listen();
+      return helper;
+    });
+    return (await this.helper).connection.sendRequest<Result>(method, params);
   }
 
   private stopHelper(): void {

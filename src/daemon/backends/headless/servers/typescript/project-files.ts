@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
-import { parseDocument } from "yaml";
+import type * as Yaml from "yaml";
 import { readSource } from "../../../../../code-tools/text.ts";
 import { statOf } from "../../../../../common/disk.ts";
 import { isObject, type JsonObject } from "../../../../../common/json.ts";
@@ -76,7 +76,8 @@ export class ProjectFiles {
   }
 
   pnpmWorkspace(folder: string): JsonObject {
-    return this.json(join(folder, "pnpm-workspace.yaml"), (text) => parseDocument(text).toJS()) ?? {};
+    const parse = (text: string): unknown => (require("yaml") as typeof Yaml).parseDocument(text).toJS();
+    return this.json(join(folder, "pnpm-workspace.yaml"), parse) ?? {};
   }
 
   manifest(folder: string): JsonObject {
