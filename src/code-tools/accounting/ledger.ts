@@ -72,14 +72,15 @@ export class Ledger {
     await this.resolve(this.open);
   }
 
-  /** Whether each spelling in another file is listed, and none can pass the symbol on under another name. */
+  /** Whether each spelling in another file is listed or commented out, and none can pass the symbol on under another name. */
   private async isPlain(file: string, listed: ReadonlySet<string>): Promise<boolean> {
     const { inquiry, target } = this;
     const text = file === target.file ? undefined : inquiry.text(file);
     if (!text) return false;
-    const notable = await filterPaced(
-      text.occurrences(target.name),
-      (range) => !listed.has(placeKey({ file, range })) || !PLAIN_USE.test(text.after(range.end)),
+    const notable = await filterPaced(text.occurrences(target.name), (range) =>
+      listed.has(placeKey({ file, range }))
+        ? !PLAIN_USE.test(text.after(range.end))
+        : !this.syntax?.commentLine?.test(text.before(range.start)),
     );
     return notable.length === 0;
   }

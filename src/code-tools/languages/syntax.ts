@@ -29,6 +29,8 @@ export interface Syntax {
   readonly components?: Readonly<Record<string, (text: string) => Promise<string>>>;
   /** Extensions of those whose markup may write `itemCount` as `item-count`. */
   readonly hyphenatesIn?: readonly string[];
+  /** Matches the start of a line that is all comment, and in which no name matters. */
+  readonly commentLine?: RegExp;
   readonly grammar?: Grammar;
 
   /** Which of the marks that some languages allow, as in `valid?`, a name may have. Absent allows all. */

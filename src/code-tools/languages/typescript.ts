@@ -200,6 +200,7 @@ export const typescript: Syntax = {
   runsInPages: true,
   components,
   hyphenatesIn: [".vue"],
+  commentLine: /^\s*\/\/[^`$]*$/,
   grammar,
   name: /^#?[^#@?!']+$/,
   privatePrefix: "#",

@@ -3,7 +3,7 @@ import { type FindDefinition, probe } from "../../../code-tools/probe.ts";
 import type { CallEdge, CodeSymbol, FileChange, Params, Place, Point } from "../../../code-tools/provider.ts";
 import { someOf } from "../../../code-tools/render.ts";
 import { type Declaration, declarationsIn, placeKey, pointAt } from "../../../code-tools/symbols.ts";
-import { contains, isMinified, spellings } from "../../../code-tools/text.ts";
+import { contains, isMinified, spellings, wordOffsets } from "../../../code-tools/text.ts";
 import { filterPaced, mapPaced } from "../../../code-tools/tree/pace.ts";
 import { RigError } from "../../../common/errors.ts";
 import { type AnySymbol, fileOf, type Locations, positionAt, toChanges, toPlaces, toSymbol } from "./convert.ts";
@@ -26,8 +26,9 @@ export async function symbols(
     const found = (await lookup.request<AnySymbol[] | null>("workspace/symbol", { query })) ?? [];
     return lookup.own(await declarationsIn(await mapPaced(found, (symbol) => toSymbol(symbol)), fits));
   };
-  let declaring = files;
-  if (files.length > server.spec.maxOpen) {
+  let declaring =
+    exact && server.spec.syntax.grammar ? await filterPaced(files, (file) => !onlyCalls(lookup, file, query)) : files;
+  if (declaring.length > server.spec.maxOpen) {
     await lookup.open(files.slice(0, 1));
     const fitting = await indexed();
     declaring = [...new Set(fitting.map(({ file }) => file))];
@@ -56,6 +57,13 @@ export async function symbols(
     lookup.incomplete.push(`${server.name}'s index may not have every ${query} in the minified ${someOf(labels)}.`);
   }
   return [...outlined, ...fitting.filter(({ file }) => minified.has(file))];
+}
+
+/** Whether a file only calls the name as a member, which in the built-in languages declares nothing. */
+function onlyCalls(lookup: ServerLookup, file: string, name: string): boolean {
+  const text = lookup.text(file)?.text ?? "";
+  for (const at of wordOffsets(text, name)) if (text[at - 1] !== "." || text[at + name.length] !== "(") return false;
+  return true;
 }
 
 export async function references(lookup: ServerLookup, point: Point): Promise<Place[]> {
