@@ -60,9 +60,10 @@ export class Ledger {
       });
     const parse = (some: Iterable<string>): Promise<void> =>
       eachPaced(some, async (file) => add(await inquiry.spellings(file, target.name)));
-    const plain = new Set(
-      isWhole || reach !== "global" ? [] : await filterPaced(files, (file) => this.isPlain(file, keys)),
-    );
+    const plain = new Set<string>();
+    await eachPaced(isWhole || reach !== "global" ? [] : files, async (file) => {
+      if (await this.isPlain(file, keys)) plain.add(file);
+    });
     await parse(files.filter((file) => !plain.has(file)));
     await add(unserved);
     if (this.open.length > 0) await parse(plain);
