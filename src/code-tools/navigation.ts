@@ -16,6 +16,7 @@ import {
   namePath,
   placeKey,
   qualifiedName,
+  repeats,
 } from "./symbols.ts";
 import { collectPaced, eachPaced, filterPaced } from "./tree/pace.ts";
 
@@ -126,6 +127,7 @@ function* rowsOf(symbols: readonly CodeSymbol[], depth = 0): Generator<[CodeSymb
 
 /** A function's own variables and callbacks would drown the rest. Callbacks in callbacks are a test file's structure. */
 function isWorthShowing(outer: CodeSymbol, symbol: CodeSymbol): boolean {
+  if (repeats(outer, symbol)) return false;
   if (ANONYMOUS.test(symbol.name)) return ANONYMOUS.test(outer.name);
   return !isLocalOf(outer, symbol) || CALLABLE_KINDS.has(symbol.kind) || symbol.kind === "class";
 }

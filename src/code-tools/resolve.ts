@@ -1,15 +1,15 @@
 import { RigError } from "../common/errors.ts";
 import { escapeRegExp } from "../common/escape-regexp.ts";
 import { Declined, type Inquiry } from "./inquiry.ts";
-import { type Declaring, words } from "./languages/syntax.ts";
+import { words } from "./languages/syntax.ts";
 import { withOmitted } from "./omitted.ts";
-import type { Spelling } from "./parser/spelling.ts";
 import { type FindDefinition, probe } from "./probe.ts";
 import type { Place, Point, Range } from "./provider.ts";
 import { locationLine } from "./render.ts";
 import { type Declaration, declarationsIn, distinct, liesIn, namePath, placeKey, pointAt } from "./symbols.ts";
 import { contains, firstOf, WORD_CHARACTER } from "./text.ts";
 import { eachPaced, filterPaced, mapPaced } from "./tree/pace.ts";
+import { withoutTwins } from "./twins.ts";
 
 /** Outlines list imports and shorthand properties under these kinds, though they only stand for another symbol. */
 const MAY_BE_ALIAS = new Set(["variable", "constant", "property", "module", "symbol"]);
@@ -137,44 +137,6 @@ async function parseAhead(inquiry: Inquiry, name: string, file: string | undefin
     DECLARING_WORDS.some((word) => mentions.bytesOf(each)?.includes(`${word} ${name}`));
   const likely = file ?? (await mentions.of(name)).slice(0, MAX_PROBED_FILES).find(declares);
   if (likely) await inquiry.spellings(likely, name);
-}
-
-/** One target for the declarations that must change together, and none for a place that only repeats another. */
-async function withoutTwins(inquiry: Inquiry, targets: readonly Target[]): Promise<Target[]> {
-  if (targets.length < 2 || targets.length > MAX_PROBES) return [...targets];
-  const spellings = await mapPaced(targets, (each) => inquiry.spellingAt(each, each.name));
-  const declaring = targets.flatMap((target, index) => {
-    const spelling = spellings[index];
-    return spelling?.declares && !(spelling.isExport && spelling.role !== "pattern")
-      ? [{ target, spelling: spelling as Declaring }]
-      : [];
-  });
-  const declaredIn = new Set(declaring.map(({ target }) => target.file));
-  // An embedded type, a forward declaration, or `exports.name = name`.
-  const isRepeat = ({ file }: Target, spelling: Spelling | undefined): boolean =>
-    spelling?.isExport
-      ? declaredIn.has(file)
-      : declaring.length > 0 && (spelling?.role === "name" || spelling?.role === "qualified");
-  const kept: typeof declaring = [];
-  // A type stands for its constructors, and a source for its stub.
-  const rank = ({ target, spelling }: (typeof declaring)[number]): number =>
-    Number(spelling.declares.reach === "member") + Number(/\.d\.\w+$|\.pyi$/.test(target.file));
-  for (const each of declaring.toSorted((a, b) => rank(a) - rank(b))) {
-    const { file, name } = each.target;
-    const areTwins = inquiry.workspace.syntaxOf(file)?.areTwins;
-    if (
-      !kept.some(
-        ({ spelling }) =>
-          inquiry.workspace.syntaxOf(spelling.file)?.areTwins === areTwins && areTwins?.(spelling, each.spelling, name),
-      )
-    )
-      kept.push(each);
-  }
-  return targets.filter((target, index) =>
-    declaring.some((each) => each.target === target)
-      ? kept.some((each) => each.target === target)
-      : !isRepeat(target, spellings[index]),
-  );
 }
 
 /** Narrows a range that covers a whole declaration to its name. */

@@ -34,6 +34,10 @@ export function isLocalOf(outer: CodeSymbol, { kind, range }: CodeSymbol): boole
   );
 }
 
+/** A function that is assigned to a member is listed under it once more. */
+export const repeats = (outer: CodeSymbol | undefined, { kind, name }: CodeSymbol): boolean =>
+  kind === "function" && outer?.name === name && VALUE_KINDS.has(outer.kind);
+
 /** The symbols of an outline or a search whose name fits, each with what contains it. */
 export async function declarationsIn(
   symbols: readonly CodeSymbol[],
@@ -42,6 +46,7 @@ export async function declarationsIn(
   const found: Declaration[] = [];
   await eachPaced(chainsIn(symbols), (chain) => {
     const symbol = chain.at(-1) as CodeSymbol;
+    if (repeats(chain.at(-2), symbol)) return;
     // A Rust `impl` block holds methods, but declares nothing.
     if (fits(plainName(symbol.name)) && !/^impl[ <]/.test(symbol.name)) found.push(declarationOf(chain, symbol));
   });

@@ -74,12 +74,26 @@ test("a constructor function's fields and its prototype's methods are found and 
       "new Router().run();",
     ].join("\n"),
   });
-  expect(await agent.text("outline", { file: "router.cjs" })).toMatch(/2: \w+ count/);
+  expect(await agent.text("outline", { file: "router.cjs" })).toMatch(/^ {2}2: \w+ count\n {2}3: \w+ run\nAnswered/m);
   for (const [symbol, line] of Object.entries({ routes: 1, count: 2 })) {
     const input = { symbol, file: "router.cjs", line, new_name: `${symbol}2` };
     expect(await agent.text("rename_symbol", input)).toContain(`this.${symbol}2`);
   }
   await execaNode(join(root, "router.cjs"));
+});
+
+test("a method on a prototype that is linked by hand may override another", async () => {
+  const { agent } = await shop({
+    "base.cjs": "function Base() {}\nBase.prototype.run = function () {};\nmodule.exports = Base;\n",
+    "sub.cjs": [
+      "function Sub() {}",
+      'Object.setPrototypeOf(Sub.prototype, require("./base.cjs").prototype);',
+      "Sub.prototype.run = function () {};",
+      "Sub.prototype.twice = function () { this.run(); };",
+    ].join("\n"),
+  });
+  const answer = await agent.text("find_references", { symbol: "Base.run" });
+  expect(sureAndPossible(answer)).toEqual({ sure: ["base.cjs:2"], possible: ["sub.cjs:3", "sub.cjs:4"] });
 });
 
 test("in JavaScript, a string that a key may be looked up or built by is possible", async () => {

@@ -81,6 +81,7 @@ export class Judge {
     if (role === "string" && spelling.receiver)
       return reach === "member" ? (this.byReceiver(spelling) ?? "possible") : "another";
     if (role === "string") return reach !== "parameter" || this.mayPassByName(file) ? "possible" : "another";
+    if (this.mayOverride(spelling)) return "possible";
     if (ledger.isGuess(spelling)) return this.decideUnresolved(spelling);
     const binding = ledger.bindingOf(spelling);
     if (binding && ledger.leadsHome(spelling)) return this.follow(binding);
@@ -90,6 +91,12 @@ export class Judge {
     const declared = ledger.byKey.get(placeKey(definition));
     const isFollowed = declared && !declares && declared.role !== "shorthand";
     return isFollowed && !(reach === "member" && declared.role === "pattern") ? this.follow(declared) : "another";
+  }
+
+  /** For a namesake among prototypes that are linked by hand. */
+  private mayOverride({ declares }: Spelling): boolean {
+    if (this.ledger.reach !== "member" || !declares?.isUnserved) return false;
+    return declares.mayInherit || this.family.members.some((each) => each.declares.mayInherit);
   }
 
   /** A string names a parameter only near its function: as a key of what is spread into a call, or in a decorator. */
@@ -160,7 +167,8 @@ export class Judge {
         (file === use.file || syntax?.seesGlobal || isArgument),
     );
     if (owners.length === 0) return undefined;
-    if (!owners.some((each) => sure.has(each))) return "another";
+    if (!owners.some((each) => sure.has(each)))
+      return owners.some((each) => this.mayOverride(each)) ? "possible" : "another";
     return !isArgument && owners.every((each) => sure.has(each)) ? "sure" : undefined;
   }
 

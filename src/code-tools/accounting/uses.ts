@@ -1,6 +1,7 @@
+import { RigError } from "../../common/errors.ts";
 import type { Inquiry } from "../inquiry.ts";
 import type { Spelling } from "../parser/spelling.ts";
-import type { Place } from "../provider.ts";
+import type { Place, Point } from "../provider.ts";
 import { counted } from "../render.ts";
 import type { Target } from "../resolve.ts";
 import { distinct, keysOf, placeKey, pointAt } from "../symbols.ts";
@@ -16,13 +17,22 @@ export interface Uses {
   readonly calls: Spelling[];
 }
 
+/** None for a declaration that only the parser knows, as on a prototype or in code that is switched off. */
+export function listedReferences(inquiry: Inquiry, target: Target, point: Point): Promise<Place[]> {
+  return inquiry.ask("references", point).catch(async (error) => {
+    const isUnknown = error instanceof RigError && error.code === "not_found";
+    if (isUnknown && (await inquiry.spellingAt(target, target.name))?.declares) return [];
+    throw error;
+  });
+}
+
 /** Every use of a symbol, under its own name and under each that it is passed on by. */
 export async function usesOf(inquiry: Inquiry, first: Target, { withCalls = false } = {}): Promise<Uses> {
   const [sure, possible, calls]: [Place[][], Spelling[][], Spelling[][]] = [[], [], []];
   const targets = new Map([[placeKey(first), first]]);
   for (const target of targets.values()) {
     const points = [target.at, ...(target.twins ?? [])];
-    const listed = (await Promise.all(points.map((point) => inquiry.ask("references", point)))).flat();
+    const listed = (await Promise.all(points.map((point) => listedReferences(inquiry, target, point)))).flat();
     sure.push(listed);
     // An operator is used without being spelt.
     if (/[^\w$#\x80-\uffff]/.test(target.name)) continue;

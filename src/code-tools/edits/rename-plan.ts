@@ -1,5 +1,6 @@
 import { RigError } from "../../common/errors.ts";
 import { type Account, account } from "../accounting/account.ts";
+import { listedReferences } from "../accounting/uses.ts";
 import type { Inquiry } from "../inquiry.ts";
 import type { Spelling } from "../parser/spelling.ts";
 import type { FileChange, Place, Point } from "../provider.ts";
@@ -90,11 +91,7 @@ export class RenamePlan {
     if (!own?.declares) return false;
     if (own.declares.isUnserved) return true;
     // A server lists even an unused symbol's declaration, if it knows it.
-    const known = await this.inquiry.ask("references", pointAt(own)).catch((error) => {
-      if (error instanceof RigError && error.code === "not_found") return [];
-      throw error;
-    });
-    return known.length === 0;
+    return (await listedReferences(this.inquiry, this.target, pointAt(own))).length === 0;
   }
 
   /** `{ total }` keeps its key, yet what is read from that key resolves to the symbol behind it. */

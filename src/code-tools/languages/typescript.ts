@@ -17,6 +17,7 @@ const BINDS_THIS = words(
   "function_declaration function_expression generator_function generator_function_declaration method_definition public_field_definition",
 );
 const IS_MODULE = /^\s*(import|export)\b|\bexports\b|\brequire\(/m;
+const LINKS_PROTOTYPES = /inherits\(|setPrototypeOf\(|\.prototype = |\b[A-Z]\w*\.(call|apply)\(this\b/;
 const STUB = /\.d\.[cm]?ts$/;
 const MAX_SIBLINGS = 200;
 
@@ -67,7 +68,10 @@ function declared(path: SyntaxPath): DeclaredAt | undefined {
     const prototype = prototypeOwner(path.field(1, "object"));
     const owner = prototype ?? (isUntyped(path.file) ? receiverOf(path) : undefined);
     const kind = prototype ? "method" : "field";
-    if (owner) return { kind, level: 2, reach: "member", containers: [owner], isUnserved: true };
+    if (owner) {
+      const mayInherit = LINKS_PROTOTYPES.test(path.source.text);
+      return { kind, level: 2, reach: "member", containers: [owner], isUnserved: true, mayInherit };
+    }
     return /^(module\.)?exports$/.test(path.field(1, "object"))
       ? { kind: "property", level: 2, reach: "global" }
       : undefined;
