@@ -96,6 +96,23 @@ test("a method on a prototype that is linked by hand may override another", asyn
   expect(sureAndPossible(answer)).toEqual({ sure: ["base.cjs:2"], possible: ["sub.cjs:3", "sub.cjs:4"] });
 });
 
+test("what a declaration file says of JavaScript under another name is possible, as is code in a string", async () => {
+  const { agent } = await shop({
+    "router.js": [
+      "function Router() {}",
+      "Router.prototype.find = function () {};",
+      'Router.prototype.fast = new Function("return this.find()");',
+      "module.exports = () => new Router();",
+    ].join("\n"),
+    "router.d.ts": "interface Instance {\n  find(): void;\n}\ndeclare function make(): Instance;\nexport = make;\n",
+    "use.js": 'require("./router")().find();\n',
+  });
+  expect(sureAndPossible(await agent.text("find_references", { symbol: "Router.find" }))).toEqual({
+    sure: ["router.js:2"],
+    possible: ["router.d.ts:2", "router.js:3", "use.js:1"],
+  });
+});
+
 test("in JavaScript, a string that a key may be looked up or built by is possible", async () => {
   const { agent } = await shop({
     "modes.js": [

@@ -81,7 +81,7 @@ export class Judge {
     if (role === "string" && spelling.receiver)
       return reach === "member" ? (this.byReceiver(spelling) ?? "possible") : "another";
     if (role === "string") return reach !== "parameter" || this.mayPassByName(file) ? "possible" : "another";
-    if (this.mayOverride(spelling)) return "possible";
+    if (this.mayBeTwin(spelling)) return "possible";
     if (ledger.isGuess(spelling)) return this.decideUnresolved(spelling);
     const binding = ledger.bindingOf(spelling);
     if (binding && ledger.leadsHome(spelling)) return this.follow(binding);
@@ -93,10 +93,9 @@ export class Judge {
     return isFollowed && !(reach === "member" && declared.role === "pattern") ? this.follow(declared) : "another";
   }
 
-  /** For a namesake among prototypes that are linked by hand. */
-  private mayOverride({ declares }: Spelling): boolean {
-    if (this.ledger.reach !== "member" || !declares?.isUnserved) return false;
-    return declares.mayInherit || this.family.members.some((each) => each.declares.mayInherit);
+  private mayBeTwin(spelling: Spelling): boolean {
+    const mayBeTwins = spelling.declares && this.ledger.syntax?.mayBeTwins;
+    return this.family.members.some((each) => mayBeTwins?.(each, spelling as Declaring));
   }
 
   /** A string names a parameter only near its function: as a key of what is spread into a call, or in a decorator. */
@@ -168,7 +167,7 @@ export class Judge {
     );
     if (owners.length === 0) return undefined;
     if (!owners.some((each) => sure.has(each)))
-      return owners.some((each) => this.mayOverride(each)) ? "possible" : "another";
+      return owners.some((each) => this.mayBeTwin(each)) ? "possible" : "another";
     return !isArgument && owners.every((each) => sure.has(each)) ? "sure" : undefined;
   }
 

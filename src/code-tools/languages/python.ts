@@ -3,7 +3,17 @@ import { isInside } from "../../common/paths.ts";
 import type { DeclaredAt } from "../parser/classify.ts";
 import type { SyntaxPath } from "../parser/path.ts";
 import type { Role, Spelling } from "../parser/spelling.ts";
-import { bySlot, type Declaring, type Grammar, PLAIN_NAME, type Syntax, standAlike, stemsOf, words } from "./syntax.ts";
+import {
+  bySlot,
+  type Declaring,
+  type Grammar,
+  looksLikeCode,
+  PLAIN_NAME,
+  type Syntax,
+  standAlike,
+  stemsOf,
+  words,
+} from "./syntax.ts";
 
 const UNPACKING = words("pattern_list tuple_pattern list_pattern list_splat_pattern dictionary_splat_pattern");
 const BINDERS = words("assignment.left for_statement.left for_in_clause.left named_expression.name as_pattern_target.");
@@ -65,7 +75,8 @@ function inText(path: SyntaxPath, role: Role): Partial<Spelling> | undefined {
   if (role === "literal" && isOwnMember)
     return { role: "string", receiver: path.field(path.levelOf(["class_definition"]), "name") };
   const isField = role === "prose" && /\{[\w.]*\.$/.test(path.before);
-  return !isDocstring && (role === "literal" || isPath || isField) ? { role: "string" } : undefined;
+  const isRun = role === "prose" && looksLikeCode(path) && /(?<![\w.])(eval|exec)\(/.test(path.source.text);
+  return !isDocstring && (role === "literal" || isPath || isField || isRun) ? { role: "string" } : undefined;
 }
 
 const grammar: Grammar = {

@@ -45,6 +45,8 @@ export interface Syntax {
 
   /** Whether two declarations of one name must change together, for a reason that no server reports. */
   readonly areTwins?: (a: Declaring, b: Declaring, name: string) => boolean;
+  /** Whether two declarations of one name may have to, though nothing shows it. */
+  readonly mayBeTwins?: (a: Declaring, b: Declaring) => boolean;
   /** How a method's overrides are found: by its class's bases, by asking for implementations, or not at all if servers list them. */
   readonly overrides?: "bases" | "implementations";
   /** Methods that a subclass has by the same name without overriding them. */
@@ -117,6 +119,10 @@ export function bySlot<Value extends string>(slots: Partial<Record<Value, string
 }
 
 export const words = (list: string): string[] => list.trim().split(/\s+/);
+
+/** Whether a name in a string stands as a member or a call would. */
+export const looksLikeCode = ({ source: { text }, offset, name }: SyntaxPath): boolean =>
+  text[offset - 1] === "." || /^([([]|\.\w)/.test(text.slice(offset + name.length, offset + name.length + 2));
 
 /** Whether both are globals or both members, in containers of the same names. */
 export function standAlike({ declares: a }: Declaring, { declares: b }: Declaring): boolean {

@@ -4,7 +4,16 @@ import type { DeclaredAt } from "../parser/classify.ts";
 import type { SyntaxPath } from "../parser/path.ts";
 import type { Declared, Role, Spelling } from "../parser/spelling.ts";
 import { components } from "./components.ts";
-import { bySlot, type Declaring, type Grammar, type Syntax, standAlike, stemsOf, words } from "./syntax.ts";
+import {
+  bySlot,
+  type Declaring,
+  type Grammar,
+  looksLikeCode,
+  type Syntax,
+  standAlike,
+  stemsOf,
+  words,
+} from "./syntax.ts";
 
 const PATTERNS = words(
   "array_pattern object_pattern pair_pattern rest_pattern assignment_pattern object_assignment_pattern",
@@ -18,6 +27,8 @@ const BINDS_THIS = words(
 );
 const IS_MODULE = /^\s*(import|export)\b|\bexports\b|\brequire\(/m;
 const LINKS_PROTOTYPES = /inherits\(|setPrototypeOf\(|\.prototype = |\b[A-Z]\w*\.(call|apply)\(this\b/;
+const INHERITS = "inherits";
+const RUNS_TEXT = /\b(Function|eval|runIn\w+Context)\(/;
 const STUB = /\.d\.[cm]?ts$/;
 const MAX_SIBLINGS = 200;
 
@@ -69,8 +80,8 @@ function declared(path: SyntaxPath): DeclaredAt | undefined {
     const owner = prototype ?? (isUntyped(path.file) ? receiverOf(path) : undefined);
     const kind = prototype ? "method" : "field";
     if (owner) {
-      const mayInherit = LINKS_PROTOTYPES.test(path.source.text);
-      return { kind, level: 2, reach: "member", containers: [owner], isUnserved: true, mayInherit };
+      const marks = LINKS_PROTOTYPES.test(path.source.text) ? [INHERITS] : [];
+      return { kind, level: 2, reach: "member", containers: [owner], isUnserved: true, marks };
     }
     return /^(module\.)?exports$/.test(path.field(1, "object"))
       ? { kind: "property", level: 2, reach: "global" }
@@ -141,6 +152,7 @@ function inCode(path: SyntaxPath, role: Role, declares: Declared | undefined): P
 }
 
 function inText(path: SyntaxPath, role: Role): Partial<Spelling> | undefined {
+  if (role === "prose" && looksLikeCode(path) && RUNS_TEXT.test(path.source.text)) return { role: "string" };
   if (role !== "literal") return undefined;
   const slot = path.slot(1);
   if (/^pair(_pattern)?\.key$/.test(slot)) return { role: "key", siblings: siblingsOf(path) };
@@ -195,6 +207,16 @@ function areTwins(a: Declaring, b: Declaring): boolean {
   return moduleOf(a.file) === moduleOf(b.file) && (STUB.test(a.file) || STUB.test(b.file)) && standAlike(a, b);
 }
 
+/** Prototypes that are linked by hand, and a declaration file that describes JavaScript under names of its own. */
+function mayBeTwins(a: Declaring, b: Declaring): boolean {
+  const both = [a, b];
+  if (both.some(({ declares }) => declares.scope)) return false;
+  if (both.some(({ file }) => STUB.test(file))) return both.some(({ file }) => isUntyped(file));
+  return (
+    both.every(({ declares }) => declares.isUnserved) && both.some(({ declares }) => declares.marks?.includes(INHERITS))
+  );
+}
+
 export const typescript: Syntax = {
   id: "typescript",
   title: "TypeScript and JavaScript",
@@ -215,6 +237,7 @@ export const typescript: Syntax = {
   membersMayBeKeywords: true,
   serversAllowClashes: true,
   areTwins,
+  mayBeTwins,
   isStructural: true,
   hasUnions: true,
   isUntyped,

@@ -43,8 +43,6 @@ export interface Declared {
   readonly isPrivate?: boolean;
   /** Servers do not rename it, so all its places come from the accounting. */
   readonly isUnserved?: boolean;
-  /** Its type may inherit in a way that no server follows. */
-  readonly mayInherit?: boolean;
   /** For a class, where the names of its bases stand. */
   readonly bases?: readonly Position[];
 }
