@@ -35,7 +35,7 @@ const pytest = (paths: string): Pick<Project, "judge" | "tally"> => ({
 const GO = "GOCACHE=$SCRATCH go list -export -test -gcflags='-e -N -l' ./... >/dev/null";
 
 const CARGO =
-  "CARGO_TARGET_DIR=$SCRATCH RUSTFLAGS=-Awarnings cargo check -q --offline --all-targets --keep-going --message-format short";
+  "CARGO_TARGET_DIR=$SCRATCH RUSTFLAGS=-Awarnings cargo check -q --offline --all-targets --all-features --keep-going --message-format short";
 
 const JAVAC =
   "javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -encoding UTF-8 -proc:none -nowarn -Xmaxerrs 10000" +
