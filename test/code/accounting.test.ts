@@ -51,6 +51,15 @@ test("what a module keeps to itself is in no doubt from members of that name", a
   expect(answer).toMatch(/^Renamed/);
 });
 
+test("a keyword is no use of a function of its name", async () => {
+  const { agent } = await shop({
+    "is.ts": "export function is(type: unknown): type is string {\n  return is(type);\n}\n",
+  });
+  expect(await agent.text("rename_symbol", { symbol: "is", new_name: "fits" })).toContain(
+    "+export function fits(type: unknown): type is string {",
+  );
+});
+
 test("a shorthand keeps its key, and so do all who read that key", async () => {
   const { agent, root } = await shop({
     "lib.cjs": "function hail() {}\nconst api = { hail };\nmodule.exports = api;\n",

@@ -28,6 +28,8 @@ export function classify(path: SyntaxPath, grammar: Grammar): Omit<Spelling, "fi
 function generalRole(path: SyntaxPath, grammar: Grammar): Role {
   const { types, token, name } = path;
   if (types.slice(0, 3).some((type) => COMMENT.test(type))) return "comment";
+  // A keyword, as in `value is string`. In a macro or after an error, the parser may only take it for one.
+  if (!token.isNamed && !/^(ERROR|token_\w+)$|identifier$/.test(types[1] ?? "")) return "prose";
   const isImport = path.levelOf(grammar.imports) >= 0;
   if (TEXT.test(types[0] as string)) {
     const isWhole =

@@ -74,7 +74,12 @@ export class LanguageServer implements ServerHandle {
     if (context.isConfined) await checkConfinement();
     const launch = await spec.launch(context);
     const { root, dataFolder, isConfined } = context;
-    const scratch = isConfined && { TMPDIR: dataFolder, XDG_CACHE_HOME: cacheFolder(`${spec.syntax.id}-shared`, root) };
+    const scratch = isConfined && {
+      TMPDIR: dataFolder,
+      XDG_CACHE_HOME: cacheFolder(`${spec.syntax.id}-shared`, root),
+      // Node ends at once if it may not read OpenSSL's config, which each distribution keeps elsewhere.
+      OPENSSL_CONF: "/dev/null",
+    };
     const env = { ...basicEnvironment(), PATH: context.path, ...scratch, ...launch.env };
     const readable = scratch && [root, ...Object.values(scratch), ...toolchainOf(spec, context, launch.libraries)];
     const wrap = (command: Command): Command => (readable ? confined(command, readable) : command);
