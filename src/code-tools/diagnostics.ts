@@ -43,11 +43,11 @@ const nothingChecked = (scope: string): string =>
 async function sinceLastCommit(inquiry: Inquiry, input: DiagnosticsInput): Promise<string> {
   const { workspace } = inquiry;
   const { tree, mentions, root } = workspace;
-  // Only the language servers can check the texts of the last commit.
-  if (!inquiry.provider.supports("diagnosticsWith") && !inquiry.isLastResort && (await hasServers(inquiry)))
-    throw new Declined();
   const matters = (file: string): boolean => mentions.isSource(file) || workspace.isManifest(file);
   const changes = (await mapPaced(await tree.checkouts(), (folder) => uncommittedIn(folder, matters))).flat();
+  // Only the language servers can check the texts of the last commit.
+  if (!inquiry.provider.supports("diagnosticsWith") && !inquiry.isLastResort && (await hasServers(inquiry, changes)))
+    throw new Declined();
   const files = await affectedBy(inquiry, changes);
   const found = (await check(inquiry, files, root)).filter((each) => isShown(each, input));
   if (files.length === 0) return nothingChecked("0 changed source files");
@@ -65,12 +65,10 @@ async function sinceLastCommit(inquiry: Inquiry, input: DiagnosticsInput): Promi
   );
 }
 
-async function hasServers(inquiry: Inquiry): Promise<boolean> {
+async function hasServers(inquiry: Inquiry, changes: readonly Uncommitted[]): Promise<boolean> {
   const { tree, mentions } = inquiry.workspace;
-  const changes = (
-    await mapPaced(await tree.checkouts(), (folder) => uncommittedIn(folder, (file) => mentions.isSource(file)))
-  ).flat();
-  const kinds = new Map(changes.filter(({ file }) => tree.tracks(file)).map(({ file }) => [extensionOf(file), file]));
+  const sources = changes.filter(({ file }) => mentions.isSource(file) && tree.tracks(file));
+  const kinds = new Map(sources.map(({ file }) => [extensionOf(file), file]));
   return (await mapPaced(kinds.values(), (file) => inquiry.hasServerFor(file))).every(Boolean);
 }
 

@@ -6,7 +6,6 @@ import { builtInSyntaxOf } from "./languages/index.ts";
 import type { Syntax } from "./languages/syntax.ts";
 import type { Spelling } from "./parser/spelling.ts";
 import { SpellingCache, spellingsIn } from "./parser/spellings.ts";
-import type { Place } from "./provider.ts";
 import type { UnreadableEntry } from "./tree/folder.ts";
 import { Manifests } from "./tree/manifests.ts";
 import { Mentions } from "./tree/mentions.ts";
@@ -87,10 +86,6 @@ export class Workspace {
   /** A path as agents see it. */
   label(file: string): string {
     return this.tree.isConfined && !isInside(file, this.root) ? "<outside the share>" : labelIn(this.root, file);
-  }
-
-  labelLine({ file, range }: Place): string {
-    return `${this.label(file)}:${range.start.line + 1}`;
   }
 
   /** What cannot be looked at, and may be source files, hold some, or say how to read them. */

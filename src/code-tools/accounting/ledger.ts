@@ -136,9 +136,9 @@ export class Ledger {
 
   /** Whether its definitions decide nothing: it stands in a macro's body, or a server offers several that it may mean. */
   isGuess(spelling: Spelling): boolean {
-    if (this.syntax?.hasUnions) return spelling.isTemplate === true;
+    if (spelling.isTemplate) return true;
     const isOwn = (place: Place): boolean => this.own.has(placeKey(place));
-    return spelling.isTemplate === true || (this.leadsHome(spelling) && !this.resolvedTo(spelling).every(isOwn));
+    return !this.syntax?.hasUnions && this.leadsHome(spelling) && !this.resolvedTo(spelling).every(isOwn);
   }
 
   /** The nearer declaration that a name stands for, where servers lead on to the function that it holds. */

@@ -1,5 +1,5 @@
 import type { FileChange, Place, TextEdit } from "../provider.ts";
-import { type SourceText, wordOffsets } from "../text.ts";
+import { hasWord, type SourceText } from "../text.ts";
 import { groupPaced } from "../tree/pace.ts";
 
 export type PlacedEdit = TextEdit & Place;
@@ -30,10 +30,7 @@ export function narrowed(edit: PlacedEdit, text: SourceText, name: string, newNa
     const at = document.offsetAt(range.start) - document.offsetAt(edit.range.start);
     rebuilt += replaced.slice(from, at);
     from = at + name.length;
-    const isRenamed = !wordOffsets(
-      edit.newText.slice(rebuilt.length, rebuilt.length + newName.length + 1),
-      newName,
-    ).next().done;
+    const isRenamed = hasWord(edit.newText.slice(rebuilt.length, rebuilt.length + newName.length + 1), newName);
     if (isRenamed) edits.push({ file: edit.file, range, newText: newName });
     rebuilt += isRenamed ? newName : name;
   }
